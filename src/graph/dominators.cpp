@@ -1,0 +1,121 @@
+// One pass in reverse postorder is exact on a reducible graph, and notices when the graph is not. Only then
+// does Semi-NCA run (Georgiadis, "Linear-time algorithms for dominators and related problems", 2005).
+#include "graph/dominators.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace reloop::graph {
+namespace {
+
+// Works on depth-first preorder numbers.
+class SemiNca {
+ public:
+  SemiNca(const Digraph& graph, const Order& order) : number_(graph.size(), kNone) {
+    search(graph, order.entry());
+    find_semidominators(graph, order);
+  }
+
+  void fill(Ancestry& tree) const {
+    tree.add_root(nodes_[0]);
+    for (std::uint32_t i = 1; i < nodes_.size(); ++i) {
+      const auto above_semidominator = [&](Node node) { return number_[node] <= semi_[i]; };
+      tree.add_leaf(nodes_[i], tree.nearest(nodes_[parent_[i]], above_semidominator));
+    }
+  }
+
+ private:
+  void search(const Digraph& graph, Node entry) {
+    std::vector<std::pair<Node, std::uint32_t>> stack{{entry, 0}};
+    while (!stack.empty()) {
+      const auto [node, parent] = stack.back();
+      stack.pop_back();
+      if (number_[node] != kNone) continue;
+      number_[node] = size_of(nodes_);
+      nodes_.push_back(node);
+      parent_.push_back(parent);
+      for (const Node next : graph.successors(node)) {
+        if (number_[next] == kNone) stack.emplace_back(next, number_[node]);
+      }
+    }
+  }
+
+  void find_semidominators(const Digraph& graph, const Order& order) {
+    Predecessors predecessors;
+    predecessors.fill(order.size(), [&](const auto& add) {
+      for (const Node from : nodes_) {
+        for (const Node to : graph.successors(from)) add(number_[to], number_[from]);
+      }
+    });
+    semi_.resize(nodes_.size());
+    std::iota(semi_.begin(), semi_.end(), 0);
+    least_ = semi_;
+    ancestor_ = parent_;
+    for (std::uint32_t i = size_of(nodes_); i-- > 1;) {
+      for (const std::uint32_t from : predecessors[i]) semi_[i] = std::min(semi_[i], evaluate(from, i));
+      least_[i] = semi_[i];
+    }
+  }
+
+  // The least semidominator on the path up from `node` through the nodes after `current`.
+  std::uint32_t evaluate(std::uint32_t node, std::uint32_t current) {
+    if (node <= current) return node;
+    for (std::uint32_t at = node; ancestor_[at] > current; at = ancestor_[at]) path_.push_back(at);
+    for (; !path_.empty(); path_.pop_back()) {
+      const std::uint32_t at = path_.back();
+      least_[at] = std::min(least_[at], least_[ancestor_[at]]);
+      ancestor_[at] = ancestor_[ancestor_[at]];
+    }
+    return least_[node];
+  }
+
+  std::vector<std::uint32_t> number_;
+  std::vector<Node> nodes_;
+  std::vector<std::uint32_t> parent_, semi_, least_, ancestor_, path_;
+};
+
+}  // namespace
+
+void Dominators::compute(const Digraph& graph, const Order& order) {
+  tree_.reserve(graph.size());
+  has_cycles_ = false;
+  reducible_ = try_one_pass(graph, order);
+  if (!reducible_) SemiNca(graph, order).fill(tree_);
+}
+
+bool Dominators::try_one_pass(const Digraph& graph, const Order& order) {
+  candidate_.assign(graph.size(), kNone);
+  tree_.add_root(order.entry());
+  for (const Node node : order.nodes()) {
+    if (candidate_[node] != kNone) tree_.add_leaf(node, candidate_[node]);
+    for (const Node next : graph.successors(node)) {
+      if (order.retreats(node, next)) {
+        has_cycles_ = true;
+        if (!tree_.contains(next, node)) return false;
+      } else {
+        candidate_[next] = candidate_[next] == kNone ? node : tree_.common_ancestor(candidate_[next], node);
+      }
+    }
+  }
+  return true;
+}
+
+void DominatorPreorder::compute(const Digraph& graph, const Order& order, const Dominators& dominators) {
+  const auto nodes = order.nodes();
+  // `end` first counts a subtree's nodes, and then serves as the next free position in it.
+  spans_.assign(graph.size(), {0, 1});
+  for (std::size_t i = nodes.size(); i-- > 1;)
+    spans_[dominators.immediate(nodes[i])].end += spans_[nodes[i]].end;
+  nodes_.resize(nodes.size());
+  nodes_[0] = nodes[0];
+  spans_[nodes[0]].end = 1;
+  for (const Node node : nodes.subspan(1)) {
+    std::uint32_t& free = spans_[dominators.immediate(node)].end;
+    const std::uint32_t first = std::exchange(free, free + spans_[node].end);
+    spans_[node] = {first, first + 1};
+    nodes_[first] = node;
+  }
+}
+
+}  // namespace reloop::graph

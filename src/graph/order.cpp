@@ -1,0 +1,41 @@
+#include "graph/order.h"
+
+namespace reloop::graph {
+
+void Order::compute(const Digraph& graph, Node entry) {
+  const std::uint32_t count = graph.size();
+  nodes_.resize(count);
+  rank_.assign(count, kNone);
+  if (stack_.size() < count) stack_.resize(count);
+
+  std::uint32_t first = count;
+  std::uint32_t height = 0;
+  Frame top{entry, graph.first_edge[entry + 1]};
+  rank_[entry] = 0;
+  while (true) {
+    // The successor that is searched last finishes last, and so comes first.
+    if (top.edge > graph.first_edge[top.node]) {
+      const Node next = graph.targets[--top.edge];
+      if (rank_[next] != kNone) continue;
+      rank_[next] = 0;
+      stack_[height++] = top;
+      top = {next, graph.first_edge[next + 1]};
+    } else {
+      nodes_[--first] = top.node;
+      rank_[top.node] = first;
+      if (height == 0) break;
+      top = stack_[--height];
+    }
+  }
+  first_ = first;
+}
+
+void find_predecessors(const Digraph& graph, const Order& order, Predecessors& predecessors) {
+  predecessors.fill(graph.size(), [&](const auto& add) {
+    for (const Node from : order.nodes()) {
+      for (const Node to : graph.successors(from)) add(to, from);
+    }
+  });
+}
+
+}  // namespace reloop::graph

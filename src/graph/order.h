@@ -1,0 +1,41 @@
+// Reverse postorder of the nodes that an entry reaches.
+#pragma once
+
+#include "graph/digraph.h"
+#include "support/buckets.h"
+
+namespace reloop::graph {
+
+class Order {
+ public:
+  // Where the graph leaves a choice, a node's first successor comes first.
+  void compute(const Digraph& graph, Node entry);
+
+  [[nodiscard]] std::span<const Node> nodes() const { return {nodes_.data() + first_, size()}; }
+  [[nodiscard]] std::uint32_t size() const { return size_of(nodes_) - first_; }
+  [[nodiscard]] Node entry() const { return nodes_[first_]; }
+  [[nodiscard]] bool reaches(Node node) const { return rank_[node] != kNone; }
+
+  // The place of a reached node in `nodes()`.
+  [[nodiscard]] std::uint32_t position(Node node) const { return rank_[node] - first_; }
+
+  // Whether an edge between reached nodes goes against the order. Every cycle has such an edge.
+  [[nodiscard]] bool retreats(Node from, Node to) const { return rank_[to] <= rank_[from]; }
+
+ private:
+  struct Frame {
+    Node node;
+    std::uint32_t edge;
+  };
+
+  std::vector<Node> nodes_;          // filled from the back, down to first_
+  std::vector<std::uint32_t> rank_;  // the index in nodes_
+  std::vector<Frame> stack_;
+  std::uint32_t first_ = 0;
+};
+
+// For each node, the source of every edge into it from a reached node, in reverse postorder.
+using Predecessors = Buckets<Node>;
+void find_predecessors(const Digraph& graph, const Order& order, Predecessors& predecessors);
+
+}  // namespace reloop::graph

@@ -1,0 +1,162 @@
+// The code of one function: blocks with parameters, edges with arguments, and WebAssembly's own instructions.
+//
+// Invariants (ir/verify.h checks them):
+// - Block 0 is the entry. Its parameters are the function's, and no edge leads to it.
+// - A value's definition dominates its uses. Constants belong to no block and may be used anywhere.
+// - In SSA form every block is reachable.
+//
+// Readers and the builder first make *variable form*, which may have unreachable blocks, and LocalGet and
+// LocalSet instructions on `variables`. build_ssa (ir/ssa.h) removes both.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/opcode.h"
+#include "reloop/engine.h"
+#include "support/table.h"
+
+namespace reloop::ir {
+
+// Names an instruction, and its first result if it has one. A block parameter is an Op::Param. The further
+// results of a call are the Op::Result values right after it; they are not listed in Block::code.
+enum class Value : std::uint32_t { None = kNone };
+
+template <class T>
+using ValueMap = Table<Value, T>;
+
+struct Inst : Operation {  // an Op::Result holds its position among the results in index()
+  Type type = Type::Void;
+  std::uint16_t operand_count = 0;
+  std::uint32_t first_operand = 0;
+  std::uint32_t variable = kNone;  // the variable that first held it: its name, and a hint for locals
+};
+
+struct Edge {
+  BlockId to = 0;
+  float weight = 1;
+  std::vector<Value> args;
+};
+
+struct Case {
+  std::uint64_t value;  // zero-extended
+  std::uint32_t edge;   // several cases may share an edge, the default's too
+
+  bool operator==(const Case&) const = default;
+};
+
+enum class Exit : std::uint8_t {
+  Goto,         // one edge
+  If,           // operands: an i32; edges: then, else
+  Switch,       // operands: an i32 or i64; cases, sorted by value; the last edge is the default
+  Return,       // operands: the results
+  TailCall,     // the last instruction is a return_call or return_call_indirect, of type Void
+  Unreachable,  // traps
+};
+
+struct Block {
+  Exit exit = Exit::Unreachable;
+  std::uint32_t name = kNone;  // in Body::block_names; copies of a block share it
+  std::vector<Value> params;
+  std::vector<Value> code;
+  std::vector<Value> operands;
+  std::vector<Edge> edges;
+  std::vector<Case> cases;
+
+  // Replaces the terminator.
+  void set_goto(Edge edge);
+};
+
+struct Variable {
+  Type type = Type::I32;
+  std::string name;  // may be empty
+};
+
+class Body {
+ public:
+  std::vector<Block> blocks;
+  std::vector<Variable> variables;
+  std::vector<std::string> block_names;
+
+  // Adding a value invalidates references to instructions, and spans of operands.
+  Inst& operator[](Value value) { return insts_[value]; }
+  const Inst& operator[](Value value) const { return insts_[value]; }
+  // The size for a ValueMap. Values that no block lists any more still count, until `compact`.
+  [[nodiscard]] std::uint32_t value_count() const { return insts_.size(); }
+
+  std::span<Value> operands(Value value) {
+    return {operands_.data() + insts_[value].first_operand, insts_[value].operand_count};
+  }
+  [[nodiscard]] std::span<const Value> operands(Value value) const {
+    return {operands_.data() + insts_[value].first_operand, insts_[value].operand_count};
+  }
+
+  [[nodiscard]] std::uint32_t result_count(Value value) const {
+    if (insts_[value].type == Type::Void) return 0;
+    std::uint32_t count = 1;
+    while (index_of(value) + count < value_count() && insts_[result(value, count)].op == Op::Result) ++count;
+    return count;
+  }
+  static Value result(Value value, std::uint32_t position) { return Value{index_of(value) + position}; }
+  // The instruction that `value` is a result of.
+  [[nodiscard]] Value producer(Value value) const {
+    return insts_[value].op == Op::Result ? Value{index_of(value) - insts_[value].index()} : value;
+  }
+  [[nodiscard]] bool is_constant(Value value) const { return ir::is_constant(insts_[value].op); }
+
+  BlockId add_block();
+  Value add_param(BlockId block, Type type);
+  std::uint32_t add_variable(Type type, std::string name = {});
+
+  // Makes an instruction that no block lists yet. `args` must not point into this body's operands.
+  Value make(Operation operation, Type type, std::span<const Value> args);
+  Value make(Operation operation, Type type, std::initializer_list<Value> args = {}) {
+    return make(operation, type, std::span(args.begin(), args.size()));
+  }
+  Value make(Operation operation, std::span<const Type> results, std::span<const Value> args);
+  // Makes an instruction at the end of a block.
+  Value append(BlockId block, Operation operation, Type type, std::initializer_list<Value> args = {});
+  // Makes a copy of an instruction or parameter of `source`, which may be this body, with the same operands.
+  Value clone(const Body& source, Value value);
+  // Turns an instruction into another with the same results. `args` must not point into this body's operands.
+  void rewrite(Value value, Operation operation, std::span<const Value> args);
+
+  // Equal constants are one value.
+  Value constant(Operation operation);
+  // A number from its bits. Bits of 0 give the zero or null of any type.
+  Value constant(Type type, std::uint64_t bits);
+
+  // Drops the values that no block mentions, and numbers the rest anew.
+  void compact();
+
+ private:
+  Value& constant_slot(const Operation& operation);
+
+  ValueMap<Inst> insts_;
+  std::vector<Value> operands_;
+  std::vector<Value> constants_;  // a hash set with open addressing
+  std::uint32_t constant_count_ = 0;
+};
+
+// Calls `visit` with a reference to each value that a block's terminator and edges read.
+template <class AnyBlock, class Visit>
+void for_each_exit_use(AnyBlock& block, const Visit& visit) {
+  for (auto& value : block.operands) visit(value);
+  for (auto& edge : block.edges) {
+    for (auto& value : edge.args) visit(value);
+  }
+}
+
+// The same for all that a block reads, its instructions' operands first.
+template <class AnyBody, class AnyBlock, class Visit>
+void for_each_use(AnyBody& body, AnyBlock& block, const Visit& visit) {
+  for (const Value inst : block.code) {
+    for (auto& value : body.operands(inst)) visit(value);
+  }
+  for_each_exit_use(block, visit);
+}
+
+}  // namespace reloop::ir

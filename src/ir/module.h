@@ -1,0 +1,110 @@
+// A whole module. Functions, globals, tables and memories are numbered by their place in these lists,
+// imported or not; the writer puts imports first, as the binary format demands.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/body.h"
+
+namespace reloop::ir {
+
+struct Import {
+  std::string module;
+  std::string name;
+  std::uint32_t position = 0;  // imports are written in this order; ties keep the order of the lists
+};
+
+// What every function, global, table and memory has.
+struct Entity {
+  std::string name;  // may be empty
+  std::optional<Import> import;
+};
+
+struct Function : Entity {
+  std::uint32_t type = 0;  // in Module::types
+  Body body;               // without blocks, if imported
+};
+
+// A constant expression in stack order, without its `end`.
+using Initializer = std::vector<Operation>;
+
+struct Global : Entity {
+  Type type = Type::I32;
+  bool is_mutable = false;
+  Initializer init;  // empty, if imported
+};
+
+struct Limits {
+  std::uint32_t min = 0;
+  std::optional<std::uint32_t> max;
+};
+
+struct TableDecl : Entity {
+  Type type = Type::FuncRef;
+  Limits limits;
+};
+
+struct Memory : Entity {
+  Limits limits;
+  bool is_shared = false;
+};
+
+enum class SegmentMode : std::uint8_t { Active, Passive, Declared };
+
+struct ElementSegment {
+  std::string name;
+  SegmentMode mode = SegmentMode::Active;
+  Type type = Type::FuncRef;
+  std::uint32_t table = 0;
+  Initializer offset;
+  std::vector<Operation> items;  // each a ref.func, ref.null or global.get
+};
+
+struct DataSegment {
+  std::string name;
+  SegmentMode mode = SegmentMode::Active;
+  Initializer offset;
+  std::string bytes;
+};
+
+enum class EntityKind : std::uint8_t { Function, Table, Memory, Global };
+
+struct Export {
+  std::string name;
+  EntityKind kind = EntityKind::Function;
+  std::uint32_t index = 0;
+};
+
+struct CustomSection {
+  std::string name;
+  std::string bytes;
+  std::uint8_t after = UINT8_MAX;  // the id of the section that it follows; 0 for first, UINT8_MAX for last
+};
+
+struct Module {
+  std::string name;
+  std::vector<Signature> types;  // may hold repeats and unused ones; compare signatures, not indices
+  std::vector<Function> functions;
+  std::vector<TableDecl> tables;
+  std::vector<Memory> memories;
+  std::vector<Global> globals;
+  std::vector<Export> exports;
+  std::optional<std::uint32_t> start;
+  std::vector<ElementSegment> elements;
+  std::vector<DataSegment> data;
+  std::vector<CustomSection> custom_sections;
+
+  [[nodiscard]] const Signature& signature(std::uint32_t function) const {
+    return types[functions[function].type];
+  }
+
+  // What messages and --function call it: its name, or else its position.
+  [[nodiscard]] std::string function_label(std::uint32_t function) const {
+    return functions[function].name.empty() ? std::to_string(function) : functions[function].name;
+  }
+};
+
+}  // namespace reloop::ir

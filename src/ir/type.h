@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace reloop::ir {
+
+// Void is the type of an instruction without a result.
+enum class Type : std::uint8_t { I32, I64, F32, F64, V128, FuncRef, ExternRef, Void };
+inline constexpr unsigned kValueTypes = 7;
+
+std::string_view name_of(Type type);
+std::optional<Type> find_type(std::string_view name);
+
+struct Signature {
+  std::vector<Type> params;
+  std::vector<Type> results;
+
+  bool operator==(const Signature&) const = default;
+};
+
+}  // namespace reloop::ir

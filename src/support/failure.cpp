@@ -1,0 +1,36 @@
+#include "support/failure.h"
+
+namespace reloop {
+
+void fail(std::string cause) { throw Failure(Error{.cause = std::move(cause)}); }
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t kLongest = 200;
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string quoted = "'";
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    const bool starts_character = (byte & 0xc0) != 0x80;
+    if (quoted.size() > kLongest && starts_character) return quoted + "...'";
+    if (byte < 0x20 || byte == 0x7f) {
+      quoted += {'\\', 'x', kDigits[byte >> 4], kDigits[byte & 15]};
+    } else {
+      quoted += character;
+    }
+  }
+  return quoted + "'";
+}
+
+std::string Error::message() const {
+  std::string place;
+  const auto add = [&](const std::string& part) { place += (place.empty() ? "" : ", ") + part; };
+  if (line != 0) add("line " + std::to_string(line) + ", column " + std::to_string(column));
+  if (function) add("function " + quote(*function));
+  if (block) add("block " + quote(*block));
+  if (offset && line == 0) add("byte offset " + std::to_string(*offset));
+  std::string whole = place.empty() ? cause : place + ": " + cause;
+  if (!suggestion.empty()) whole += "; did you mean " + quote(suggestion) + "?";
+  return whole;
+}
+
+}  // namespace reloop

@@ -1,0 +1,49 @@
+// Side tables: facts about the things that a typed id names, in a flat array.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace reloop {
+
+template <class Id>
+constexpr std::uint32_t index_of(Id id) {
+  return static_cast<std::uint32_t>(id);
+}
+
+// A container's size, at the width of an id.
+template <class Container>
+constexpr std::uint32_t size_of(const Container& container) {
+  return static_cast<std::uint32_t>(container.size());
+}
+
+template <class Id, class T>
+class Table {
+ public:
+  Table() = default;
+  explicit Table(std::size_t size, const T& fill = T{}) : items_(size, fill) {}
+
+  decltype(auto) operator[](Id id) { return items_[index_of(id)]; }
+  decltype(auto) operator[](Id id) const { return items_[index_of(id)]; }
+
+  [[nodiscard]] std::uint32_t size() const { return size_of(items_); }
+  void assign(std::size_t size, const T& fill = T{}) { items_.assign(size, fill); }
+  void resize(std::size_t size, const T& fill = T{}) { items_.resize(size, fill); }
+  void reserve(std::size_t size) { items_.reserve(size); }
+
+  Id push(const T& item) {
+    items_.push_back(item);
+    return static_cast<Id>(items_.size() - 1);
+  }
+
+  auto begin() { return items_.begin(); }
+  auto end() { return items_.end(); }
+  [[nodiscard]] auto begin() const { return items_.begin(); }
+  [[nodiscard]] auto end() const { return items_.end(); }
+
+ private:
+  std::vector<T> items_;
+};
+
+}  // namespace reloop

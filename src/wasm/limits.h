@@ -1,0 +1,14 @@
+// What the engines that run our output accept: the JS API's limits, and V8's for br_table.
+#pragma once
+
+#include <cstdint>
+
+namespace reloop::wasm {
+
+inline constexpr std::uint32_t kMaxBodyBytes = 7'654'321;
+inline constexpr std::uint32_t kMaxLocals = 50'000;  // parameters included
+inline constexpr std::uint32_t kMaxParams = 1'000;
+inline constexpr std::uint32_t kMaxResults = 1'000;
+inline constexpr std::uint32_t kMaxTableTargets = 65'520;
+
+}  // namespace reloop::wasm

@@ -1,0 +1,25 @@
+// Reads and validates a module in the binary format.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/module.h"
+
+namespace reloop::wasm {
+
+struct ReadOptions {
+  unsigned jobs = 0;
+  bool keep_variables = false;  // leave the bodies in variable form
+};
+
+inline bool has_magic_number(std::string_view bytes) {
+  return bytes.starts_with(std::string_view("\0asm", 4));
+}
+
+// Throws Failure. Adds a warning for each part of the module that it has to drop.
+ir::Module read_module(std::string_view bytes, const ReadOptions& options,
+                       std::vector<std::string>& warnings);
+
+}  // namespace reloop::wasm
