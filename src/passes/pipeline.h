@@ -3,12 +3,11 @@
 
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "ir/module.h"
+#include "passes/pass.h"
 
 namespace reloop::passes {
 
@@ -17,18 +16,23 @@ struct PipelineOptions {
   std::optional<std::vector<std::string>> passes;  // exactly these, in place of the level's
   unsigned jobs = 0;
   bool verify_each = false;
+  bool remarks = false;
   // If set, it sees the whole module after each pass.
   std::function<void(std::string_view pass, const ir::Module& module)> after_pass;
 };
 
 struct PassTime {
   std::string_view name;
-  double ms = 0;
+  double ms = 0;  // summed over its runs, and over threads
 };
 
 struct PipelineReport {
-  std::vector<PassTime> times;
+  std::vector<PassTime> times;  // each pass that ran, once
+  std::vector<Remark> remarks;  // by run of a pass, then by function: the same for any number of jobs
 };
+
+// Throws Failure if no pass has that name. The message lists the names.
+const Pass& pass_named(std::string_view name);
 
 // Throws Failure.
 PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options);

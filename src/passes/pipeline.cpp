@@ -1,0 +1,144 @@
+#include "passes/pipeline.h"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include "ir/verify.h"
+#include "support/failure.h"
+#include "support/parallel.h"
+#include "support/stopwatch.h"
+
+namespace reloop::passes {
+namespace {
+
+class Pipeline {
+ public:
+  Pipeline(ir::Module& module, const PipelineOptions& options) : module_(module), options_(options) {
+    if (options.passes) {
+      for (const std::string& name : *options.passes) add_step(pass_named(name));
+    } else {
+      for (const Pass* pass : passes_at_level(options.level)) add_step(*pass);
+      goal_ = options.level < 2 ? Goal::Size : Goal::Speed;
+    }
+  }
+
+  PipelineReport run() {
+    for (std::span<const Step> rest = steps_; !rest.empty();) {
+      settled_.resize(module_.functions.size());
+      const Step& first = rest.front();
+      std::size_t count = 1;
+      if (first.pass->on_module != nullptr) {
+        run_module_pass(first);
+      } else {
+        // One function goes through a whole run of passes while it is in the cache, unless someone watches.
+        while (!options_.after_pass && count < rest.size() && rest[count].pass->on_module == nullptr) ++count;
+        run_function_passes(rest.first(count));
+      }
+      if (options_.after_pass) options_.after_pass(first.pass->name, module_);
+      rest = rest.subspan(count);
+    }
+    return std::move(report_);
+  }
+
+ private:
+  struct Step {
+    const Pass* pass;
+    std::uint32_t slot;  // in PipelineReport::times, and the pass's bit in `settled_`
+  };
+
+  struct Worker {
+    Analyses analyses;
+    std::vector<double> ms;  // by slot
+  };
+
+  void add_step(const Pass& pass) {
+    std::uint32_t slot = 0;
+    while (slot < report_.times.size() && report_.times[slot].name != pass.name) ++slot;
+    if (slot == report_.times.size()) report_.times.push_back({pass.name});
+    steps_.push_back({&pass, slot});
+  }
+
+  void run_module_pass(const Step& step) {
+    std::vector<Remark> remarks;
+    const Stopwatch stopwatch;
+    step.pass->on_module({module_, goal_, options_.jobs, options_.remarks ? &remarks : nullptr, settled_});
+    report_.times[step.slot].ms += stopwatch.milliseconds();
+    keep_remarks(step, remarks);
+    for (std::uint32_t function = 0; function < module_.functions.size(); ++function) verify(step, function);
+  }
+
+  void run_function_passes(std::span<const Step> steps) {
+    const std::size_t functions = module_.functions.size();
+    std::vector<std::vector<Remark>> remarks(options_.remarks ? steps.size() * functions : 0);
+    std::deque<Worker> workers;
+    std::mutex mutex;
+    const auto add_worker = [&] {
+      const std::lock_guard lock(mutex);
+      workers.emplace_back().ms.resize(report_.times.size());
+      return &workers.back();
+    };
+    parallel_for(functions, options_.jobs, add_worker, [&](Worker* worker, std::size_t index) {
+      const auto function = static_cast<std::uint32_t>(index);
+      ir::Body& body = module_.functions[function].body;
+      if (body.blocks.empty()) return;
+      worker->analyses.reset(body);
+      for (std::size_t i = 0; i < steps.size(); ++i) {
+        std::vector<Remark>* list = options_.remarks ? &remarks[i * functions + function] : nullptr;
+        run_function_pass(steps[i], {module_, function, body, goal_, worker->analyses, list}, *worker);
+      }
+    });
+    for (const Worker& worker : workers) {
+      for (std::size_t slot = 0; slot < worker.ms.size(); ++slot) report_.times[slot].ms += worker.ms[slot];
+    }
+    for (std::size_t i = 0; i < remarks.size(); ++i) keep_remarks(steps[i / functions], remarks[i]);
+  }
+
+  void run_function_pass(const Step& step, const FunctionContext& context, Worker& worker) {
+    std::uint64_t& settled = settled_[context.function];
+    const std::uint64_t bit = std::uint64_t{1} << step.slot;
+    if ((settled & bit) != 0) return;
+    const Stopwatch stopwatch;
+    const Changed changed = step.pass->on_function(context);
+    worker.ms[step.slot] += stopwatch.milliseconds();
+    settled = changed == Changed::Nothing ? settled | bit : 0;
+    if (changed == Changed::Graph) context.graph_changed();
+    verify(step, context.function);
+  }
+
+  void keep_remarks(const Step& step, std::vector<Remark>& remarks) {
+    for (Remark& remark : remarks) report_.remarks.emplace_back(std::move(remark)).pass = step.pass->name;
+  }
+
+  void verify(const Step& step, std::uint32_t function) const {
+    if (!options_.verify_each || module_.functions[function].body.blocks.empty()) return;
+    try {
+      ir::verify_function(module_, function);
+    } catch (Failure& failure) {
+      failure.errors.front().cause.insert(0, "after the pass " + quote(step.pass->name) + ": ");
+      throw;
+    }
+  }
+
+  ir::Module& module_;
+  const PipelineOptions& options_;
+  Goal goal_ = Goal::Named;
+  std::vector<Step> steps_;
+  std::vector<std::uint64_t> settled_;
+  PipelineReport report_;
+};
+
+}  // namespace
+
+const Pass& pass_named(std::string_view name) {
+  if (const Pass* pass = find_pass(name)) return *pass;
+  std::string names;
+  for (const Pass* pass : all_passes()) names.append(names.empty() ? "" : ", ").append(pass->name);
+  fail("unknown pass " + quote(name) + "; the passes are " + names);
+}
+
+PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options) {
+  return Pipeline(module, options).run();
+}
+
+}  // namespace reloop::passes

@@ -1,0 +1,45 @@
+// The table of passes: their names, their help, and the order in which the -O levels run them.
+#include "passes/passes.h"
+
+namespace reloop::passes {
+namespace {
+
+// A further run of a pass that another row describes. It skips the functions in which the pass last found
+// nothing to do, unless they have changed since.
+constexpr Pass again(std::string_view name, int level) { return {name, level}; }
+
+// A level above 2 keeps a pass for --passes alone.
+constexpr Pass kPassTable[] = {
+    {"unreachable", 1, "fold constant branches and remove the blocks that nothing reaches",
+     remove_unreachable},
+    {"copies", 1, "remove block parameters that only copy another value", propagate_copies},
+    {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code},
+    again("copies", 1),
+};
+
+}  // namespace
+
+std::vector<const Pass*> passes_at_level(int level) {
+  std::vector<const Pass*> passes;
+  for (const Pass& row : kPassTable) {
+    if (row.level <= level) passes.push_back(find_pass(row.name));
+  }
+  return passes;
+}
+
+std::vector<const Pass*> all_passes() {
+  std::vector<const Pass*> passes;
+  for (const Pass& row : kPassTable) {
+    if (!row.help.empty()) passes.push_back(&row);
+  }
+  return passes;
+}
+
+const Pass* find_pass(std::string_view name) {
+  for (const Pass& row : kPassTable) {
+    if (row.name == name && !row.help.empty()) return &row;
+  }
+  return nullptr;
+}
+
+}  // namespace reloop::passes
