@@ -1,0 +1,80 @@
+#include "ir/spelling.h"
+
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+
+namespace reloop::ir {
+namespace {
+
+std::string spell_hex(std::uint64_t number) {
+  std::array<char, 16> digits{};
+  return "0x" + std::string(digits.data(), std::to_chars(digits.data(), digits.data() + 16, number, 16).ptr);
+}
+
+// Emscripten's library has no to_chars for floats, so this adds digits until the number reads back.
+template <class Float>
+std::string spell_finite(Float number) {
+  std::array<char, 40> buffer{};
+  for (int digits = std::numeric_limits<Float>::digits10; digits <= std::numeric_limits<Float>::max_digits10;
+       ++digits) {
+    std::snprintf(buffer.data(), buffer.size(), "%.*g", digits, static_cast<double>(number));
+    const double read =
+        sizeof(Float) == 4 ? std::strtof(buffer.data(), nullptr) : std::strtod(buffer.data(), nullptr);
+    if (read == number) break;
+  }
+  // The host program's locale may have another decimal point.
+  std::string text = buffer.data();
+  const std::size_t point = text.find_first_not_of("0123456789e+-");
+  if (point != std::string::npos) text.replace(point, text.find_first_of("0123456789", point) - point, ".");
+  return text;
+}
+
+template <class Float, class Bits>
+std::string spell_float(Bits bits) {
+  Float number{};
+  std::memcpy(&number, &bits, sizeof number);
+  if (std::isfinite(number)) return spell_finite(number);
+  constexpr Bits kQuiet = Bits{1} << (std::numeric_limits<Float>::digits - 2);
+  const Bits payload = bits & (2 * kQuiet - 1);
+  const std::string sign = bits >> (8 * sizeof bits - 1) != 0 ? "-" : "+";
+  return sign + (payload == 0 ? "inf" : payload == kQuiet ? "nan" : "nan:" + spell_hex(payload));
+}
+
+}  // namespace
+
+std::string spell_constant(const Operation& constant) {
+  switch (constant.op) {
+    case Op::I32Const: return std::to_string(static_cast<std::int32_t>(constant.index()));
+    case Op::I64Const: return std::to_string(static_cast<std::int64_t>(constant.bits()));
+    case Op::F32Const: return spell_float<float>(constant.index());
+    case Op::F64Const: return spell_float<double>(constant.bits());
+    case Op::RefNull: return static_cast<Type>(constant.index()) == Type::FuncRef ? "func" : "extern";
+    default: break;
+  }
+  std::string text = "i32x4";
+  for (const std::uint32_t word : constant.words) text += " " + spell_hex(word);
+  return text;
+}
+
+void append_plain_immediates(std::string& text, const Operation& operation) {
+  const OpInfo& row = info(operation.op);
+  if (is_constant(operation.op)) text.append(" ").append(spell_constant(operation));
+  if (row.immediate == Immediate::MemArg || row.immediate == Immediate::MemArgLane) {
+    if (operation.index() != 0) text.append(" offset=").append(std::to_string(operation.index()));
+    if (1U << operation.align != row.width)
+      text.append(" align=").append(std::to_string(1U << operation.align));
+  }
+  if (row.immediate == Immediate::Lane || row.immediate == Immediate::MemArgLane) {
+    text.append(" ").append(std::to_string(operation.lane));
+  }
+  if (row.immediate == Immediate::Shuffle) {
+    for (unsigned i = 0; i < 16; ++i)
+      text.append(" ").append(std::to_string(operation.words[i / 4] >> (i % 4 * 8) & 0xff));
+  }
+}
+
+}  // namespace reloop::ir

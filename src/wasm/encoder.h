@@ -1,0 +1,70 @@
+// Appends the binary format's values and instructions to a string.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "wasm/binary.h"
+#include "wasm/code.h"
+#include "wasm/layout.h"
+
+namespace reloop::wasm {
+
+class Encoder {
+ public:
+  explicit Encoder(const Layout& layout) : layout_(layout) {}
+
+  std::string bytes;
+
+  void byte(unsigned value) { bytes.push_back(static_cast<char>(value)); }
+  void type(ir::Type type) { byte(kTypeCodes[index_of(type)]); }
+
+  void u32(std::size_t value) {
+    for (; value >= 0x80; value >>= 7) byte(value | 0x80);
+    byte(value);
+  }
+
+  void s64(std::int64_t value) {
+    for (; value < -0x40 || value >= 0x40; value >>= 7) byte(value | 0x80);
+    byte(value & 0x7f);
+  }
+
+  // The length, then the bytes.
+  void sized(std::string_view content) {
+    u32(content.size());
+    bytes += content;
+  }
+
+  // The number of items, then what `write` makes of each.
+  template <class Items, class Write>
+  void list(const Items& items, const Write& write) {
+    u32(items.size());
+    for (const auto& item : items) write(item);
+  }
+
+  // An id, the length of what `write` appends, and that: a section or a subsection.
+  template <class Write>
+  void part(unsigned id, const Write& write) {
+    byte(id);
+    const std::size_t start = bytes.size();
+    write();
+    insert_length(start);
+  }
+
+  // The index in the output of the module's function, table, memory or global `index`.
+  void entity(ir::EntityKind kind, std::uint32_t index) { u32(layout_[kind].number[index]); }
+
+  // A constant expression, with its `end`.
+  void expression(std::span<const ir::Operation> operations);
+  // A function's local declarations and instructions, with the last `end`.
+  void body(const Code& code, std::size_t params);
+
+ private:
+  void insert_length(std::size_t start);
+  void words(const ir::Operation& operation, unsigned count);
+  void instruction(const ir::Operation& operation);
+
+  const Layout& layout_;
+};
+
+}  // namespace reloop::wasm

@@ -1,0 +1,142 @@
+#include "wasm/layout.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "ir/typing.h"
+#include "support/failure.h"
+#include "wasm/limits.h"
+
+namespace reloop::wasm {
+namespace {
+
+void check_signature_size(const ir::Module& module, std::uint32_t type, std::uint32_t user) {
+  const ir::Signature& signature = module.types[type];
+  if (signature.params.size() <= kMaxParams && signature.results.size() <= kMaxResults) return;
+  throw Failure(Error{.cause = "a signature has " + std::to_string(signature.params.size()) +
+                               " parameters and " + std::to_string(signature.results.size()) +
+                               " results; engines allow at most " + std::to_string(kMaxParams) + " and " +
+                               std::to_string(kMaxResults),
+                      .function = module.function_label(user)});
+}
+
+// What the functions of a module refer to.
+struct Usage {
+  std::vector<std::uint32_t> types;  // how often each is named
+  std::vector<bool> references;      // the functions that a ref.func names
+  bool data_segments = false;
+
+  explicit Usage(const ir::Module& module) : types(module.types.size()), references(module.functions.size()) {
+    for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
+      const auto use_type = [&](std::uint32_t type) {
+        if (types[type]++ == 0) check_signature_size(module, type, function);
+      };
+      use_type(module.functions[function].type);
+      const ir::Body& body = module.functions[function].body;
+      for (const ir::Block& block : body.blocks) {
+        for (const ir::Value value : block.code) {
+          const ir::Inst& inst = body[value];
+          if (inst.op == ir::Op::CallIndirect || inst.op == ir::Op::ReturnCallIndirect)
+            use_type(inst.index());
+          if (inst.op == ir::Op::RefFunc) references[inst.index()] = true;
+          if (inst.op == ir::Op::MemoryInit || inst.op == ir::Op::DataDrop) data_segments = true;
+        }
+      }
+    }
+  }
+};
+
+void declare_references(ir::Module& module, const std::vector<bool>& referenced) {
+  const std::vector<bool> declared = declared_functions(module);
+  ir::ElementSegment segment{.mode = ir::SegmentMode::Declared};
+  for (std::uint32_t function = 0; function < referenced.size(); ++function) {
+    if (referenced[function] && !declared[function]) {
+      segment.items.push_back(ir::Operation::of(ir::Op::RefFunc, function));
+    }
+  }
+  if (!segment.items.empty()) module.elements.push_back(std::move(segment));
+}
+
+}  // namespace
+
+std::vector<bool> declared_functions(const ir::Module& module) {
+  std::vector<bool> declared(module.functions.size());
+  const auto declare = [&](const std::vector<ir::Operation>& operations) {
+    for (const ir::Operation& operation : operations) {
+      if (operation.op == ir::Op::RefFunc) declared[operation.index()] = true;
+    }
+  };
+  for (const ir::Global& global : module.globals) declare(global.init);
+  for (const ir::ElementSegment& segment : module.elements) declare(segment.items);
+  for (const ir::Export& item : module.exports) {
+    if (item.kind == ir::EntityKind::Function) declared[item.index] = true;
+  }
+  return declared;
+}
+
+bool is_function_list(const ir::ElementSegment& segment) {
+  return segment.type == ir::Type::FuncRef &&
+         std::all_of(segment.items.begin(), segment.items.end(),
+                     [](const ir::Operation& item) { return item.op == ir::Op::RefFunc; });
+}
+
+Layout::Layout(ir::Module& module) {
+  find_imports(ir::EntityKind::Function, module.functions);
+  find_imports(ir::EntityKind::Table, module.tables);
+  find_imports(ir::EntityKind::Memory, module.memories);
+  find_imports(ir::EntityKind::Global, module.globals);
+  number_entities();
+
+  const Usage usage(module);
+  number_types(module, usage.types);
+  declare_references(module, usage.references);
+  needs_data_count_ = usage.data_segments;
+}
+
+template <class Entity>
+void Layout::find_imports(ir::EntityKind kind, const std::vector<Entity>& entities) {
+  spaces_[index_of(kind)].number.assign(entities.size(), kNone);
+  for (std::uint32_t i = 0; i < entities.size(); ++i) {
+    if (entities[i].import) imports_.push_back({kind, i, &*entities[i].import});
+  }
+}
+
+void Layout::number_entities() {
+  std::sort(imports_.begin(), imports_.end(), [](const ImportRef& a, const ImportRef& b) {
+    return std::tie(a.import->position, a.kind, a.index) < std::tie(b.import->position, b.kind, b.index);
+  });
+  for (const ImportRef& import : imports_) spaces_[index_of(import.kind)].add(import.index);
+  for (IndexSpace& space : spaces_) {
+    space.imported = size_of(space.items);
+    for (std::uint32_t i = 0; i < space.number.size(); ++i) {
+      if (space.number[i] == kNone) space.add(i);
+    }
+  }
+}
+
+// The most used types come first, since the first 128 indices take one byte.
+void Layout::number_types(const ir::Module& module, const std::vector<std::uint32_t>& uses) {
+  std::map<std::string, std::uint32_t> first_with;
+  std::vector<std::uint32_t> original(uses.size(), kNone);
+  std::vector<std::uint32_t> total(uses.size());
+  for (std::uint32_t type = 0; type < uses.size(); ++type) {
+    if (uses[type] == 0) continue;
+    const ir::Signature& signature = module.types[type];
+    const std::string key = ir::describe_types(signature.params) + ir::describe_types(signature.results);
+    original[type] = first_with.emplace(key, type).first->second;
+    total[original[type]] += uses[type];
+    if (original[type] == type) types_.items.push_back(type);
+  }
+  std::sort(types_.items.begin(), types_.items.end(), [&](std::uint32_t a, std::uint32_t b) {
+    return total[a] != total[b] ? total[a] > total[b] : a < b;
+  });
+
+  types_.number.assign(uses.size(), kNone);
+  for (std::uint32_t i = 0; i < types_.items.size(); ++i) types_.number[types_.items[i]] = i;
+  for (std::uint32_t type = 0; type < uses.size(); ++type) {
+    if (uses[type] != 0) types_.number[type] = types_.number[original[type]];
+  }
+}
+
+}  // namespace reloop::wasm
