@@ -22,6 +22,13 @@ ValueMap<BlockId> find_defining_blocks(const ir::Body& body) {
   return block_of;
 }
 
+void move_exit(ir::Block& from, ir::Block& to) {
+  to.exit = std::exchange(from.exit, ir::Exit::Unreachable);
+  to.operands = std::exchange(from.operands, {});
+  to.edges = std::exchange(from.edges, {});
+  to.cases = std::exchange(from.cases, {});
+}
+
 std::uint32_t edge_taken(const ir::Block& block, std::uint64_t bits) {
   if (block.exit == ir::Exit::If) return bits != 0 ? 0 : 1;
   const auto found = std::partition_point(block.cases.begin(), block.cases.end(),

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "passes/hash.h"
 #include "passes/pass.h"
 
 namespace reloop::passes {
@@ -20,6 +21,16 @@ inline ir::Edge& edge_at(ir::Body& body, ir::EdgeRef edge) {
 
 // Whether it makes no difference which of two edges of one block is taken.
 inline bool same_jump(const ir::Edge& a, const ir::Edge& b) { return a.to == b.to && a.args == b.args; }
+
+inline Hash hash_of(const ir::Edge& edge) {
+  Hash hash;
+  hash.add(edge.to);
+  for (const Value arg : edge.args) hash.add(index_of(arg));
+  return hash;
+}
+
+// Gives `to` the terminator of `from`, which is left to trap.
+void move_exit(ir::Block& from, ir::Block& to);
 
 // The edge that an If or a Switch takes when its operand has these bits.
 std::uint32_t edge_taken(const ir::Block& block, std::uint64_t bits);

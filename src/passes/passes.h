@@ -8,5 +8,11 @@ namespace reloop::passes {
 Changed remove_unreachable(const FunctionContext& context);
 Changed propagate_copies(const FunctionContext& context);
 Changed remove_dead_code(const FunctionContext& context);
+Changed propagate_constants(const FunctionContext& context);
+Changed simplify_cfg(const FunctionContext& context);
+Changed number_values(const FunctionContext& context);
+
+void remove_dead_functions(const ModuleContext& context);
+void merge_functions(const ModuleContext& context);
 
 }  // namespace reloop::passes

@@ -10,11 +10,21 @@ constexpr Pass again(std::string_view name, int level) { return {name, level}; }
 
 // A level above 2 keeps a pass for --passes alone.
 constexpr Pass kPassTable[] = {
+    {"dead-functions", 1, "remove the functions that nothing uses", nullptr, remove_dead_functions},
     {"unreachable", 1, "fold constant branches and remove the blocks that nothing reaches",
      remove_unreachable},
     {"copies", 1, "remove block parameters that only copy another value", propagate_copies},
     {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code},
+    {"constants", 1, "propagate and fold constants, and apply algebraic identities", propagate_constants},
+    {"simplify-cfg", 1, "merge chains of blocks, skip empty ones, and turn small branches into select",
+     simplify_cfg},
+    {"gvn", 1, "reuse values and loads that are already known", number_values},
     again("copies", 1),
+    again("constants", 1),
+    again("dead-code", 1),
+    again("simplify-cfg", 1),
+    {"merge-functions", 1, "merge identical functions", nullptr, merge_functions},
+    again("dead-functions", 1),
 };
 
 }  // namespace

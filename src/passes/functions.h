@@ -1,0 +1,41 @@
+// Where a module names its functions, for the passes that remove some.
+#pragma once
+
+#include "passes/pass.h"
+
+namespace reloop::passes {
+
+// Calls `visit(index, is_call)` with a reference to each function index in a body. What is not a call is a
+// ref.func.
+template <class AnyBody, class Visit>
+void for_each_function_index(AnyBody& body, const Visit& visit) {
+  for (const ir::Block& block : body.blocks) {
+    for (const Value inst : block.code) {
+      if (ir::info(body[inst].op).immediate == ir::Immediate::Function)
+        visit(body[inst].words[0], body[inst].op != Op::RefFunc);
+    }
+  }
+}
+
+// Calls `visit(index, segment)` with a reference to each function index outside the bodies. `segment` is the
+// element segment that holds it, or null.
+template <class Visit>
+void for_each_declared_function_index(ir::Module& module, const Visit& visit) {
+  if (module.start) visit(*module.start, nullptr);
+  for (ir::Export& entry : module.exports) {
+    if (entry.kind == ir::EntityKind::Function) visit(entry.index, nullptr);
+  }
+  const auto visit_all = [&](std::vector<ir::Operation>& operations, const ir::ElementSegment* segment) {
+    for (ir::Operation& operation : operations) {
+      if (operation.op == Op::RefFunc) visit(operation.words[0], segment);
+    }
+  };
+  for (ir::Global& global : module.globals) visit_all(global.init, nullptr);
+  for (ir::ElementSegment& segment : module.elements) visit_all(segment.items, &segment);
+}
+
+// Makes every mention of function `i` name `target[i]`, and removes the functions that are not their own
+// target. A function that nothing which stays mentions may have the target kNone.
+void redirect_functions(const ModuleContext& context, const std::vector<std::uint32_t>& target);
+
+}  // namespace reloop::passes

@@ -1,0 +1,202 @@
+// Global value numbering along the dominator tree (Briggs, Cooper and Simpson, 1997). Two instructions get
+// one number if they have the same operation, their operands have the same numbers, and they read the same
+// version of the state. A branch on a number that a dominating branch has tested is folded.
+//
+// Numbering comes first. Then each repeat is replaced if the goal allows, whole expressions before their
+// parts.
+#include "passes/cost.h"
+#include "passes/edit.h"
+#include "passes/hash.h"
+#include "passes/passes.h"
+#include "passes/versions.h"
+
+namespace reloop::passes {
+namespace {
+
+// The load that gives back exactly what a store or global.set wrote; Nop if there is none.
+Op matching_read(Op write) {
+  switch (write) {
+    case Op::I32Store: return Op::I32Load;
+    case Op::I64Store: return Op::I64Load;
+    case Op::F32Store: return Op::F32Load;
+    case Op::F64Store: return Op::F64Load;
+    case Op::V128Store: return Op::V128Load;
+    case Op::GlobalSet: return Op::GlobalGet;
+    default: return Op::Nop;
+  }
+}
+
+class ValueNumbering {
+ public:
+  explicit ValueNumbering(const FunctionContext& context)
+      : context_(context),
+        body_(context.body),
+        preorder_(context.analyses.preorder()),
+        versions_(context),
+        facts_(body_.value_count()) {
+    std::uint32_t count = 0;
+    for (const ir::Block& block : body_.blocks) count += size_of(block.code);
+    table_.reset(count);
+  }
+
+  Changed run() {
+    for (const BlockId id : preorder_.nodes()) {
+      learn_condition(id);
+      for (const Value inst : body_.blocks[id].code) visit(inst, id);
+      decide_branch(id);
+    }
+    const bool replaced = !repeats_.empty() && replace_repeats();
+    for (const auto& [block, holds] : decided_)
+      body_.blocks[block].operands[0] = body_.constant(Type::I32, holds ? 1 : 0);
+    if (!decided_.empty()) return remove_unreachable(context_);
+    return replaced ? Changed::Values : Changed::Nothing;
+  }
+
+ private:
+  struct Fact {
+    Value leader = Value::None;  // an equal value that dominates it
+    BlockId block = kNone;
+    Version version = 0;
+    BlockId tested_for = kNone;  // in the blocks that this one dominates, it is known to be zero or not
+    bool is_true = false;
+  };
+
+  [[nodiscard]] Value number(Value value) const {
+    return facts_[value].leader == Value::None ? value : facts_[value].leader;
+  }
+
+  [[nodiscard]] std::array<Value, 3> numbered_operands(Value inst) const {
+    std::array numbers{Value::None, Value::None, Value::None};
+    const std::span<const Value> operands = body_.operands(inst);
+    for (std::size_t i = 0; i < operands.size(); ++i) numbers[i] = number(operands[i]);
+    if (ir::info(body_[inst].op).commutes && numbers[1] < numbers[0]) std::swap(numbers[0], numbers[1]);
+    return numbers;
+  }
+
+  [[nodiscard]] std::optional<Place> numbered_place(Value inst) const {
+    std::optional<Place> place = place_of(body_, inst);
+    if (place && place->base != Value::None) place->base = number(place->base);
+    return place;
+  }
+
+  // Steps back over a few writes to other places. Returns the value read, if it meets the write that put it
+  // there.
+  Value find_source(Value read, Version& version) const {
+    constexpr int kMostSteps = 16;
+    const std::optional<Place> place = numbered_place(read);
+    for (int step = 0; place && step < kMostSteps && versions_.write(version) != Value::None; ++step) {
+      const Value write = versions_.write(version);
+      const std::optional<Place> written = numbered_place(write);
+      if (written == place && matching_read(body_[write].op) == body_[read].op)
+        return number(body_.operands(write).back());
+      if (!written || may_overlap(context_.module, *place, *written)) break;
+      version = versions_.previous(version);
+    }
+    return Value::None;
+  }
+
+  void visit(Value inst, BlockId block) {
+    Fact& fact = facts_[inst];
+    fact.block = block;
+    const ir::Effects effects = effects_of(context_.module, body_, inst);
+    if ((effects & ir::kWrites) != 0 || body_[inst].type == Type::Void) return;
+    if ((effects & ir::kReads) != 0) {
+      // Another thread may write at any time.
+      if ((effects & ir::kReadsMemory) != 0 && context_.module.memories[0].is_shared) return;
+      fact.version = versions_.read_by(inst);
+      fact.leader = find_source(inst, fact.version);
+    }
+    if (fact.leader == Value::None) fact.leader = find_or_add(inst);
+    if (fact.leader != Value::None) repeats_.push_back(inst);
+  }
+
+  // In preorder, an entry that no longer dominates never will again, so the table needs no scopes.
+  Value find_or_add(Value inst) {
+    const std::array<Value, 3> operands = numbered_operands(inst);
+    const ir::Operation& operation = body_[inst];
+    Hash hash;
+    hash.add(operation);
+    hash.add(std::uint64_t{index_of(operands[0])} << 32 | index_of(operands[1]));
+    hash.add(std::uint64_t{index_of(operands[2])} << 32 | facts_[inst].version);
+    std::uint32_t& entry = table_.find(hash, [&](std::uint32_t id) {
+      const Value other{id};
+      return operation == body_[other] && facts_[other].version == facts_[inst].version &&
+             numbered_operands(other) == operands;
+    });
+    if (entry != kNone && preorder_.dominates(facts_[Value{entry}].block, facts_[inst].block))
+      return Value{entry};
+    entry = index_of(inst);
+    return Value::None;
+  }
+
+  // The number that a block's If tests, and whether `then` is taken when that is not zero.
+  [[nodiscard]] std::pair<Value, bool> condition_of(BlockId block) const {
+    const Value condition = number(body_.blocks[block].operands[0]);
+    if (body_[condition].op == Op::I32Eqz) return {number(body_.operands(condition)[0]), false};
+    return {condition, true};
+  }
+
+  [[nodiscard]] bool is_known(const Fact& fact, BlockId block) const {
+    return fact.tested_for != kNone && preorder_.dominates(fact.tested_for, block);
+  }
+
+  void learn_condition(BlockId block) {
+    const std::span<const ir::EdgeRef> incoming = context_.analyses.cfg().incoming[block];
+    if (incoming.size() != 1 || body_.blocks[incoming[0].from].exit != ir::Exit::If) return;
+    const auto [value, is_plain] = condition_of(incoming[0].from);
+    if (is_known(facts_[value], block)) return;
+    facts_[value].tested_for = block;
+    facts_[value].is_true = is_plain == (incoming[0].index == 0);
+  }
+
+  void decide_branch(BlockId block) {
+    if (body_.blocks[block].exit != ir::Exit::If) return;
+    const auto [value, is_plain] = condition_of(block);
+    if (is_known(facts_[value], block)) decided_.emplace_back(block, facts_[value].is_true == is_plain);
+  }
+
+  bool replace_repeats() {
+    ValueMap<std::uint32_t> uses = count_uses(body_);
+    // The bytes of a repeat, with those of the repeats that exist only for it.
+    ValueMap<int> bytes(body_.value_count());
+    for (const Value repeat : repeats_) {
+      bytes[repeat] = operation_bytes(body_[repeat]);
+      for (const Value operand : body_.operands(repeat)) {
+        bytes[repeat] +=
+            bytes[operand] != 0 && uses[operand] == 1 ? bytes[operand] : push_bytes(body_, operand);
+      }
+    }
+    const auto local_bytes = [&](Value value) {
+      return uses[value] > 1 || body_[value].op == Op::Param ? kLocalBytes : 0;
+    };
+    Substitution substitution;
+    for (auto next = repeats_.rbegin(); next != repeats_.rend(); ++next) {
+      const Value repeat = *next;
+      const Value leader = facts_[repeat].leader;
+      const int reuse = body_.is_constant(leader)
+                            ? push_bytes(body_, leader) * static_cast<int>(std::min(uses[repeat], 64U))
+                            : 2 * kLocalBytes - local_bytes(leader);
+      if (context_.goal == Goal::Size && uses[repeat] > 0 && reuse >= bytes[repeat] + local_bytes(repeat))
+        continue;
+      substitution.replace(repeat, leader);
+      uses[leader] += uses[repeat];
+      for (const Value operand : body_.operands(repeat)) --uses[operand];
+    }
+    return substitution.apply(body_);
+  }
+
+  const FunctionContext& context_;
+  ir::Body& body_;
+  const graph::DominatorPreorder& preorder_;
+  Versions versions_;
+  ValueMap<Fact> facts_;
+  IdSet table_;
+  std::vector<Value> repeats_;  // operands before their users
+  std::vector<std::pair<BlockId, bool>> decided_;
+};
+
+}  // namespace
+
+Changed number_values(const FunctionContext& context) { return ValueNumbering(context).run(); }
+
+}  // namespace reloop::passes

@@ -1,0 +1,224 @@
+// Merges functions with the same signature and code.
+//
+// A host can tell two references apart, so a function whose reference may reach it keeps its identity. Its
+// body becomes a call of its twin instead, if that is smaller. Merging callees can make callers equal, so the
+// search repeats, a few times at most, over the functions whose callees changed.
+#include <algorithm>
+#include <numeric>
+
+#include "passes/cost.h"
+#include "passes/functions.h"
+#include "passes/hash.h"
+#include "passes/passes.h"
+#include "support/parallel.h"
+
+namespace reloop::passes {
+namespace {
+
+// A function as words, the same for any numbering of its values and blocks.
+std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint32_t function,
+                                             Analyses& analyses) {
+  const ir::Body& body = module.functions[function].body;
+  analyses.reset(body);
+  const graph::Order& order = analyses.cfg().order;
+  std::vector<std::uint32_t> words;
+  const auto add_operation = [&](ir::Operation operation) {
+    if (ir::info(operation.op).immediate == ir::Immediate::Function && operation.op != Op::RefFunc &&
+        operation.index() == function) {
+      operation.words[0] = kNone;
+    }
+    words.push_back(index_of(operation.op) << 16 | operation.align << 8 | operation.lane);
+    words.insert(words.end(), operation.words.begin(), operation.words.end());
+  };
+  ValueMap<std::uint32_t> number(body.value_count(), kNone);
+  std::uint32_t count = 0;
+  const auto add_values = [&](std::span<const Value> values) {
+    words.push_back(size_of(values));
+    for (const Value value : values) {
+      words.push_back(number[value]);
+      if (body.is_constant(value)) add_operation(body[value]);
+    }
+  };
+  for (const Type type : module.signature(function).results) words.push_back(index_of(type));
+  for (const BlockId id : order.nodes()) {
+    const ir::Block& block = body.blocks[id];
+    words.insert(words.end(), {kNone, index_of(block.exit), size_of(block.params), size_of(block.code),
+                               size_of(block.edges), size_of(block.cases)});
+    for (const Value param : block.params)
+      number[param] = count++, words.push_back(index_of(body[param].type));
+    for (const Value inst : block.code) {
+      add_operation(body[inst]);
+      add_values(body.operands(inst));
+      for (std::uint32_t i = body.result_count(inst); i-- > 0;) number[ir::Body::result(inst, i)] = count++;
+    }
+    add_values(block.operands);
+    for (const ir::Edge& edge : block.edges) words.push_back(order.position(edge.to)), add_values(edge.args);
+    for (const ir::Case& one : block.cases) {
+      words.insert(words.end(), {static_cast<std::uint32_t>(one.value),
+                                 static_cast<std::uint32_t>(one.value >> 32), one.edge});
+    }
+  }
+  return words;
+}
+
+// Equal for functions with equal descriptions, and much cheaper: it takes no notice of order or of callees.
+std::uint32_t fingerprint(const ir::Body& body) {
+  std::uint32_t sum = size_of(body.blocks);
+  for (const ir::Block& block : body.blocks) {
+    Hash hash;
+    hash.add(block.edges.size());
+    for (const Value inst : block.code) {
+      if (ir::info(body[inst].op).immediate != ir::Immediate::Function) hash.add(body[inst]);
+      for (const Value operand : body.operands(inst))
+        hash.add(body.is_constant(operand) ? body[operand].bits() : 0);
+    }
+    sum += hash.value();
+  }
+  return sum;
+}
+
+class FunctionMerger {
+ public:
+  explicit FunctionMerger(const ModuleContext& context)
+      : context_(context), module_(context.module), count_(size_of(module_.functions)), twin_(count_) {
+    std::iota(twin_.begin(), twin_.end(), 0);
+  }
+
+  void run() {
+    constexpr int kMostRounds = 8;
+    const std::vector<std::uint32_t> candidates = find_candidates();
+    if (candidates.empty()) return;
+    find_escaping_functions();
+    for (int round = 0; round < kMostRounds && find_twins(candidates); ++round) {
+      for (const std::uint32_t function : candidates) call_twins(function);
+    }
+    std::vector<std::uint32_t> target(count_);
+    for (std::uint32_t function = 0; function < count_; ++function) {
+      call_twins(function);
+      const std::uint32_t twin = last_twin(function);
+      target[function] = escapes_[function] ? function : twin;
+      if (twin == function || (escapes_[function] && !forward(function, twin))) continue;
+      context_.remark(
+          function, kNone,
+          (escapes_[function] ? "now calls its twin " : "merged into ") + module_.function_label(twin));
+    }
+    redirect_functions(context_, target);
+  }
+
+ private:
+  // The functions that share their fingerprint with another.
+  [[nodiscard]] std::vector<std::uint32_t> find_candidates() const {
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> prints(count_);
+    parallel_for(count_, context_.jobs,
+                 [&](std::size_t i) { prints[i] = {fingerprint(module_.functions[i].body), i}; });
+    std::erase_if(prints,
+                  [&](const auto& print) { return module_.functions[print.second].import.has_value(); });
+    std::sort(prints.begin(), prints.end());
+    std::vector<std::uint32_t> candidates;
+    for (std::size_t i = 0; i < prints.size(); ++i) {
+      if ((i > 0 && prints[i - 1].first == prints[i].first) ||
+          (i + 1 < prints.size() && prints[i + 1].first == prints[i].first)) {
+        candidates.push_back(prints[i].second);
+      }
+    }
+    return candidates;
+  }
+
+  // A table that is only called through shows no references.
+  void find_escaping_functions() {
+    escapes_.assign(count_, false);
+    bool shows_tables = false;
+    for (const ir::TableDecl& table : module_.tables) shows_tables |= table.import.has_value();
+    for (const ir::Export& entry : module_.exports) shows_tables |= entry.kind == ir::EntityKind::Table;
+    for (const ir::Function& function : module_.functions) {
+      for (const ir::Block& block : function.body.blocks) {
+        for (const Value inst : block.code) {
+          shows_tables |= function.body[inst].op == Op::TableGet;
+          if (function.body[inst].op == Op::RefFunc) escapes_[function.body[inst].index()] = true;
+        }
+      }
+    }
+    for_each_declared_function_index(module_, [&](std::uint32_t function, const ir::ElementSegment* segment) {
+      if (segment == nullptr || shows_tables) escapes_[function] = true;
+    });
+  }
+
+  [[nodiscard]] std::uint32_t last_twin(std::uint32_t function) const {
+    while (twin_[function] != function) function = twin_[function];
+    return function;
+  }
+
+  // Of a set of twins, one that escapes is kept, since it must stay anyway.
+  bool find_twins(const std::vector<std::uint32_t>& candidates) {
+    std::vector<std::vector<std::uint32_t>> words(candidates.size());
+    parallel_for(
+        candidates.size(), context_.jobs, [] { return Analyses(); },
+        [&](Analyses& analyses, std::size_t i) {
+          if (twin_[candidates[i]] == candidates[i])
+            words[i] = describe_function(module_, candidates[i], analyses);
+        });
+    IdSet seen;
+    seen.reset(size_of(candidates));
+    bool found = false;
+    for (const bool escaping : {true, false}) {
+      for (std::uint32_t i = 0; i < candidates.size(); ++i) {
+        if (words[i].empty() || escapes_[candidates[i]] != escaping) continue;
+        Hash hash;
+        for (const std::uint32_t word : words[i]) hash.add(word);
+        const std::uint32_t first =
+            seen.intern(i, hash, [&](std::uint32_t other) { return words[other] == words[i]; });
+        twin_[candidates[i]] = candidates[first];
+        found |= first != i;
+      }
+    }
+    return found;
+  }
+
+  void call_twins(std::uint32_t function) {
+    for_each_function_index(module_.functions[function].body, [&](std::uint32_t& callee, bool is_call) {
+      if (is_call) callee = last_twin(callee);
+    });
+  }
+
+  // Replaces a body with a call of `twin`, if that is smaller. The extra frame would break a chain of tail
+  // calls.
+  bool forward(std::uint32_t function, std::uint32_t twin) {
+    ir::Body& body = module_.functions[function].body;
+    const ir::Signature& signature = module_.signature(function);
+    const ir::Operation call = ir::Operation::of(Op::Call, twin);
+    int saved = -operation_bytes(call) - kLocalBytes * static_cast<int>(signature.params.size());
+    for (const ir::Block& block : body.blocks) {
+      if (block.exit == ir::Exit::TailCall) return false;
+      for (const Value inst : block.code) saved += operation_bytes(body[inst]);
+      ir::for_each_use(body, block, [&](Value value) {
+        if (body.is_constant(value) || body[value].op == Op::Param) saved += push_bytes(body, value);
+      });
+      if (block.edges.size() > 1) saved += kBranchBytes;
+    }
+    constexpr int kLeastSavedForSpeed = 64;
+    if (saved <= (context_.goal == Goal::Speed ? kLeastSavedForSpeed : 0)) return false;
+
+    body = {};
+    const BlockId entry = body.add_block();
+    for (const Type type : signature.params) body.add_param(entry, type);
+    ir::Block& block = body.blocks[entry];
+    block.code.push_back(body.make(call, signature.results, block.params));
+    block.exit = ir::Exit::Return;
+    for (std::uint32_t i = 0; i < signature.results.size(); ++i)
+      block.operands.push_back(ir::Body::result(block.code[0], i));
+    context_.body_changed(function);
+    return true;
+  }
+
+  const ModuleContext& context_;
+  ir::Module& module_;
+  std::uint32_t count_;
+  std::vector<std::uint32_t> twin_;  // an equal function, or itself
+  std::vector<bool> escapes_;
+};
+
+}  // namespace
+
+void merge_functions(const ModuleContext& context) { FunctionMerger(context).run(); }
+
+}  // namespace reloop::passes
