@@ -4,6 +4,7 @@
 // Take the graph in which each argument leads to its parameter, and a root leads to every value that is not
 // such a parameter. A parameter only ever gets `v` exactly when `v` dominates it in that graph. So one
 // dominator tree finds them all, in cycles of any shape, in O(E log N).
+#include "graph/group_edges.h"
 #include "passes/edit.h"
 #include "passes/hash.h"
 #include "passes/passes.h"
@@ -18,7 +19,6 @@ class ValueFlow {
       for (const Value param : body.blocks[id].params) node_of_[param] = add_node(param);
     }
     first_source_ = size_of(values_);
-    Buckets<graph::Node> targets;
     std::vector<std::pair<graph::Node, graph::Node>> edges;
     for (const ir::Block& block : body.blocks) {
       for (const ir::Edge& edge : block.edges) {
@@ -29,12 +29,9 @@ class ValueFlow {
         }
       }
     }
-    targets.fill(size_of(values_), [&](const auto& add) {
+    graph_ = graph::group_edges(size_of(values_), [&](const auto& add) {
       for (const auto& edge : edges) add(edge.first, edge.second);
     });
-    for (graph::Node node = 0; node < values_.size(); ++node)
-      graph_.first_edge.push_back(targets.start(node + 1));
-    graph_.targets.assign(targets.items().begin(), targets.items().end());
   }
 
   void replace_copies(Substitution& substitution) const {
