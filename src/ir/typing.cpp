@@ -20,7 +20,6 @@ constexpr auto kPatterns = [] {
 }();
 
 std::span<const Type> pattern(Type type) { return kPatterns[index_of(type)]; }
-std::span<const Type> only(Type type) { return pattern(type).subspan(1, 1); }
 
 Cause check_index(std::uint32_t index, std::size_t count, const char* kind) {
   if (index < count) return std::nullopt;
@@ -74,6 +73,8 @@ Cause check_global(const Module& module, const Operation& operation) {
 
 }  // namespace
 
+std::span<const Type> list_of(Type type) { return pattern(type).subspan(1, 1); }
+
 std::optional<std::string> check_immediates(const Module& module, const Operation& operation) {
   const OpInfo& row = info(operation.op);
   const std::uint32_t index = operation.index();
@@ -122,16 +123,17 @@ Typing contextual_typing(const Module& module, const Operation& operation) {
     case Op::ReturnCall:
     case Op::ReturnCallIndirect:
       return {callee_signature(module, operation).params, {}, operation.op == Op::ReturnCallIndirect};
-    case Op::Select: return {pattern(kOpenType).last(3), only(kOpenType)};
-    case Op::SelectTyped: return {pattern(static_cast<Type>(index)).last(3), only(static_cast<Type>(index))};
-    case Op::GlobalGet: return {{}, only(module.globals[index].type)};
-    case Op::GlobalSet: return {only(module.globals[index].type), {}};
-    case Op::TableGet: return {only(Type::I32), only(module.tables[index].type)};
+    case Op::Select: return {pattern(kOpenType).last(3), list_of(kOpenType)};
+    case Op::SelectTyped:
+      return {pattern(static_cast<Type>(index)).last(3), list_of(static_cast<Type>(index))};
+    case Op::GlobalGet: return {{}, list_of(module.globals[index].type)};
+    case Op::GlobalSet: return {list_of(module.globals[index].type), {}};
+    case Op::TableGet: return {list_of(Type::I32), list_of(module.tables[index].type)};
     case Op::TableSet: return {pattern(module.tables[index].type).first(2), {}};
-    case Op::TableGrow: return {pattern(module.tables[index].type).last(2), only(Type::I32)};
+    case Op::TableGrow: return {pattern(module.tables[index].type).last(2), list_of(Type::I32)};
     case Op::TableFill: return {pattern(module.tables[index].type).first(3), {}};
-    case Op::RefNull: return {{}, only(static_cast<Type>(index))};
-    case Op::RefIsNull: return {only(kOpenType), only(Type::I32)};
+    case Op::RefNull: return {{}, list_of(static_cast<Type>(index))};
+    case Op::RefIsNull: return {list_of(kOpenType), list_of(Type::I32)};
     default: return {};
   }
 }

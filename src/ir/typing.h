@@ -50,6 +50,9 @@ inline Typing typing_of(const Module& module, const Operation& operation) {
   return {{row.params.data(), row.arity}, {&row.result, row.result == Type::Void ? 0U : 1U}};
 }
 
+// A list of one type, in static storage.
+std::span<const Type> list_of(Type type);
+
 // For messages: "[i32, f64]".
 std::string describe_types(std::span<const Type> types);
 
