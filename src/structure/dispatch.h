@@ -1,0 +1,21 @@
+#pragma once
+
+#include "structure/limit_graph.h"
+
+namespace reloop::structure {
+
+// An order of the members, and the links that must go through the dispatcher with it.
+struct DispatchPlan {
+  std::vector<std::uint32_t> labels;  // for each member; kNone if no such link leads to it
+  std::vector<Member> entries;        // by label
+  std::vector<std::uint32_t> routed;  // in LimitGraph::links
+  std::uint64_t bytes = 0;            // roughly, what the dispatcher and its labels add
+};
+
+DispatchPlan plan_dispatch(const LimitGraph& limit);
+
+// Adds the dispatcher, which becomes the loop's one header.
+void add_dispatcher(FlowGraph& flow, const LimitGraph& limit, const DispatchPlan& plan,
+                    const Recorder& recorder);
+
+}  // namespace reloop::structure

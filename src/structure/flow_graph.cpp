@@ -1,0 +1,112 @@
+#include "structure/flow_graph.h"
+
+#include <limits>
+#include <string>
+
+#include "support/failure.h"
+
+namespace reloop::structure {
+namespace {
+
+// Leaves room in 32-bit ids for copies and for the steps of the plan.
+constexpr std::size_t kMaxGraphSize = std::size_t{1} << 28;
+
+[[noreturn]] void fail_at_block(BlockId block, std::string cause) {
+  throw Failure(Error{.cause = std::move(cause), .block = std::to_string(block)});
+}
+
+[[noreturn]] void fail_at_edge(const Graph& client, const Graph::Edge& edge) {
+  const std::string name = "edge " + std::to_string(&edge - client.edges().data());
+  const auto missing = [](BlockId block) {
+    return "block " + std::to_string(block) + ", which does not exist";
+  };
+  if (edge.from >= client.blocks().size()) fail(name + " leaves " + missing(edge.from));
+  if (edge.to >= client.blocks().size()) fail_at_block(edge.from, name + " leads to " + missing(edge.to));
+  fail_at_block(edge.from, name + " has a weight that is negative or not finite");
+}
+
+bool takes_edge_count(Terminator terminator, std::uint32_t count) {
+  if (terminator == Terminator::Switch) return count != 0;
+  const std::uint32_t wanted = (terminator == Terminator::Goto) + 2 * (terminator == Terminator::If);
+  return count == wanted && terminator <= Terminator::Unreachable;
+}
+
+[[noreturn]] void fail_edge_count(BlockId block, Terminator terminator, std::uint32_t count) {
+  if (terminator > Terminator::Unreachable) fail_at_block(block, "its terminator is of no known kind");
+  constexpr const char* kRules[] = {"a Goto needs one edge", "an If needs two edges",
+                                    "a Switch needs an edge", "a Return takes no edge",
+                                    "an Unreachable takes no edge"};
+  fail_at_block(block, kRules[index_of(terminator)] + (", but it has " + std::to_string(count)));
+}
+
+void move_switch_code_to_pads(FlowGraph& flow, const Graph& client) {
+  for (Node node = 0; node < client.blocks().size(); ++node) {
+    if (flow.nodes[node].terminator != Terminator::Switch) continue;
+    for (std::uint32_t edge = flow.first_edge(node); edge < flow.end_edge(node); ++edge) {
+      if (flow.edges[edge].code == kNone) continue;
+      const Node pad = flow.add_pad(flow.graph.targets[edge], {.code = flow.edges[edge].code});
+      flow.graph.targets[edge] = pad;
+      flow.edges[edge].code = kNone;
+    }
+  }
+}
+
+}  // namespace
+
+void FlowGraph::load(const Graph& client) {
+  const auto blocks = client.blocks();
+  if (blocks.size() + client.edges().size() > kMaxGraphSize) fail("the graph has over 2^28 blocks and edges");
+  if (blocks.empty()) fail("the graph has no blocks");
+  if (client.entry() >= blocks.size())
+    fail("the entry, block " + std::to_string(client.entry()) + ", does not exist");
+  entry = client.entry();
+  has_results = client.has_results();
+  dispatchers = copied_blocks = 0;
+
+  // A counting sort of the edges by their source: first_edge[b + 1] is the next free place of block b.
+  std::vector<std::uint32_t>& first = graph.first_edge;
+  first.assign(blocks.size() + 1, 0);
+  bool any_code = false;
+  for (const Graph::Edge& edge : client.edges()) {
+    const bool good_weight = edge.weight >= 0 && edge.weight <= std::numeric_limits<float>::max();
+    if (edge.from >= blocks.size() || edge.to >= blocks.size() || !good_weight) fail_at_edge(client, edge);
+    ++first[edge.from + 1];
+    any_code |= edge.has_code;
+  }
+  nodes.resize(blocks.size());
+  std::uint32_t total = 0;
+  for (BlockId id = 0; id < blocks.size(); ++id) {
+    const Graph::Block& block = blocks[id];
+    const std::uint32_t count = first[id + 1];
+    if (!takes_edge_count(block.terminator, count)) fail_edge_count(id, block.terminator, count);
+    nodes[id] = {id, block.cost, 0, block.terminator, block.negate_cost};
+    first[id + 1] = total;
+    total += count;
+  }
+  graph.targets.resize(total);
+  edges.resize(total);
+  for (EdgeId id = 0; id < total; ++id) {
+    const Graph::Edge& edge = client.edges()[id];
+    const std::uint32_t place = first[edge.from + 1]++;
+    graph.targets[place] = edge.to;
+    edges[place] = {edge.has_code ? id : kNone, kNone, edge.weight};
+  }
+  if (any_code && uses_pads) move_switch_code_to_pads(*this, client);
+}
+
+Node FlowGraph::add_copy(Node original) {
+  const Node copy = add_node(FlowNode(nodes[original]));
+  for (std::uint32_t edge = first_edge(original), end = end_edge(original); edge < end; ++edge) {
+    add_edge(graph.targets[edge], FlowEdge(edges[edge]));
+  }
+  if (nodes[copy].block != kNone) ++copied_blocks;
+  return copy;
+}
+
+std::uint64_t FlowGraph::cost_of(std::span<const Node> some) const {
+  std::uint64_t cost = 0;
+  for (const Node node : some) cost += nodes[node].cost;
+  return cost;
+}
+
+}  // namespace reloop::structure

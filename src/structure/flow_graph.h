@@ -1,0 +1,68 @@
+// The engine's own copy of the client's graph, which it may rewrite. The first nodes are the client's blocks,
+// under their own numbers; copies, dispatchers and pads follow.
+#pragma once
+
+#include <vector>
+
+#include "graph/digraph.h"
+#include "reloop/engine.h"
+
+namespace reloop::structure {
+
+using graph::Node;
+
+struct FlowNode {
+  BlockId block = kNone;  // kNone for a dispatcher, which branches on the label, and for a pad
+  std::uint32_t cost = 0;
+  std::uint32_t label = 0;  // of a dispatcher: the value that an If compares with, or a Switch starts at
+  Terminator terminator = Terminator::Goto;
+  std::int8_t negate_cost = 1;
+};
+
+struct FlowEdge {
+  EdgeId code = kNone;          // the client's edge, if that has code
+  std::uint32_t label = kNone;  // set after the code
+  float weight = 1;
+};
+
+struct FlowGraph {
+  graph::Digraph graph;
+  std::vector<FlowNode> nodes;
+  std::vector<FlowEdge> edges;
+  Node entry = 0;
+  bool has_results = true;
+  // A br_table has no room for code or a label, so such an edge leads to a pad: an empty node whose one edge
+  // has them. A graph that is only shown does without.
+  bool uses_pads = true;
+  std::uint32_t dispatchers = 0;
+  std::uint32_t copied_blocks = 0;
+
+  // Throws Failure if `client` is malformed.
+  void load(const Graph& client);
+
+  Node add_node(const FlowNode& node) {
+    nodes.push_back(node);
+    return graph.add_node();
+  }
+
+  // Adds an edge that leaves the newest node.
+  void add_edge(Node target, const FlowEdge& edge) {
+    edges.push_back(edge);
+    graph.add_edge(target);
+  }
+
+  Node add_pad(Node target, const FlowEdge& edge) {
+    const Node pad = add_node({});
+    add_edge(target, edge);
+    return pad;
+  }
+
+  // Adds a node with the same code and the same edges.
+  Node add_copy(Node original);
+
+  [[nodiscard]] std::uint32_t first_edge(Node node) const { return graph.first_edge[node]; }
+  [[nodiscard]] std::uint32_t end_edge(Node node) const { return graph.first_edge[node + 1]; }
+  [[nodiscard]] std::uint64_t cost_of(std::span<const Node> some) const;
+};
+
+}  // namespace reloop::structure

@@ -1,0 +1,106 @@
+// Works in rounds. A round splits the loops that it can, except those inside something that it has just
+// copied, and the last one gives dispatchers to the rest. Each further round means that something has doubled
+// again, so there are few.
+#include "structure/irreducible.h"
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+
+#include "structure/dispatch.h"
+#include "structure/split.h"
+#include "support/failure.h"
+
+namespace reloop::structure {
+namespace {
+
+class Rewriter {
+ public:
+  Rewriter(Stages& stages, const EngineOptions& options, const Recorder& recorder)
+      : stages_(stages), flow_(stages.flow), options_(options), recorder_(recorder) {
+    const double allowance = options.growth_budget * static_cast<double>(flow_.cost_of(stages.order.nodes()));
+    allowance_ = allowance > 0 ? static_cast<std::uint64_t>(std::min(allowance, 1e15)) : 0;
+  }
+
+  void run_round(bool may_split) {
+    stages_.find_loops();
+    LimitGraphs limits(stages_);
+    if (!may_split || !split_loops(limits)) {
+      for (const graph::LoopId loop : limits.loops()) {
+        const LimitGraph limit = limits.of(loop);
+        add_dispatcher(flow_, limit, plan_dispatch(limit), recorder_);
+      }
+    }
+    stages_.find_live();
+    stages_.find_dominators();
+  }
+
+ private:
+  bool split_loops(LimitGraphs& limits) {
+    const Node first_copy = flow_.graph.size();
+    Splitter splitter(flow_, limits);
+    for (const graph::LoopId loop : limits.loops()) {
+      if (splitter.was_copied(stages_.loops.headers(loop)[0])) continue;
+      const LimitGraph limit = limits.of(loop);
+      const std::optional<SplitPlan> plan =
+          options_.irreducible == Irreducible::Split ? insist(limit) : weigh(limit);
+      if (plan) splitter.apply(limit, *plan);
+    }
+    if (flow_.graph.size() == first_copy) return false;
+    if (recorder_.wants_events()) {
+      std::vector<Node> copies(flow_.graph.size() - first_copy);
+      std::iota(copies.begin(), copies.end(), first_copy);
+      recorder_.event(EventKind::SplitLoop, kNone, copies);
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::uint32_t copies_left() const {
+    return options_.max_copied_blocks - std::min(flow_.copied_blocks, options_.max_copied_blocks);
+  }
+
+  std::optional<SplitPlan> insist(const LimitGraph& limit) {
+    // Edges count through the cost, or copies of large switches would fill the memory first.
+    constexpr std::uint64_t kCostPerBlock = 64;
+    const std::uint64_t most = kCostPerBlock * options_.max_copied_blocks;
+    if (std::optional<SplitPlan> plan =
+            plan_full_split(limit, {most - std::min(spent_, most), copies_left()})) {
+      spent_ += plan->copied.cost;
+      return plan;
+    }
+    const BlockId block = flow_.nodes[limit.headers[0]].block;
+    throw Failure(Error{.cause = "splitting this irreducible loop passes the budget of " +
+                                 std::to_string(options_.max_copied_blocks) +
+                                 " copied blocks; use the auto or dispatch strategy, or raise the limit "
+                                 "(--max-copied-blocks)",
+                        .block = block == kNone ? std::nullopt : std::optional(std::to_string(block))});
+  }
+
+  // Copies that are no larger than the dispatcher are free; the rest come out of the allowance.
+  std::optional<SplitPlan> weigh(const LimitGraph& limit) {
+    const std::uint64_t free = plan_dispatch(limit).bytes;
+    std::optional<SplitPlan> plan = plan_full_split(limit, {free + allowance_, copies_left()});
+    if (plan && plan->copied.cost > free) allowance_ -= plan->copied.cost - free;
+    return plan;
+  }
+
+  Stages& stages_;
+  FlowGraph& flow_;
+  const EngineOptions& options_;
+  const Recorder& recorder_;
+  std::uint64_t allowance_ = 0;
+  std::uint64_t spent_ = 0;
+};
+
+}  // namespace
+
+void make_reducible(Stages& stages, const EngineOptions& options, const Recorder& recorder) {
+  constexpr int kAutoRounds = 4;
+  Rewriter rewriter(stages, options, recorder);
+  for (int round = 0; !stages.dominators.reducible(); ++round) {
+    rewriter.run_round(options.irreducible == Irreducible::Split ||
+                       (options.irreducible == Irreducible::Auto && round < kAutoRounds));
+  }
+}
+
+}  // namespace reloop::structure

@@ -1,0 +1,92 @@
+#include "structure/limit_graph.h"
+
+#include "graph/frequency.h"
+#include "graph/siblings.h"
+
+namespace reloop::structure {
+
+LimitGraphs::LimitGraphs(const Stages& stages) : stages_(stages) {
+  const FlowGraph& flow = stages.flow;
+  const std::uint32_t count = flow.graph.size();
+  headed_.assign(count, graph::LoopForest::kRoot);
+  member_.resize(count);
+  in_body_.resize(count);
+  for (graph::LoopId loop = stages.loops.size(); loop-- > 1;) {
+    if (stages.loops.is_natural(loop)) continue;
+    irreducible_.push_back(loop);
+    Member member = 0;
+    for (const Node header : stages.loops.headers(loop)) headed_[header] = loop, member_[header] = member++;
+  }
+  incoming_.fill(count, [&](const auto& add) {
+    for (const Node node : stages.order.nodes()) {
+      for (std::uint32_t edge = flow.first_edge(node); edge < flow.end_edge(node); ++edge) {
+        add(flow.graph.targets[edge], Incoming{node, edge});
+      }
+    }
+  });
+  measure_members();
+
+  std::vector<bool> traps(count);
+  for (Node node = 0; node < count; ++node)
+    traps[node] = flow.nodes[node].terminator == Terminator::Unreachable;
+  probabilities_.reserve(flow.edges.size());
+  for (const FlowEdge& edge : flow.edges) probabilities_.push_back(edge.weight);
+  graph::estimate_probabilities(flow.graph, stages.order, stages.loops, traps, probabilities_);
+  frequencies_ = graph::estimate_frequencies(flow.graph, stages.order, stages.loops, probabilities_);
+}
+
+// Each node counts towards its innermost loop, and each loop towards the one around it.
+void LimitGraphs::measure_members() {
+  constexpr std::uint64_t kBytesPerEdge = 3;
+  const graph::LoopForest& loops = stages_.loops;
+  const graph::Ancestry& tree = stages_.dominators.tree();
+  sizes_.resize(stages_.flow.graph.size());
+  std::vector<MemberSize> totals(loops.size());
+  const auto count = [&](graph::LoopId loop, Node node, MemberSize size) {
+    const auto add_to = [&](MemberSize& sum) { sum.cost += size.cost, sum.nodes += size.nodes; };
+    add_to(totals[loop]);
+    if (loops.headers(loop).size() > 1)
+      add_to(sizes_[tree.ancestor_at(node, tree.depth(loops.headers(loop)[0]))]);
+  };
+  for (const Node node : stages_.order.nodes()) {
+    const std::uint64_t branches = kBytesPerEdge * stages_.flow.graph.successors(node).size();
+    count(loops.loop_of(node), node, {stages_.flow.nodes[node].cost + branches, 1});
+  }
+  for (graph::LoopId loop = 1; loop < loops.size(); ++loop) {
+    count(loops.parent(loop), loops.headers(loop)[0], totals[loop]);
+  }
+}
+
+LimitGraph LimitGraphs::of(graph::LoopId loop) const {
+  LimitGraph limit;
+  limit.headers = stages_.loops.headers(loop);
+  limit.sizes.reserve(limit.headers.size());
+  limit.links.reserve(3 * limit.headers.size());
+  for (const Node header : limit.headers) {
+    limit.sizes.push_back(sizes_[header]);
+    for (const auto [source, edge] : incoming_[header]) {
+      const Node sibling = graph::lift_edge(stages_.dominators, source, header);
+      const Member from = sibling != kNone && headed_[sibling] == loop ? member_[sibling] : kNone;
+      limit.links.push_back(
+          {source, edge, from, member_[header], frequencies_[source] * probabilities_[edge]});
+    }
+  }
+  return limit;
+}
+
+std::vector<Node> LimitGraphs::body(Node header, std::span<const Node> latches) {
+  std::vector<Node> nodes;
+  const auto add = [&](Node node) {
+    if (!in_body_[node]) nodes.push_back(node);
+    in_body_[node] = true;
+  };
+  add(header);
+  for (const Node latch : latches) add(latch);
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    for (const Incoming& edge : incoming_[nodes[i]]) add(edge.source);
+  }
+  for (const Node node : nodes) in_body_[node] = false;
+  return nodes;
+}
+
+}  // namespace reloop::structure

@@ -1,0 +1,61 @@
+// An irreducible loop with each header's part of it shrunk to one *member*: the limit graph of Hecht and
+// Ullman. Splitting and dispatching are both planned on it.
+#pragma once
+
+#include "structure/stages.h"
+
+namespace reloop::structure {
+
+using Member = std::uint32_t;
+
+// An edge of the flow graph that leads to a header.
+struct Link {
+  Node source;
+  std::uint32_t edge;
+  Member from;  // kNone from outside the loop; `to` for a back edge of the member's own natural loop
+  Member to;
+  float frequency;
+};
+
+struct MemberSize {
+  std::uint64_t cost = 0;
+  std::uint32_t nodes = 0;
+};
+
+struct LimitGraph {
+  std::span<const Node> headers;
+  std::vector<MemberSize> sizes;
+  std::vector<Link> links;
+};
+
+// A snapshot of the stages' analyses. The flow graph may grow while it is in use.
+class LimitGraphs {
+ public:
+  explicit LimitGraphs(const Stages& stages);
+
+  // The irreducible loops, each before those inside it.
+  [[nodiscard]] std::span<const graph::LoopId> loops() const { return irreducible_; }
+  [[nodiscard]] LimitGraph of(graph::LoopId loop) const;
+
+  // The nodes of one member, its header first, given the sources of its links.
+  [[nodiscard]] std::vector<Node> body(Node header, std::span<const Node> latches);
+
+ private:
+  struct Incoming {
+    Node source;
+    std::uint32_t edge;
+  };
+
+  void measure_members();
+
+  const Stages& stages_;
+  std::vector<graph::LoopId> irreducible_;
+  Buckets<Incoming> incoming_;
+  std::vector<float> probabilities_, frequencies_;
+  std::vector<graph::LoopId> headed_;  // for a header, its irreducible loop
+  std::vector<Member> member_;         // and its place there
+  std::vector<MemberSize> sizes_;
+  std::vector<bool> in_body_;
+};
+
+}  // namespace reloop::structure

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "structure/layout.h"
+#include "structure/recorder.h"
+
+namespace reloop::structure {
+
+// Records the tree of shapes that a layout stands for: the one that the classic algorithm makes.
+void record_shapes(const graph::Digraph& graph, const graph::Order& order, const Layout& layout,
+                   const Recorder& recorder);
+
+}  // namespace reloop::structure
