@@ -3,6 +3,9 @@ project(reloop VERSION 0.1.0 DESCRIPTION "Turns control-flow graphs into WebAsse
 
 option(RELOOP_ENGINE_ONLY "Build only reloop::engine, which needs nothing but the standard library" OFF)
 option(RELOOP_BUILD_CLI "Build the reloop program" ${PROJECT_IS_TOP_LEVEL})
+option(RELOOP_BUILD_EXAMPLES "Build the programs in examples/" ${PROJECT_IS_TOP_LEVEL})
+option(RELOOP_BUILD_BINARYEN "Build reloop::binaryen, if Binaryen is installed" ${PROJECT_IS_TOP_LEVEL})
+option(RELOOP_INSTALL "Add the rules that install and package reloop" ${PROJECT_IS_TOP_LEVEL})
 option(RELOOP_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(RELOOP_STRICT "Treat warnings as errors" OFF)
 
@@ -16,19 +19,28 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 
-add_library(reloop_engine)
-add_library(reloop::engine ALIAS reloop_engine)
-reloop_add_folders(reloop_engine src/support src/graph src/structure)
+reloop_add_library(reloop_engine engine src/support src/graph src/structure)
 target_include_directories(reloop_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+if(RELOOP_BUILD_BINARYEN)
+  include(cmake/Binaryen.cmake)
+  if(TARGET reloop::libbinaryen)
+    reloop_add_library(reloop_binaryen binaryen src/binaryen)
+    target_link_libraries(reloop_binaryen PUBLIC reloop::engine reloop::libbinaryen)
+  else()
+    message(STATUS "Binaryen was not found, so reloop::binaryen is left out")
+  endif()
+endif()
+
 if(NOT RELOOP_ENGINE_ONLY)
-  find_package(nlohmann_json 3.11 REQUIRED)
+  if(NOT TARGET nlohmann_json::nlohmann_json)
+    find_package(nlohmann_json 3.11 REQUIRED)
+  endif()
   find_package(Threads REQUIRED)
 
-  add_library(reloop)
-  add_library(reloop::reloop ALIAS reloop)
-  reloop_add_folders(reloop src/ir src/dataflow src/passes src/wasm src/formats src/service)
+  reloop_add_library(reloop reloop src/ir src/dataflow src/passes src/wasm src/formats src/service
+                     src/builder src/capi)
   target_link_libraries(reloop PUBLIC reloop::engine
                                PRIVATE Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -43,5 +55,18 @@ if(NOT RELOOP_ENGINE_ONLY)
   if(RELOOP_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
+  endif()
+endif()
+
+if(RELOOP_BUILD_EXAMPLES AND NOT EMSCRIPTEN)
+  add_subdirectory(examples)
+  get_directory_property(examples DIRECTORY examples BUILDSYSTEM_TARGETS)
+  reloop_add_warnings(${examples})
+endif()
+
+if(RELOOP_INSTALL)
+  include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Package.cmake)
   endif()
 endif()
