@@ -19,6 +19,8 @@ struct Instruction : ir::Operation {
   bool is_only_use = false;  // of a local.get: nothing else reads this value from the local at all
 };
 
+constexpr bool accesses_local(ir::Op op) { return op >= ir::Op::LocalGet && op <= ir::Op::LocalTee; }
+
 struct Local {
   ir::Type type;
   std::uint32_t variable;  // in ir::Body::variables, or kNone: where to find a name. Several may share one

@@ -1,0 +1,235 @@
+#include "wasm/emitter.h"
+
+#include <algorithm>
+
+#include "ir/comparison.h"
+
+namespace reloop::wasm {
+namespace {
+
+using ir::Op;
+using ir::Operation;
+
+std::int8_t negate_cost(const Allocation& function, BlockId block) {
+  const Item last = function.form.items[function.form.blocks[block].exit - 1];
+  if (last.kind != Item::Compute) return 1;
+  const Op op = function.body[last.value].op;
+  return op == Op::I32Eqz ? -1 : ir::negated_comparison(op) ? 0 : 1;
+}
+
+class Emitter {
+ public:
+  Emitter(const Allocation& function, const Plan& plan, Code& code)
+      : function_(function), body_(function.body), plan_(plan), code_(code), out_(code.instructions) {}
+
+  void run() {
+    out_.clear();
+    code_.tables.clear();
+    label_ = size_of(code_.locals);
+    if (plan_.dispatchers != 0) code_.locals.push_back({ir::Type::I32, kNone});
+    for (const Step& step : plan_.steps) emit_step(step);
+  }
+
+ private:
+  void emit_step(const Step& step) {
+    switch (step.kind) {
+      case StepKind::Block: return open(Op::Block, 0);
+      case StepKind::Loop: return open(Op::Loop, 0);
+      case StepKind::If: return push_operands(step), open(Op::If, -1);
+      case StepKind::IfLabel: return push_label_test(step), open(Op::If, -1);
+      case StepKind::Else: return add(Operation::of(Op::Else), 0);
+      case StepKind::End: return add(Operation::of(Op::End), 0);
+      case StepKind::Br: return add(Operation::of(Op::Br, step.depth), 0);
+      case StepKind::BrIf: return push_operands(step), add(Operation::of(Op::BrIf, step.depth), -1);
+      case StepKind::BrIfLabel: return push_label_test(step), add(Operation::of(Op::BrIf, step.depth), -1);
+      case StepKind::BrTable: return emit_table(step);
+      case StepKind::BrTableLabel: return emit_label_table(step);
+      case StepKind::Code: return emit_code(step.id);
+      case StepKind::EdgeCode: return emit_copies(function_.copies_on(step.id));
+      case StepKind::SetLabel:
+        add(Operation::of(Op::I32Const, step.id), 1);
+        return add(Operation::of(Op::LocalSet, label_), -1);
+      case StepKind::Return:
+        push_operands(step);
+        if (step.implicit) return;
+        return add(Operation::of(Op::Return), -static_cast<int>(body_.blocks[step.id].operands.size()));
+      case StepKind::Unreachable:
+        if (step.id == kNone || body_.blocks[step.id].exit != ir::Exit::TailCall)
+          add(Operation::of(Op::Unreachable), 0);
+    }
+  }
+
+  void add(const Operation& operation, int stack_change) {
+    out_.push_back({operation, origin_, static_cast<std::int16_t>(stack_change)});
+  }
+
+  void open(Op op, int stack_change) { add(Operation::of(op, index_of(ir::Type::Void)), stack_change); }
+
+  [[nodiscard]] std::uint32_t local_of(ir::Value value) const {
+    return function_.locals.local_of_web(function_.webs.find(value));
+  }
+
+  [[nodiscard]] bool just_set(std::uint32_t local) const {
+    return !out_.empty() && out_.back().op == Op::LocalSet && out_.back().index() == local;
+  }
+
+  // A parameter's local is written by others, who may have readers of their own.
+  void get(ir::Value value, bool is_last_use) {
+    get_local(local_of(value), is_last_use,
+              is_last_use && function_.form.uses[value] == 1 && body_[value].op != Op::Param);
+  }
+
+  void get_local(std::uint32_t local, bool is_last_use, bool is_only_use) {
+    if (!just_set(local)) {
+      out_.push_back({Operation::of(Op::LocalGet, local), origin_, 1, is_last_use, is_only_use});
+    } else if (is_last_use) {
+      out_.pop_back();
+    } else {
+      out_.back().op = Op::LocalTee;
+      out_.back().stack_change = 0;
+    }
+  }
+
+  void compute(ir::Value value) {
+    const ir::Inst& inst = body_[value];
+    const bool needs_type =
+        inst.op == Op::Select && (inst.type == ir::Type::FuncRef || inst.type == ir::Type::ExternRef);
+    add(needs_type ? Operation::of(Op::SelectTyped, index_of(inst.type)) : Operation(inst),
+        static_cast<int>(body_.result_count(value)) - inst.operand_count);
+  }
+
+  void emit_items(Position from, Position to) {
+    for (Position position = from; position < to; ++position) {
+      const auto [value, kind] = function_.form.items[position];
+      switch (kind) {
+        case Item::Compute: compute(value); break;
+        case Item::Get: get(value, function_.live.is_last_use(position)); break;
+        case Item::Set: add(Operation::of(Op::LocalSet, local_of(value)), -1); break;
+        case Item::Tee: add(Operation::of(Op::LocalTee, local_of(value)), 0); break;
+        case Item::Drop: add(Operation::of(Op::Drop), -1); break;
+        default: break;
+      }
+    }
+  }
+
+  void emit_code(BlockId block) {
+    origin_ = block;
+    emit_items(function_.form.blocks[block].begin, function_.form.blocks[block].operands);
+    if (body_.blocks[block].exit == ir::Exit::Goto) emit_copies(function_.copies_hoisted_to(block));
+  }
+
+  // Hoisted copies run with the condition already on the stack, as they may overwrite what it reads.
+  void push_operands(const Step& step) {
+    emit_items(function_.form.blocks[step.id].operands, function_.form.blocks[step.id].exit);
+    if (step.negate) {
+      switch (negate_cost(function_, step.id)) {
+        case -1: out_.pop_back(); break;
+        case 0: out_.back().op = *ir::negated_comparison(out_.back().op); break;
+        default: add(Operation::of(Op::I32Eqz), 0);
+      }
+    }
+    emit_copies(function_.copies_hoisted_to(step.id));
+  }
+
+  // Whether the source is made in the copy's own block, for that copy alone.
+  [[nodiscard]] bool lives_only_for(const Copy& copy) const {
+    return function_.form.uses[copy.source] == 1 && copy.edge != kNone &&
+           function_.live.of(copy.source).front().from >= function_.form.blocks[copy.block].begin;
+  }
+
+  // All sources are read, onto the stack, before any local is written. Constants depend on nothing, and go
+  // last.
+  void emit_copies(std::span<Copy> copies) {
+    const auto is_constant = [&](const Copy& copy) { return body_.is_constant(copy.source); };
+    const auto fresh = std::find_if(copies.begin(), copies.end(), [&](const Copy& copy) {
+      return !is_constant(copy) && just_set(local_of(copy.source));
+    });
+    if (fresh != copies.end()) std::rotate(copies.begin(), fresh, fresh + 1);
+    for (const Copy& copy : copies) {
+      if (is_constant(copy)) continue;
+      get(copy.source, lives_only_for(copy));
+    }
+    for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
+      if (!is_constant(*copy)) add(Operation::of(Op::LocalSet, local_of(copy->web)), -1);
+    }
+    for (const Copy& copy : copies) {
+      if (!is_constant(copy)) continue;
+      compute(copy.source);
+      add(Operation::of(Op::LocalSet, local_of(copy.web)), -1);
+    }
+  }
+
+  void emit_table(const Step& step) {
+    push_operands(step);
+    const auto depths = plan_.depths(step);
+    const std::vector<ir::Case>& cases = body_.blocks[step.id].cases;
+    const std::uint32_t first = size_of(code_.tables);
+    code_.tables.resize(first + cases.back().value + 2, depths.back());
+    for (const ir::Case& one : cases) code_.tables[first + one.value] = depths[one.edge];
+    add(Operation::of(Op::BrTable, first, size_of(code_.tables) - first), -1);
+  }
+
+  void push_label_test(const Step& step) {
+    get_local(label_, false, false);
+    if (step.id != 1) {
+      add(Operation::of(Op::I32Const, step.id), 1);
+      add(Operation::of(step.negate ? Op::I32LtU : Op::I32GeU), -1);
+    } else if (step.negate) {
+      add(Operation::of(Op::I32Eqz), 0);
+    }
+  }
+
+  void emit_label_table(const Step& step) {
+    get_local(label_, false, false);
+    if (step.id != 0) {
+      add(Operation::of(Op::I32Const, step.id), 1);
+      add(Operation::of(Op::I32Sub), -1);
+    }
+    const auto depths = plan_.depths(step);
+    add(Operation::of(Op::BrTable, size_of(code_.tables), size_of(depths)), -1);
+    code_.tables.insert(code_.tables.end(), depths.begin(), depths.end());
+  }
+
+  const Allocation& function_;
+  const ir::Body& body_;
+  const Plan& plan_;
+  Code& code_;
+  std::vector<Instruction>& out_;
+  BlockId origin_ = 0;
+  std::uint32_t label_ = 0;
+};
+
+Terminator terminator_of(ir::Exit exit) {
+  switch (exit) {
+    case ir::Exit::Goto: return Terminator::Goto;
+    case ir::Exit::If: return Terminator::If;
+    case ir::Exit::Switch: return Terminator::Switch;
+    case ir::Exit::Return: return Terminator::Return;
+    default: return Terminator::Unreachable;
+  }
+}
+
+}  // namespace
+
+void describe(const Allocation& function, Graph& graph) {
+  constexpr std::uint32_t kBytesPerItem = 2;
+  constexpr std::uint32_t kBytesPerCopy = 4;
+  graph.clear();
+  for (BlockId id = 0; id < function.body.blocks.size(); ++id) {
+    const ir::Block& block = function.body.blocks[id];
+    const BlockItems& items = function.form.blocks[id];
+    std::uint32_t cost = kBytesPerItem * (items.exit - items.begin - 1) + size_of(block.cases);
+    cost += kBytesPerCopy * size_of(function.copies_hoisted_to(id)) + (block.edges.empty() ? 1 : 0);
+    for (const ir::Edge& edge : block.edges) {
+      const std::uint32_t copies = size_of(function.copies_on(size_of(graph.edges())));
+      cost += kBytesPerCopy * copies;
+      graph.add_edge({id, edge.to, copies != 0, edge.weight});
+    }
+    graph.add_block({terminator_of(block.exit), cost,
+                     block.exit == ir::Exit::If ? negate_cost(function, id) : std::int8_t{1}});
+  }
+}
+
+void emit(const Allocation& function, const Plan& plan, Code& code) { Emitter(function, plan, code).run(); }
+
+}  // namespace reloop::wasm

@@ -1,0 +1,72 @@
+#include "wasm/generator.h"
+
+#include <string>
+
+#include "support/failure.h"
+#include "support/stopwatch.h"
+#include "wasm/emitter.h"
+#include "wasm/limits.h"
+#include "wasm/switch_lowering.h"
+
+namespace reloop::wasm {
+
+struct Generator::State {
+  Engine engine;
+  ir::Cfg cfg;
+  Stackifier stackifier;
+  StackForm form;
+  LiveRanges live;
+  Webs webs;
+  CopyPlanner copy_planner;
+  std::vector<Copy> copies;
+  Buckets<Copy> copies_by_place;
+  LocalAllocator locals;
+  Graph graph;
+  Plan plan;
+
+  Allocation allocate(ir::Body& body, Code& code) {
+    cfg.compute(body);
+    stackifier.run(body, cfg, form);
+    live.compute(body, cfg, form);
+    webs.reset(live, body.value_count());
+    copy_planner.run(body, cfg, form, webs, copies);
+    locals.run(body, form, live, webs, copies, code.locals);
+    const std::uint32_t edges = size_of(cfg.graph.targets);
+    copies_by_place.fill(edges + cfg.graph.size(), [&](const auto& add) {
+      for (const Copy& copy : copies) add(copy.edge == kNone ? edges + copy.block : copy.edge, copy);
+    });
+    return {body, cfg, form, live, webs, locals, copies_by_place};
+  }
+
+  void structure(const ir::Body& body, GeneratorStats& stats) {
+    const Stopwatch stopwatch;
+    std::optional<Error> error = engine.structure(graph, plan);
+    stats.structure_ms += stopwatch.milliseconds();
+    if (error) {
+      if (error->block) error->block = ir::block_label(body, static_cast<BlockId>(std::stoul(*error->block)));
+      throw Failure(std::move(*error));
+    }
+    stats.dispatchers += plan.dispatchers;
+    stats.copied_blocks += plan.copied_blocks;
+  }
+};
+
+Generator::Generator(const EngineOptions& options) : state_(new State{Engine(options)}) {}
+Generator::Generator(Generator&& other) noexcept = default;
+Generator::~Generator() = default;
+
+void Generator::generate(ir::Body& body, const ir::Signature& signature, Code& code, GeneratorStats& stats) {
+  lower_switches(body);
+  const Allocation function = state_->allocate(body, code);
+  describe(function, state_->graph);
+  state_->graph.set_has_results(!signature.results.empty());
+  state_->structure(body, stats);
+  emit(function, state_->plan, code);
+  renumber_locals(code, size_of(signature.params));
+  if (code.locals.size() > kMaxLocals) {
+    fail("it keeps " + std::to_string(code.locals.size()) + " values at once, and engines allow " +
+         std::to_string(kMaxLocals) + " locals");
+  }
+}
+
+}  // namespace reloop::wasm

@@ -1,0 +1,117 @@
+#include "wasm/locals.h"
+
+#include <algorithm>
+#include <functional>
+#include <tuple>
+
+namespace reloop::wasm {
+namespace {
+
+// Marks a web, in place of its local, that relies on the zero which a fresh local starts with.
+constexpr std::uint32_t kFreshLocal = kNone - 1;
+
+bool is_zero(const ir::Inst& inst) {
+  return inst.op == ir::Op::RefNull || (ir::is_constant(inst.op) && inst.words == decltype(inst.words){});
+}
+
+}  // namespace
+
+void LocalAllocator::run(const ir::Body& body, const StackForm& form, const LiveRanges& live, Webs& webs,
+                         std::vector<Copy>& copies, std::vector<Local>& locals) {
+  local_.assign(body.value_count(), kNone);
+  drop_first_zeros(body, form, live, webs, copies);
+
+  locals.clear();
+  busy_.clear();
+  for (const ir::Value param : body.blocks[0].params) {
+    local_[webs.find(param)] = size_of(locals);
+    busy_.emplace_back(std::max<Position>(webs.hull(webs.find(param)).to, 1), size_of(locals));
+    locals.push_back({body[param].type, body[param].variable});
+  }
+  hulls_.clear();
+  for (std::uint32_t index = 0; index < body.value_count(); ++index) {
+    const ir::Value value{index};
+    if (live.of(value).empty() || webs.find(value) != value || local_[value] < kFreshLocal) continue;
+    const Range hull = webs.hull(value);
+    hulls_.push_back({{local_[value] == kFreshLocal ? 0 : hull.from, hull.to}, value});
+  }
+  scan(body, locals);
+}
+
+// A zero need not be copied where nothing can have run before that gives the web another value.
+void LocalAllocator::drop_first_zeros(const ir::Body& body, const StackForm& form, const LiveRanges& live,
+                                      Webs& webs, std::vector<Copy>& copies) {
+  std::erase_if(copies, [&](const Copy& copy) {
+    if (!is_zero(body[copy.source]) || live.may_repeat(copy.block)) return false;
+    if (webs.hull(copy.web).from < form.blocks[copy.block].exit + (copy.edge == kNone ? 0 : 1)) return false;
+    local_[copy.web] = kFreshLocal;
+    return true;
+  });
+}
+
+void LocalAllocator::scan(const ir::Body& body, std::vector<Local>& locals) {
+  std::sort(hulls_.begin(), hulls_.end(), [](const Hull& a, const Hull& b) {
+    return std::tie(a.range.from, a.web) < std::tie(b.range.from, b.web);
+  });
+  const std::greater<> lowest_first;
+  std::make_heap(busy_.begin(), busy_.end(), lowest_first);
+  for (auto& heap : free_) heap.clear();
+
+  for (const auto& [range, web] : hulls_) {
+    for (; !busy_.empty() && busy_.front().first <= range.from; busy_.pop_back()) {
+      std::pop_heap(busy_.begin(), busy_.end(), lowest_first);
+      auto& heap = free_[index_of(locals[busy_.back().second].type)];
+      heap.push_back(busy_.back().second);
+      std::push_heap(heap.begin(), heap.end(), lowest_first);
+    }
+    auto& heap = free_[index_of(body[web].type)];
+    if (heap.empty()) {
+      local_[web] = size_of(locals);
+      locals.push_back({body[web].type, body[web].variable});
+    } else {
+      std::pop_heap(heap.begin(), heap.end(), lowest_first);
+      local_[web] = heap.back();
+      heap.pop_back();
+    }
+    busy_.emplace_back(range.to, local_[web]);
+    std::push_heap(busy_.begin(), busy_.end(), lowest_first);
+  }
+}
+
+void renumber_locals(Code& code, std::uint32_t param_count) {
+  if (code.locals.size() == param_count) return;
+  std::vector<std::uint32_t> counts(code.locals.size());
+  for (const Instruction& instruction : code.instructions) {
+    if (accesses_local(instruction.op)) ++counts[instruction.index()];
+  }
+  std::vector<std::uint32_t> used;
+  for (std::uint32_t local = param_count; local < counts.size(); ++local) {
+    if (counts[local] != 0) used.push_back(local);
+  }
+  const auto sort_by = [](auto first, auto last, const auto& key) {
+    std::sort(first, last, [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
+  };
+  const auto by_use = [&](std::uint32_t local) { return std::uint64_t{~counts[local]} << 32 | local; };
+  const auto by_type = [&](std::uint32_t local) { return std::pair(code.locals[local].type, by_use(local)); };
+  constexpr std::uint32_t kOneByteIndices = 128;
+  const auto wide =
+      used.begin() + std::min(size_of(used), kOneByteIndices - std::min(param_count, kOneByteIndices));
+  if (wide != used.end()) sort_by(used.begin(), used.end(), by_use);
+  sort_by(used.begin(), wide, by_type);
+  sort_by(wide, used.end(), by_type);
+
+  std::vector<Local> locals(code.locals.begin(), code.locals.begin() + param_count);
+  std::vector<std::uint32_t>& renumbered = counts;
+  for (const std::uint32_t local : used) {
+    renumbered[local] = size_of(locals);
+    locals.push_back(code.locals[local]);
+  }
+  code.locals = std::move(locals);
+  for (Instruction& instruction : code.instructions) {
+    if (accesses_local(instruction.op) && instruction.index() >= param_count) {
+      instruction.words[0] = renumbered[instruction.index()];
+    }
+  }
+}
+
+}  // namespace reloop::wasm
