@@ -1,4 +1,5 @@
 // Identities of integer comparisons, conditions and `select`.
+#include "ir/comparison.h"
 #include "passes/algebra.h"
 #include "passes/arithmetic.h"
 
@@ -11,9 +12,7 @@ bool simplify_eqz(Rewriter& r, Value inst) {
   const auto become = [&](Op op) {
     return r.become(inst, ir::Operation::of(op), {r.operand(x, 0), r.operand(x, 1)});
   };
-  if (is_integer_comparison(inner)) return become(negated(inner));
-  if (narrow(inner) == Op::F32Eq) return become(inner == Op::F32Eq ? Op::F32Ne : Op::F64Ne);
-  if (narrow(inner) == Op::F32Ne) return become(inner == Op::F32Ne ? Op::F32Eq : Op::F64Eq);
+  if (const std::optional<Op> negated = ir::negated_comparison(inner)) return become(*negated);
   if (narrow(inner) == Op::I32Sub || narrow(inner) == Op::I32Xor)
     return become(for_type(Op::I32Eq, r.body[x].type));
   if (inner == Op::I64ExtendI32S || inner == Op::I64ExtendI32U) {
@@ -34,7 +33,7 @@ bool shorten_bound(Rewriter& r, Value inst, std::uint64_t c) {
   const bool is_strict = op <= Op::I32GtU;
   const bool is_less = op == Op::I32LtS || op == Op::I32LtU || op == Op::I32LeS || op == Op::I32LeU;
   const std::uint64_t other = is_strict == is_less ? c - 1 : c + 1;
-  const Op relaxed = mirrored(negated(r.body[inst].op));
+  const Op relaxed = mirrored(*ir::negated_comparison(r.body[inst].op));
   return constant_bytes(type, other) < constant_bytes(type, c) &&
          r.become(inst, ir::Operation::of(relaxed), {x, r.body.constant(type, other)});
 }

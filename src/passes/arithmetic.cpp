@@ -174,12 +174,6 @@ constexpr bool is_arithmetic(Op op) {
          (op >= Op::I32TruncSatF32S && op <= Op::I64TruncSatF64U);
 }
 
-// `table` has a row for each i32 comparison.
-Op look_up_comparison(Op op, std::span<const Op> table) {
-  const Op found = table[index_of(narrow(op)) - index_of(Op::I32Eq)];
-  return op == narrow(op) ? found : widen(found);
-}
-
 }  // namespace
 
 Op narrow(Op op) {
@@ -199,16 +193,11 @@ Op widen(Op op) {
   return op;
 }
 
-Op negated(Op comparison) {
-  static constexpr Op kNegated[] = {Op::I32Ne,  Op::I32Eq,  Op::I32GeS, Op::I32GeU, Op::I32LeS,
-                                    Op::I32LeU, Op::I32GtS, Op::I32GtU, Op::I32LtS, Op::I32LtU};
-  return look_up_comparison(comparison, kNegated);
-}
-
 Op mirrored(Op comparison) {
   static constexpr Op kMirrored[] = {Op::I32Eq,  Op::I32Ne,  Op::I32GtS, Op::I32GtU, Op::I32LtS,
                                      Op::I32LtU, Op::I32GeS, Op::I32GeU, Op::I32LeS, Op::I32LeU};
-  return look_up_comparison(comparison, kMirrored);
+  const Op found = kMirrored[index_of(narrow(comparison)) - index_of(Op::I32Eq)];
+  return comparison == narrow(comparison) ? found : widen(found);
 }
 
 std::optional<std::uint64_t> evaluate(Op op, std::uint64_t a, std::uint64_t b) {

@@ -19,11 +19,7 @@ Value fold_constants(ir::Body& body, Value inst, std::span<const Value> constant
 Op narrow(Op op);
 Op widen(Op op);
 
-constexpr bool is_integer_comparison(Op op) {
-  return op >= Op::I32Eq && op <= Op::I64GeU && op != Op::I64Eqz;
-}
-// For an integer comparison: the one that gives the opposite answer, and the one for swapped operands.
-Op negated(Op comparison);
+// The integer comparison that gives the same answer for swapped operands.
 Op mirrored(Op comparison);
 
 }  // namespace reloop::passes

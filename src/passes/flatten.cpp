@@ -1,5 +1,6 @@
 #include "passes/flatten.h"
 
+#include "ir/comparison.h"
 #include "ir/typing.h"
 #include "passes/arithmetic.h"
 #include "passes/cost.h"
@@ -119,7 +120,7 @@ class Flattener {
     if (side != second_side) {
       if (!is_negatable(b, second)) return false;
       if (side == 0 && !is_boolean(a)) return false;
-      body_[b].op = negated(body_[b].op);
+      body_[b].op = *ir::negated_comparison(body_[b].op);
     } else if (side == 0 && !(is_boolean(a) && is_boolean(b))) {
       return false;
     }
@@ -143,7 +144,7 @@ class Flattener {
 
   // A comparison that only the branch of `block` reads.
   bool is_negatable(Value value, const ir::Block& block) {
-    if (!is_integer_comparison(body_[value].op) || block.code.empty() || block.code.back() != value)
+    if (!ir::negated_comparison(body_[value].op) || block.code.empty() || block.code.back() != value)
       return false;
     if (uses_.size() == 0) uses_ = count_uses(body_);
     return index_of(value) < uses_.size() && uses_[value] == 1;

@@ -11,6 +11,9 @@ Changed remove_dead_code(const FunctionContext& context);
 Changed propagate_constants(const FunctionContext& context);
 Changed simplify_cfg(const FunctionContext& context);
 Changed number_values(const FunctionContext& context);
+Changed sink_values(const FunctionContext& context);
+Changed merge_tails(const FunctionContext& context);
+Changed shorten_literals(const FunctionContext& context);
 
 void remove_dead_functions(const ModuleContext& context);
 void merge_functions(const ModuleContext& context);

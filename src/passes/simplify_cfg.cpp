@@ -112,6 +112,33 @@ bool tidy_branches(ir::Body& body) {
   return changed;
 }
 
+// An edge to a block that only returns its parameters can return by itself, and keep the results out of
+// locals. That pays for a Goto, and for a branch that would need code on its edge anyway.
+bool return_early(ir::Body& body) {
+  const auto only_returns_params = [&](const ir::Block& block) {
+    return block.exit == ir::Exit::Return && block.code.empty() && !block.params.empty() &&
+           block.operands == block.params;
+  };
+  bool changed = false;
+  for (BlockId id = size_of(body.blocks); id-- > 0;) {
+    for (std::size_t i = 0; i < body.blocks[id].edges.size(); ++i) {
+      ir::Edge& edge = body.blocks[id].edges[i];
+      if (!only_returns_params(body.blocks[edge.to])) continue;
+      BlockId returns = id;
+      if (body.blocks[id].exit != ir::Exit::Goto) {
+        if (!body.is_constant(edge.args[0])) continue;
+        returns = edge.to = size_of(body.blocks);
+      }
+      ir::Block exit{ir::Exit::Return};
+      exit.operands = std::exchange(edge.args, {});
+      if (returns != id) body.add_block();
+      move_exit(exit, body.blocks[returns]);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
 // Leaves the absorbed blocks unreachable.
 bool merge_chains(const FunctionContext& context) {
   ir::Body& body = context.body;
@@ -152,6 +179,7 @@ Changed simplify_cfg(const FunctionContext& context) {
     if (!note(flatten_branches(context)) && !tidied) break;
     note(merge_chains(context));
   }
+  if (note(return_early(context.body))) note(merge_chains(context));
   if (!any) return Changed::Nothing;
   ir::remove_unreachable_blocks(context.body);
   return Changed::Graph;

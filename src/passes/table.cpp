@@ -21,10 +21,15 @@ constexpr Pass kPassTable[] = {
     {"gvn", 1, "reuse values and loads that are already known", number_values},
     again("copies", 1),
     again("constants", 1),
+    again("simplify-cfg", 1),
     again("dead-code", 1),
+    {"sink", 1, "move a pure value into the block of its only use", sink_values},
+    {"merge-tails", 1, "share the instructions that several blocks end with", merge_tails},
+    again("copies", 1),
     again("simplify-cfg", 1),
     {"merge-functions", 1, "merge identical functions", nullptr, merge_functions},
     again("dead-functions", 1),
+    {"literals", 1, "write long constants more briefly; not at -O2", shorten_literals},
 };
 
 }  // namespace

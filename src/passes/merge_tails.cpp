@@ -1,0 +1,268 @@
+// Where several blocks end with the same instructions and go to the same places, moves that ending to one new
+// block. An operand in which they differ becomes a parameter of it.
+//
+// Blocks are sorted into a trie by their instructions, last first. Each node is a set of blocks with a common
+// tail, and the nodes that save most are taken. That is done twice: with operands that must be equal, and
+// then with operands that may differ. A path of the trie splits only a few times, so it takes O(N log N).
+#include "passes/cost.h"
+#include "passes/edit.h"
+#include "passes/passes.h"
+#include "passes/tails.h"
+
+namespace reloop::passes {
+namespace {
+
+class TailMerger {
+ public:
+  TailMerger(const FunctionContext& context, bool operands_may_differ)
+      : context_(context),
+        body_(context.body),
+        cfg_(context.analyses.cfg()),
+        tails_(body_),
+        operands_may_differ_(operands_may_differ) {}
+
+  bool run() {
+    for (BlockId id = 1; id < body_.blocks.size(); ++id) {
+      const ir::Block& block = body_.blocks[id];
+      const bool leads_to_joins =
+          std::all_of(block.edges.begin(), block.edges.end(),
+                      [&](const ir::Edge& edge) { return cfg_.incoming[edge.to].size() > 1; });
+      // Separate branches are predicted separately.
+      const bool may_branch = block.exit == ir::Exit::If && context_.goal != Goal::Speed;
+      if (leads_to_joins && block.exit != ir::Exit::TailCall &&
+          (block.operands.empty() || block.edges.empty() || may_branch))
+        blocks_.push_back(id);
+    }
+    nodes_.push_back({blocks_});
+    split(0, 0);
+    for (std::uint32_t node = 1; node < nodes_.size(); ++node) grow(node);
+    for (std::uint32_t node = size_of(nodes_); node-- > 1;) {
+      nodes_[nodes_[node].parent].saved_below += std::max(nodes_[node].saved, nodes_[node].saved_below);
+    }
+    bool merged = false;
+    for (Node& node : std::span(nodes_).subspan(1)) {
+      node.is_merged = nodes_[node.parent].is_merged;
+      if (node.is_merged || node.saved <= node.saved_below) continue;
+      merge(node.blocks, node.best_depth);
+      node.is_merged = merged = true;
+    }
+    return merged;
+  }
+
+ private:
+  struct Node {
+    std::span<BlockId> blocks;
+    std::uint32_t parent = 0;
+    std::uint32_t splits = 0;
+    std::uint32_t depth = 0;  // they agree this far
+    std::uint32_t best_depth = 0;
+    std::int64_t saved = 0;
+    std::int64_t saved_below = 0;
+    bool is_merged = false;
+  };
+
+  enum class Kind : std::uint8_t { Same, Inner, Mixed };
+
+  struct Column {
+    Kind kind;            // Inner: each block makes the operand at the same depth
+    std::uint32_t depth;  // the least at which one of them makes it
+  };
+
+  // Blocks of different loops stay apart, or a loop could gain an entry.
+  [[nodiscard]] std::uint32_t key(BlockId id, std::uint32_t depth) const {
+    const ir::Block& block = body_.blocks[id];
+    Hash hash;
+    if (depth > 0) {
+      hash.add(body_[tails_.inst(id, depth)]);
+    } else {
+      hash.add(std::uint64_t{index_of(block.exit)} << 32 | loop_of(id));
+      for (const ir::Edge& edge : block.edges) hash.add(edge.to);
+    }
+    for (std::uint32_t i = operands_may_differ_ ? 0 : tails_.column_count(id, depth); i-- > 0;) {
+      const Value value = tails_.operand(id, depth, i);
+      hash.add(tails_.depth_in(id, value) == kNone ? index_of(value) : kNone);
+    }
+    return hash.value();
+  }
+
+  [[nodiscard]] graph::LoopId loop_of(BlockId id) const { return context_.analyses.loops().loop_of(id); }
+
+  [[nodiscard]] bool agree(BlockId a, BlockId b, std::uint32_t depth) const {
+    if (depth > 0) {
+      const Value x = tails_.inst(a, depth);
+      const Value y = tails_.inst(b, depth);
+      const auto same_type = [&](Value p, Value q) { return body_[p].type == body_[q].type; };
+      return static_cast<const ir::Operation&>(body_[x]) == body_[y] &&
+             std::equal(body_.operands(x).begin(), body_.operands(x).end(), body_.operands(y).begin(),
+                        same_type);
+    }
+    const ir::Block& x = body_.blocks[a];
+    const ir::Block& y = body_.blocks[b];
+    return x.exit == y.exit && loop_of(a) == loop_of(b) &&
+           std::equal(x.edges.begin(), x.edges.end(), y.edges.begin(),
+                      [](const ir::Edge& p, const ir::Edge& q) { return p.to == q.to; });
+  }
+
+  // Gives a node a child for each set of its blocks that agree at `depth`.
+  void split(std::uint32_t parent, std::uint32_t depth) {
+    const std::span<BlockId> blocks = nodes_[parent].blocks;
+    keyed_.clear();
+    for (const BlockId id : blocks)
+      keyed_.push_back(std::uint64_t{depth == 0 || tails_.reaches(id, depth) ? key(id, depth) : kNone} << 32 |
+                       id);
+    std::sort(keyed_.begin(), keyed_.end());
+    for (std::size_t i = 0; i < blocks.size(); ++i) blocks[i] = static_cast<BlockId>(keyed_[i]);
+    for (std::size_t first = 0, end = 0; first < blocks.size() && keyed_[first] >> 32 != kNone; first = end) {
+      for (end = first + 1; end < blocks.size() && keyed_[end] >> 32 == keyed_[first] >> 32 &&
+                            agree(blocks[first], blocks[end], depth);)
+        ++end;
+      if (end - first > 1)
+        nodes_.push_back({blocks.subspan(first, end - first), parent, nodes_[parent].splits + 1, depth});
+    }
+  }
+
+  void grow(std::uint32_t index) {
+    constexpr std::uint32_t kMostSplits = 8;
+    Node& node = nodes_[index];
+    const BlockId first = node.blocks[0];
+    const auto goes_on = [&](BlockId id) {
+      const std::uint32_t depth = node.depth + 1;
+      return tails_.reaches(id, depth) && agree(first, id, depth) &&
+             (operands_may_differ_ || key(first, depth) == key(id, depth));
+    };
+    while (std::all_of(node.blocks.begin(), node.blocks.end(), goes_on)) ++node.depth;
+    choose_depth(node);
+    if (node.blocks.size() > 2 && node.splits < kMostSplits) split(index, node.depth + 1);
+  }
+
+  [[nodiscard]] Column classify(std::span<const BlockId> blocks, std::uint32_t depth,
+                                std::uint32_t index) const {
+    const Value first = tails_.operand(blocks[0], depth, index);
+    bool is_same = true;
+    std::uint32_t least = kNone;
+    std::uint32_t greatest = 0;
+    for (const BlockId id : blocks) {
+      const Value value = tails_.operand(id, depth, index);
+      is_same &= value == first;
+      least = std::min(least, tails_.depth_in(id, value));
+      greatest = std::max(greatest, tails_.depth_in(id, value));
+    }
+    if (is_same) return {Kind::Same, kNone};
+    return {least == greatest && least != kNone ? Kind::Inner : Kind::Mixed, least};
+  }
+
+  // What a parameter for this column adds. A value that is already in a local can often stay in it.
+  [[nodiscard]] std::int64_t param_bytes(std::span<const BlockId> blocks, std::uint32_t depth,
+                                         std::uint32_t index) const {
+    std::int64_t bytes = kLocalBytes;
+    for (const BlockId id : blocks) {
+      const Value value = tails_.operand(id, depth, index);
+      bytes += body_.is_constant(value) || tails_.is_stacked(id, value) ? kLocalBytes : 0;
+    }
+    return bytes;
+  }
+
+  // What the branches and scopes gain if the blocks give up this much. The new block needs a scope, unless
+  // it takes over that of its successor. A block that is left empty needs none any more.
+  [[nodiscard]] std::int64_t structure_gain(std::span<const BlockId> blocks, std::uint32_t depth,
+                                            bool has_params) const {
+    const ir::Block& first = body_.blocks[blocks[0]];
+    const auto count = static_cast<std::int64_t>(blocks.size());
+    std::int64_t gain = -kScopeBytes;
+    if (first.edges.empty()) gain -= count;
+    if (first.exit == ir::Exit::If) gain += (count - 1) * kBranchBytes;
+    if (first.exit == ir::Exit::Goto && cfg_.incoming[first.edges[0].to].size() == blocks.size()) gain = 0;
+    for (const BlockId id : blocks)
+      gain += !has_params && body_.blocks[id].code.size() == depth ? kScopeBytes : 0;
+    return gain;
+  }
+
+  void choose_depth(Node& node) {
+    const auto copies = static_cast<std::int64_t>(node.blocks.size()) - 1;
+    const BlockId first = node.blocks[0];
+    // What changes on reaching each depth: the bytes saved, and the number of parameters.
+    changes_.assign(node.depth + 2, {});
+    std::uint32_t deepest = node.depth;
+    std::int64_t saved = 0;
+    int params = 0;
+    for (std::uint32_t depth = 0; depth <= deepest; ++depth) {
+      if (depth > 0) saved += copies * operation_bytes(body_[tails_.inst(first, depth)]);
+      for (std::uint32_t i = 0; i < tails_.column_count(first, depth); ++i) {
+        const Column column = classify(node.blocks, depth, i);
+        const Value value = tails_.operand(first, depth, i);
+        const bool is_argument = depth == 0 && i >= body_.blocks[first].operands.size();
+        if (column.kind == Kind::Same) {
+          if (body_.is_constant(value) || !is_argument)
+            saved += copies * (push_bytes(body_, value) + (is_argument ? kLocalBytes : 0));
+          continue;
+        }
+        const std::int64_t bytes = is_argument ? 0 : param_bytes(node.blocks, depth, i);
+        const int counts = is_argument && !body_.is_constant(value) && column.kind == Kind::Mixed ? 0 : 1;
+        saved -= bytes;
+        params += counts;
+        if (column.kind == Kind::Mixed) {
+          deepest = std::min(deepest, column.depth - 1);
+        } else if (column.depth <= node.depth) {
+          changes_[column.depth].first +=
+              bytes + (is_argument || !tails_.is_stacked(first, value) ? copies * kLocalBytes : 0);
+          changes_[column.depth].second -= counts;
+        }
+      }
+      saved += changes_[depth].first;
+      params += changes_[depth].second;
+      const std::int64_t total = saved + structure_gain(node.blocks, depth, params > 0);
+      if (total > node.saved && (depth > 0 || saved > 0 || body_.blocks[first].exit != ir::Exit::Goto))
+        node.saved = total, node.best_depth = depth;
+    }
+  }
+
+  // The first block gives its tail to the new one.
+  void merge(std::span<const BlockId> blocks, std::uint32_t length) {
+    const BlockId merged = body_.add_block();
+    std::vector<ir::Edge> edges(blocks.size(), {merged});
+    for (std::uint32_t depth = 0; depth <= length; ++depth) {
+      for (std::uint32_t i = 0; i < tails_.column_count(blocks[0], depth); ++i) {
+        const Column column = classify(blocks, depth, i);
+        if (column.kind == Kind::Same || column.depth <= length) continue;
+        for (std::size_t k = 0; k < blocks.size(); ++k)
+          edges[k].args.push_back(tails_.operand(blocks[k], depth, i));
+        const Value param = body_.add_param(merged, body_[edges[0].args.back()].type);
+        body_[param].variable = body_[edges[0].args.back()].variable;
+        tails_.operand(blocks[0], depth, i) = param;
+      }
+    }
+    ir::Block& donor = body_.blocks[blocks[0]];
+    body_.blocks[merged].name = donor.name;
+    body_.blocks[merged].code.assign(donor.code.end() - length, donor.code.end());
+    move_exit(donor, body_.blocks[merged]);
+    for (std::size_t k = 0; k < blocks.size(); ++k) {
+      ir::Block& block = body_.blocks[blocks[k]];
+      block.code.resize(block.code.size() - length);
+      block.set_goto(std::move(edges[k]));
+    }
+  }
+
+  const FunctionContext& context_;
+  ir::Body& body_;
+  const ir::Cfg& cfg_;
+  Tails tails_;
+  bool operands_may_differ_;
+  std::vector<BlockId> blocks_;
+  std::vector<Node> nodes_;  // each after its parent; the first is the root
+  std::vector<std::uint64_t> keyed_;
+  std::vector<std::pair<std::int64_t, int>> changes_;
+};
+
+}  // namespace
+
+Changed merge_tails(const FunctionContext& context) {
+  Changed changed = Changed::Nothing;
+  for (const bool operands_may_differ : {false, true}) {
+    if (context.body.blocks.size() < 3 || !TailMerger(context, operands_may_differ).run()) continue;
+    context.graph_changed();
+    changed = Changed::Graph;
+  }
+  return changed;
+}
+
+}  // namespace reloop::passes
