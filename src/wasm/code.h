@@ -11,7 +11,8 @@
 
 namespace reloop::wasm {
 
-// Functions, globals, tables and types keep the numbers that they have in the ir::Module.
+// Functions, globals, tables and types keep the numbers that they have in the ir::Module. A drop holds its
+// operand's type in index().
 struct Instruction : ir::Operation {
   BlockId origin = kNone;  // the block of the body that it came from
   std::int16_t stack_change = 0;

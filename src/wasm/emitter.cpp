@@ -73,10 +73,11 @@ class Emitter {
     return !out_.empty() && out_.back().op == Op::LocalSet && out_.back().index() == local;
   }
 
-  // A parameter's local is written by others, who may have readers of their own.
+  // A parameter's local is written by values with readers of their own, and a copied block reads twice.
   void get(ir::Value value, bool is_last_use) {
-    get_local(local_of(value), is_last_use,
-              is_last_use && function_.form.uses[value] == 1 && body_[value].op != Op::Param);
+    const bool has_one_reader =
+        function_.form.uses[value] == 1 && body_[value].op != Op::Param && plan_.copied_blocks == 0;
+    get_local(local_of(value), is_last_use, is_last_use && has_one_reader);
   }
 
   void get_local(std::uint32_t local, bool is_last_use, bool is_only_use) {
@@ -106,7 +107,7 @@ class Emitter {
         case Item::Get: get(value, function_.live.is_last_use(position)); break;
         case Item::Set: add(Operation::of(Op::LocalSet, local_of(value)), -1); break;
         case Item::Tee: add(Operation::of(Op::LocalTee, local_of(value)), 0); break;
-        case Item::Drop: add(Operation::of(Op::Drop), -1); break;
+        case Item::Drop: add(Operation::of(Op::Drop, index_of(body_[value].type)), -1); break;
         default: break;
       }
     }

@@ -6,6 +6,7 @@
 #include "support/stopwatch.h"
 #include "wasm/emitter.h"
 #include "wasm/limits.h"
+#include "wasm/peephole.h"
 #include "wasm/switch_lowering.h"
 
 namespace reloop::wasm {
@@ -62,6 +63,10 @@ void Generator::generate(ir::Body& body, const ir::Signature& signature, Code& c
   state_->graph.set_has_results(!signature.results.empty());
   state_->structure(body, stats);
   emit(function, state_->plan, code);
+  use_block_results(code, signature);
+  keep_on_stack(code);
+  shorten_exits(code, signature);
+  remove_drops(code);
   renumber_locals(code, size_of(signature.params));
   if (code.locals.size() > kMaxLocals) {
     fail("it keeps " + std::to_string(code.locals.size()) + " values at once, and engines allow " +

@@ -1,0 +1,213 @@
+#include "reloop/engine.h"
+
+#include <doctest/doctest.h>
+
+#include <tuple>
+
+#include "graphs.h"
+#include "structure/explain.h"
+
+namespace engine_test {
+
+using namespace reloop;
+using graphs::graph_of;
+using graphs::Successors;
+
+Plan checked_plan(const Graph& graph, const EngineOptions& options = {}) {
+  Plan plan;
+  std::optional<Error> error = Engine(options).structure(graph, plan);
+  if (!error) error = check_plan(graph, plan);
+  if (error) FAIL(error->message());
+  return plan;
+}
+
+auto shapes_of(const Graph& graph, Algorithm algorithm) {
+  std::vector<std::tuple<structure::ShapeKind, std::uint32_t, std::uint32_t>> shapes;
+  for (const auto& shape : structure::explain(graph, {.algorithm = algorithm}).shapes) {
+    shapes.emplace_back(shape.kind, shape.depth, shape.node);
+  }
+  return shapes;
+}
+
+// The same edges, with code, costs, weights and kinds of terminator drawn at random.
+Graph decorated(const Successors& successors, std::mt19937& random) {
+  const Graph plain = graph_of(successors);
+  Graph graph;
+  for (Graph::Block block : plain.blocks()) {
+    if (random() % 8 == 0) {
+      block.terminator =
+          block.terminator == Terminator::Return ? Terminator::Unreachable : Terminator::Switch;
+    }
+    block.cost = random() % 6;
+    block.negate_cost = static_cast<std::int8_t>(static_cast<int>(random() % 3) - 1);
+    graph.add_block(block);
+  }
+  for (const Graph::Edge& edge : plain.edges()) {
+    graph.add_edge({edge.from, edge.to, random() % 4 == 0, static_cast<float>(random() % 4)});
+  }
+  graph.set_has_results(random() % 2 == 0);
+  return graph;
+}
+
+std::size_t count(const Plan& plan, StepKind kind) {
+  return std::count_if(plan.steps.begin(), plan.steps.end(),
+                       [&](const Step& step) { return step.kind == kind; });
+}
+
+std::size_t deepest(const Plan& plan) {
+  std::size_t depth = 0;
+  std::size_t most = 0;
+  for (const Step& step : plan.steps) {
+    if (step.kind == StepKind::Block || step.kind == StepKind::Loop || step.kind == StepKind::If) ++depth;
+    if (step.kind == StepKind::End) --depth;
+    most = std::max(most, depth);
+  }
+  return most;
+}
+
+TEST_CASE("every graph of up to four blocks is structured, and needs a label only if irreducible") {
+  for (std::uint32_t size = 1; size <= 4; ++size) {
+    graphs::for_each_graph(size, [](const Successors& successors) {
+      const Graph graph = graph_of(successors);
+      const bool reducible = graphs::is_reducible(successors);
+      for (const Algorithm algorithm : {Algorithm::Linear, Algorithm::Classic}) {
+        const Plan plan = checked_plan(graph, {algorithm, Irreducible::Dispatch});
+        REQUIRE((count(plan, StepKind::SetLabel) == 0) == reducible);
+        if (!reducible) REQUIRE(checked_plan(graph, {algorithm, Irreducible::Split}).dispatchers == 0);
+      }
+    });
+  }
+}
+
+TEST_CASE("random graphs pass the checker under every strategy and budget") {
+  std::mt19937 random(1);
+  for (int round = 0; round < 1000; ++round) {
+    CAPTURE(round);
+    const Successors successors = graphs::random_graph(random, round % 10 == 0 ? 150 : 18);
+    const Graph graph = decorated(successors, random);
+    const bool reducible = graphs::is_reducible(successors);
+    for (const Algorithm algorithm : {Algorithm::Linear, Algorithm::Classic}) {
+      REQUIRE((checked_plan(graph, {algorithm, Irreducible::Dispatch}).dispatchers == 0) == reducible);
+      checked_plan(graph, {algorithm, Irreducible::Auto});
+      checked_plan(graph, {algorithm, Irreducible::Auto, 0.5, 0.2});
+      checked_plan(graph, {algorithm, Irreducible::Auto, 4});
+      if (successors.size() <= 20)
+        REQUIRE(checked_plan(graph, {algorithm, Irreducible::Split}).dispatchers == 0);
+    }
+  }
+}
+
+TEST_CASE("dominators and natural loops give the shapes that the floods give") {
+  std::mt19937 random(2);
+  for (int round = 0; round < 2000; ++round) {
+    const Graph graph = graph_of(graphs::random_graph(random, 30));
+    REQUIRE((shapes_of(graph, Algorithm::Linear) == shapes_of(graph, Algorithm::Classic)));
+  }
+}
+
+TEST_CASE("an invalidated entry takes with it all that it reaches") {
+  const auto events =
+      structure::explain(graph_of({{1, 2, 3}, {2}, {3}, {}}), {Algorithm::Classic}, true).events;
+  const auto first = [&](structure::EventKind kind) {
+    return *std::find_if(events.begin(), events.end(), [&](const auto& event) { return event.kind == kind; });
+  };
+  CHECK(first(structure::EventKind::Invalidate).nodes == std::vector<std::uint32_t>{2, 3});
+  CHECK(first(structure::EventKind::MakeMultiple).nodes == std::vector<std::uint32_t>{1});
+}
+
+TEST_CASE("a diamond is an if and an else, and a loop with its test last needs no block") {
+  const Plan diamond = checked_plan(graph_of({{1, 2}, {3}, {3}, {}}));
+  CHECK(count(diamond, StepKind::Else) == 1);
+  CHECK(count(diamond, StepKind::Block) + count(diamond, StepKind::Br) == 0);
+  const Plan loop = checked_plan(graph_of({{0, 1}, {}}));
+  CHECK(loop.steps.size() == 6);
+  CHECK(loop.steps.back().implicit);
+}
+
+TEST_CASE("a dead end is copied when that is free or within the budget") {
+  const Graph graph = graph_of({{1, 2}, {5}, {3, 4}, {5}, {5}, {}});
+  CHECK(checked_plan(graph).copied_blocks == 0);
+  CHECK(checked_plan(graph, {.dead_end_budget = 0.5}).copied_blocks == 2);
+  Graph cheap;
+  for (const Graph::Block& block : graph.blocks()) cheap.add_block({block.terminator, 1});
+  for (const Graph::Edge& edge : graph.edges()) cheap.add_edge(edge);
+  CHECK(checked_plan(cheap).copied_blocks == 2);
+}
+
+TEST_CASE("long runs of loops, checks and else-ifs stay shallow") {
+  constexpr std::uint32_t kRuns = 5000;
+  Successors loops;
+  Successors shared_exit;
+  Successors else_ifs;
+  for (std::uint32_t i = 0; i < 2 * kRuns; i += 2) {
+    loops.insert(loops.end(), {{i + 1, i + 2}, {i}});
+    shared_exit.insert(shared_exit.end(), {{i + 1, 2 * kRuns + 1}, {2 * kRuns + 1, i + 2}});
+    else_ifs.insert(else_ifs.end(), {{i + 1, i + 2}, {2 * kRuns + 1}});
+  }
+  for (Successors successors : {loops, shared_exit, else_ifs}) {
+    successors.insert(successors.end(), {{2 * kRuns + 1}, {}});
+    CHECK(deepest(checked_plan(graph_of(successors))) < 100);
+  }
+}
+
+TEST_CASE("a dispatcher with more entries than a br_table takes is divided") {
+  constexpr std::uint32_t kEntries = 65'522;
+  Successors successors(kEntries + 1);
+  for (std::uint32_t i = 1; i <= kEntries; ++i)
+    successors[0].push_back(i), successors[i] = {i % kEntries + 1};
+  const Plan plan = checked_plan(graph_of(successors), {.irreducible = Irreducible::Dispatch});
+  CHECK(plan.dispatchers == 1);
+  for (const Step& step : plan.steps) {
+    if (step.kind == StepKind::BrTableLabel) CHECK(plan.depths(step).size() <= 65'520);
+  }
+}
+
+TEST_CASE("mistakes and limits are errors, and the engine works on afterwards") {
+  Engine engine({.irreducible = Irreducible::Split, .max_copied_blocks = 100});
+  Plan plan;
+  const auto message = [&](const Graph& graph) {
+    return engine.structure(graph, plan).value_or(Error{}).message();
+  };
+  CHECK(message({}) == "the graph has no blocks");
+  CHECK(message(graph_of({{7}})) == "block '0': edge 0 leads to block 7, which does not exist");
+  Graph open;
+  open.add_block({Terminator::If});
+  CHECK(message(open) == "block '0': an If needs two edges, but it has 0");
+  CHECK(message(graph_of(Successors(12, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}))).find("budget of 100") !=
+        std::string::npos);
+  CHECK(plan.steps.empty());
+  CHECK(message(graph_of({{1, 2}, {2}, {1}})).empty());
+  CHECK(Engine({.algorithm = Algorithm::Classic, .max_classic_blocks = 1})
+            .structure(graph_of({{1}, {}}), plan)
+            .has_value());
+}
+
+TEST_CASE("the checker notices a flipped test and a lost step") {
+  std::mt19937 random(3);
+  int changes = 0;
+  for (int round = 0; round < 200; ++round) {
+    Successors successors = graphs::random_graph(random, 12);
+    for (auto& targets : successors) {
+      if (targets.size() == 2 && targets[0] == targets[1]) targets.pop_back();
+    }
+    const Graph graph = decorated(successors, random);
+    const Plan plan = checked_plan(graph, {.irreducible = Irreducible::Dispatch});
+    for (std::size_t at = 0; at < plan.steps.size(); ++at) {
+      Plan broken = plan;
+      Step& step = broken.steps[at];
+      if (step.kind == StepKind::If || step.kind == StepKind::BrIf || step.kind == StepKind::IfLabel) {
+        step.negate = !step.negate;
+      } else if (step.kind == StepKind::Code || step.kind == StepKind::EdgeCode ||
+                 step.kind == StepKind::End) {
+        broken.steps.erase(broken.steps.begin() + static_cast<std::ptrdiff_t>(at));
+      } else {
+        continue;
+      }
+      REQUIRE(check_plan(graph, broken).has_value());
+      ++changes;
+    }
+  }
+  CHECK(changes > 1000);
+}
+
+}  // namespace engine_test
