@@ -1,0 +1,83 @@
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+#include "cli/arguments.h"
+#include "cli/files.h"
+#include "cli/serve.h"
+#include "cli/terminal.h"
+
+namespace reloop::cli {
+namespace {
+
+constexpr int kBadInput = 1;
+constexpr int kWrongCall = 2;
+
+// Runs `work`, and reports its failure as one of `file`.
+template <class Work>
+bool succeeds(std::string_view file, const Work& work) {
+  const std::optional<Error> error = catch_failure(work);
+  if (error) print_error(file, *error);
+  return !error;
+}
+
+service::Response respond(const Arguments& arguments, std::string_view input) {
+  Progress progress;
+  return service::run({arguments.command, input, {}, arguments.options, [&](std::string_view stage) {
+                         progress.set_stage(stage);
+                       }});
+}
+
+// A module may be rewritten in place. Any other output would destroy its source.
+void check_source_survives(const Arguments& arguments, std::string_view input,
+                           const service::Response& response) {
+  std::error_code no_such_file;
+  const bool rewrites_module = response.kind == service::OutputKind::Binary && input.starts_with('\0');
+  if (!rewrites_module && arguments.input != "-" &&
+      std::filesystem::is_regular_file(arguments.output, no_such_file) &&
+      std::filesystem::equivalent(arguments.input, arguments.output, no_such_file)) {
+    fail("the output is the same file as the input, which would be lost");
+  }
+}
+
+int run_command(const Arguments& arguments) {
+  const std::string file = arguments.input == "-" ? "<stdin>" : arguments.input;
+  std::string input;
+  if (!succeeds(file, [&] { input = read_file(arguments.input, arguments.options.max_input_bytes); }))
+    return kBadInput;
+
+  const service::Response response = respond(arguments, input);
+  print_text(response.log);
+  for (const std::string& warning : response.warnings) print_warning(file, warning);
+  for (const Error& error : response.errors) print_error(file, error);
+  const auto write = [&] {
+    check_source_survives(arguments, input, response);
+    write_file(arguments.output, response.output, response.kind == service::OutputKind::Binary);
+  };
+  if (!response.errors.empty() || !succeeds(arguments.output == "-" ? "<stdout>" : arguments.output, write))
+    return kBadInput;
+  if (arguments.options.stats) print_text(service::stats_json(response.stats) + "\n");
+  return EXIT_SUCCESS;
+}
+
+int run_program(int count, const char* const* words) {
+  // A closed pipe and a limit on file size are reported as errors of writing.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  Arguments arguments;
+  if (!succeeds("", [&] { arguments = parse_arguments(count, words); })) {
+    print_text("Try 'reloop --help'.\n");
+    return kWrongCall;
+  }
+  if (arguments.command != nullptr) return run_command(arguments);
+  const auto print_or_serve = [&] {
+    arguments.text ? write_file("-", *arguments.text, false)
+                   : serve(arguments.options, arguments.max_request_bytes);
+  };
+  return succeeds("", print_or_serve) ? EXIT_SUCCESS : kBadInput;
+}
+
+}  // namespace
+}  // namespace reloop::cli
+
+int main(int count, char** words) { return reloop::cli::run_program(count, words); }

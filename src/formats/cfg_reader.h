@@ -1,0 +1,19 @@
+// Reads CFG JSON into a module.
+#pragma once
+
+#include "formats/document.h"
+#include "formats/outline.h"
+#include "ir/module.h"
+
+namespace reloop::formats {
+
+struct CfgReadOptions {
+  unsigned jobs = 0;
+  bool keep_variables = false;  // leave the bodies in variable form
+  GraphLimits limits;
+};
+
+// Throws a Failure whose errors have offsets in the document's text.
+ir::Module read_cfg(const Document& document, const CfgReadOptions& options);
+
+}  // namespace reloop::formats

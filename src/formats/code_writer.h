@@ -1,0 +1,42 @@
+// Spells instructions and bodies for CFG JSON.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/json_text.h"
+#include "ir/module.h"
+
+namespace reloop::formats {
+
+// What lines call the things of one kind: the name if it is one plain word that no earlier one has, else the
+// position.
+struct Mentions {
+  std::vector<std::string> words;
+  std::vector<bool> owns_name;  // no earlier one has its name
+
+  template <class Thing>
+  explicit Mentions(const std::vector<Thing>& things) {
+    std::vector<std::string_view> names;
+    names.reserve(things.size());
+    for (const Thing& thing : things) names.push_back(thing.name);
+    choose(names);
+  }
+
+ private:
+  void choose(const std::vector<std::string_view>& names);
+};
+
+struct Spelling {
+  const ir::Module& module;
+  Mentions functions{module.functions}, globals{module.globals}, tables{module.tables},
+      memories{module.memories}, elements{module.elements}, data{module.data};
+
+  // The instruction's name and immediates.
+  [[nodiscard]] std::string operator()(const ir::Operation& operation) const;
+};
+
+// Adds the function's `params` and `results`, and its `blocks`, one a line, if it has a body.
+void write_function_code(const Spelling& spelling, std::uint32_t function, JsonList& object);
+
+}  // namespace reloop::formats

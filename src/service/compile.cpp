@@ -1,0 +1,44 @@
+#include <algorithm>
+
+#include "formats/cfg_writer.h"
+#include "service/job.h"
+#include "support/stopwatch.h"
+#include "wasm/writer.h"
+
+namespace reloop::service {
+
+void compile(Job& job) {
+  const Options& options = job.options;
+  Response& response = job.response;
+  const bool is_binary = options.emit.empty() || options.emit == "wasm";
+  ir::Module module = job.read_module();
+  const std::optional<std::uint32_t> asked = job.chosen_function(module);
+  // Passes renumber functions and remove some. An export keeps the chosen one, and tells where it went.
+  const bool tracks = asked && !is_binary;
+  if (tracks) module.exports.push_back({"(shown by --function)", ir::EntityKind::Function, *asked});
+  job.run_passes(module);
+  std::optional<std::uint32_t> only;
+  if (tracks) {
+    only = module.exports.back().index;
+    module.exports.pop_back();
+  }
+
+  job.announce("writing");
+  const Stopwatch stopwatch;
+  const wasm::WriteOptions write_options{options.engine_options(), options.pipeline.jobs};
+  wasm::GeneratorStats generated;
+  if (is_binary) {
+    response.output = wasm::write_binary(module, write_options, generated);
+    response.kind = OutputKind::Binary;
+  } else if (options.emit == "wat") {
+    response.output = wasm::write_text(module, write_options, generated, only);
+  } else {
+    response.output = formats::write_cfg(module, write_options.jobs, only);
+  }
+  response.stats.dispatchers = generated.dispatchers;
+  response.stats.copied_blocks = generated.copied_blocks;
+  response.stats.structure = generated.structure_ms;
+  response.stats.write = std::max(0.0, stopwatch.milliseconds() - generated.structure_ms);
+}
+
+}  // namespace reloop::service

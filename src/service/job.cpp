@@ -1,0 +1,92 @@
+#include "service/job.h"
+
+#include <algorithm>
+
+#include "formats/cfg_reader.h"
+#include "formats/cfg_writer.h"
+#include "formats/literals.h"
+#include "ir/verify.h"
+#include "support/stopwatch.h"
+#include "wasm/reader.h"
+
+namespace reloop::service {
+
+ParsedInput::ParsedInput(std::string_view text, formats::Json parsed, const Options& options)
+    : json_(parsed ? nullptr : std::make_unique<formats::JsonDocument>(text, options.max_depth)),
+      document_(formats::read_document(parsed ? parsed : json_->root())) {}
+
+bool Job::has_binary_input() const { return !request.document && wasm::has_magic_number(request.input); }
+
+void Job::announce(std::string_view stage) const {
+  if (request.on_stage) request.on_stage(stage);
+}
+
+ir::Module Job::read_module(bool keep_variables) {
+  announce("reading");
+  const Stopwatch stopwatch;
+  const unsigned jobs = options.pipeline.jobs;
+  Stats& stats = response.stats;
+  ir::Module module;
+  if (has_binary_input()) {
+    module = wasm::read_module(request.input, {jobs, keep_variables}, response.warnings);
+    for (const ir::Function& function : module.functions) stats.blocks += function.body.blocks.size();
+  } else {
+    ParsedInput input(request.input, request.document, options);
+    module = formats::read_cfg(input.document(), {jobs, keep_variables, options.limits});
+    for (const formats::FunctionSource& function : input.document().functions)
+      stats.blocks += function.blocks.items().count();
+  }
+  for (const ir::Function& function : module.functions) stats.functions += function.import ? 0 : 1;
+  stats.read = stopwatch.milliseconds();
+  if (options.pipeline.verify_each)
+    ir::verify_module(module, keep_variables ? ir::Form::Variables : ir::Form::Ssa);
+  return module;
+}
+
+void Job::run_passes(ir::Module& module) {
+  announce("running passes");
+  const Stopwatch stopwatch;
+  passes::PipelineOptions pipeline = options.pipeline;
+  const std::vector<std::string>& shown = options.print_after;
+  if (!shown.empty()) {
+    pipeline.after_pass = [&](std::string_view pass, const ir::Module& current) {
+      if (std::find(shown.begin(), shown.end(), pass) == shown.end()) return;
+      response.log.append("// after ").append(pass).append("\n");
+      response.log += formats::write_cfg(current, pipeline.jobs, chosen_function(current));
+    };
+  }
+  response.stats.pass_times = passes::run_pipeline(module, pipeline).times;
+  response.stats.passes = stopwatch.milliseconds();
+}
+
+std::optional<std::uint32_t> Job::chosen_function(const ir::Module& module) const {
+  if (!options.function) return std::nullopt;
+  std::vector<std::string> labels;
+  labels.reserve(module.functions.size());
+  for (std::uint32_t i = 0; i < module.functions.size(); ++i) {
+    labels.push_back(module.functions[i].import ? "" : module.function_label(i));
+  }
+  // A module without a name section still names what it exports.
+  if (std::find(labels.begin(), labels.end(), *options.function) == labels.end()) {
+    for (const ir::Export& one : module.exports) {
+      if (one.kind == ir::EntityKind::Function && one.name == *options.function && !labels[one.index].empty())
+        return one.index;
+    }
+  }
+  return chosen_function(std::vector<std::string_view>(labels.begin(), labels.end()));
+}
+
+std::optional<std::uint32_t> Job::chosen_function(std::span<const std::string_view> labels) const {
+  if (!options.function) return std::nullopt;
+  const std::string& name = *options.function;
+  std::uint64_t index = std::find(labels.begin(), labels.end(), name) - labels.begin();
+  if (index == labels.size() && formats::is_digits(name)) {
+    index = formats::parse_integer(name).value_or(formats::Integer{false, index}).magnitude;
+  }
+  if (index < labels.size() && !labels[index].empty()) return static_cast<std::uint32_t>(index);
+  throw Failure(Error{.cause = "no function with blocks is called " + quote(name),
+                      .word = name,
+                      .suggestion = std::string(formats::nearest(name, labels))});
+}
+
+}  // namespace reloop::service

@@ -1,0 +1,44 @@
+// What a command works with. All of it throws Failure.
+#pragma once
+
+#include <memory>
+
+#include "formats/document.h"
+#include "ir/module.h"
+#include "service/service.h"
+
+namespace reloop::service {
+
+struct Job {
+  const Request& request;
+  const Options& options;
+  Response& response;
+
+  [[nodiscard]] bool has_binary_input() const;
+  void announce(std::string_view stage) const;
+
+  // The input as a module, in SSA form unless `keep_variables`. Fills the stats of reading.
+  ir::Module read_module(bool keep_variables = false);
+  void run_passes(ir::Module& module);
+  // The function with blocks that --function names, if that option is given.
+  [[nodiscard]] std::optional<std::uint32_t> chosen_function(const ir::Module& module) const;
+  // The same among functions with these labels, of which those with an empty label have no blocks.
+  [[nodiscard]] std::optional<std::uint32_t> chosen_function(std::span<const std::string_view> labels) const;
+};
+
+// CFG JSON, parsed unless the request brought it so.
+class ParsedInput {
+ public:
+  ParsedInput(std::string_view text, formats::Json parsed, const Options& options);
+  formats::Document& document() { return document_; }
+
+ private:
+  std::unique_ptr<formats::JsonDocument> json_;
+  formats::Document document_;
+};
+
+// The commands.
+void compile(Job& job);
+void structure_graphs(Job& job);
+
+}  // namespace reloop::service

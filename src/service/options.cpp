@@ -1,0 +1,140 @@
+#include "service/options.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "formats/line.h"
+#include "formats/literals.h"
+
+namespace reloop::service {
+namespace {
+
+using Text = std::string_view;
+
+std::uint32_t count_in(Text text) {
+  const std::optional<formats::Integer> number = formats::parse_integer(text);
+  if (!number || number->negative || number->magnitude > UINT32_MAX) {
+    fail("expected an integer from 0 to 4294967295, not " + quote(text));
+  }
+  return static_cast<std::uint32_t>(number->magnitude);
+}
+
+unsigned jobs_in(Text text) {
+  constexpr unsigned kMostThreads = 1024;
+  return std::min(count_in(text), kMostThreads);
+}
+
+float fraction_in(Text text) {
+  const std::optional<std::uint64_t> parsed = formats::parse_number(text, ir::Type::F32);
+  const auto bits = static_cast<std::uint32_t>(parsed.value_or(0));
+  float number = 0;
+  std::memcpy(&number, &bits, sizeof number);
+  if (!parsed || !std::isfinite(number) || number < 0)
+    fail("expected a number that is 0 or more, not " + quote(text));
+  return number;
+}
+
+std::vector<std::string> passes_in(Text text) {
+  std::vector<Text> words;
+  formats::split_words(text, words);
+  std::vector<std::string> names;
+  names.reserve(words.size());
+  for (const Text word : words) names.emplace_back(passes::pass_named(word).name);
+  return names;
+}
+
+Irreducible strategy_in(Text text) {
+  return text == "auto" ? Irreducible::Auto : text == "split" ? Irreducible::Split : Irreducible::Dispatch;
+}
+
+constexpr Text kStructuring = "compile structure";
+
+constexpr Option kOptions[] = {
+    {"emit", "compile", "wasm|wat|cfg", "a binary module (the default), the text format, or CFG JSON",
+     [](Options& o, Text v) { o.emit = v; }},
+    {"emit", "structure", "plan|shapes|js|dot",
+     "the plan as JSON (the default), a tree of shapes, JavaScript, or Graphviz",
+     [](Options& o, Text v) { o.emit = v; }},
+    {"O", "", "0|1|2",
+     "no passes; passes that only shrink (the default); those that trade size for speed too",
+     [](Options& o, Text v) { o.pipeline.level = v[0] - '0'; }},
+    {"passes", "", "A,B", "run exactly these passes, in this order",
+     [](Options& o, Text v) { o.pipeline.passes = passes_in(v); }},
+    {"algorithm", kStructuring, "linear|classic",
+     "dominators and loops (the default), or the Relooper's floods",
+     [](Options& o, Text v) { o.engine.algorithm = v == "linear" ? Algorithm::Linear : Algorithm::Classic; }},
+    {"irreducible", kStructuring, "auto|dispatch|split",
+     "for a loop with several entries: choose by cost (the default), use a label variable, or copy blocks",
+     [](Options& o, Text v) { o.engine.irreducible = strategy_in(v); }},
+    {"function", "", "NAME", "show only this function, by name or position, in text outputs",
+     [](Options& o, Text v) { o.function = v; }},
+    {"jobs", "", "N", "threads; all cores by default. The output is the same for every N",
+     [](Options& o, Text v) { o.pipeline.jobs = jobs_in(v); }},
+    {"stats", "", "", "print counts and times as JSON, as the last line of standard error",
+     [](Options& o, Text v) { o.stats = v == "true"; }},
+    {"print-after", "compile", "A,B",
+     "print the module as CFG JSON to standard error after each run of these passes",
+     [](Options& o, Text v) { o.print_after = passes_in(v); }},
+    {"verify-each", "", "", "check the code after reading and after each pass, and each plan of `structure`",
+     [](Options& o, Text v) { o.pipeline.verify_each = v == "true"; }},
+    {"growth-budget", kStructuring, "FRACTION",
+     "how much `auto` may grow a function by copying; 0, or 0.25 at -O2",
+     [](Options& o, Text v) { o.growth_budget = fraction_in(v); }},
+    {"dead-end-budget", kStructuring, "FRACTION",
+     "how much copies of one shared dead end may grow a function; 0",
+     [](Options& o, Text v) { o.engine.dead_end_budget = fraction_in(v); }},
+    {"max-copied-blocks", kStructuring, "N", "limit on the copies in one function; 1000000",
+     [](Options& o, Text v) { o.engine.max_copied_blocks = count_in(v); }},
+    {"max-classic-blocks", kStructuring, "N", "limit on a function's blocks for `classic`; 20000",
+     [](Options& o, Text v) { o.engine.max_classic_blocks = count_in(v); }},
+    {"max-input-bytes", "", "N", "limit on the size of the input; 500000000",
+     [](Options& o, Text v) { o.max_input_bytes = count_in(v); }},
+    {"max-depth", "", "N", "limit on the nesting of JSON; 64",
+     [](Options& o, Text v) { o.max_depth = count_in(v); }},
+    {"max-blocks", "", "N", "limit on a function's blocks in CFG JSON; 4000000",
+     [](Options& o, Text v) { o.limits.max_blocks = count_in(v); }},
+    {"max-edges", "", "N", "limit on a function's edges in CFG JSON; 10000000",
+     [](Options& o, Text v) { o.limits.max_edges = count_in(v); }},
+};
+
+}  // namespace
+
+EngineOptions Options::engine_options() const {
+  constexpr float kBudgetForSpeed = 0.25F;
+  EngineOptions all = engine;
+  all.growth_budget = growth_budget.value_or(pipeline.level >= 2 ? kBudgetForSpeed : 0);
+  return all;
+}
+
+bool Option::belongs_to(std::string_view command) const {
+  return commands.empty() || commands.find(command) != Text::npos;
+}
+
+std::vector<std::string_view> Option::choices() const {
+  std::vector<Text> all;
+  if (value.find('|') == Text::npos) return all;
+  for (std::size_t start = 0; start < value.size(); start += all.back().size() + 1) {
+    all.push_back(value.substr(start, value.find('|', start) - start));
+  }
+  return all;
+}
+
+void Option::apply(Options& options, std::string_view text) const {
+  try {
+    const std::vector<Text> allowed = value.empty() ? std::vector<Text>{"true", "false"} : choices();
+    if (!allowed.empty() && std::find(allowed.begin(), allowed.end(), text) == allowed.end()) {
+      throw Failure(Error{
+          .cause = "expected " + std::string(value.empty() ? "true|false" : value) + ", not " + quote(text),
+          .suggestion = std::string(formats::nearest(text, allowed))});
+    }
+    set(options, text);
+  } catch (Failure& failure) {
+    failure.errors.front().cause.insert(0, (name.size() == 1 ? "-" : "--") + std::string(name) + ": ");
+    throw;
+  }
+}
+
+std::span<const Option> all_options() { return kOptions; }
+
+}  // namespace reloop::service

@@ -1,0 +1,46 @@
+// The options of every command, in one table that the command line, its manual and requests all read.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/outline.h"
+#include "passes/pipeline.h"
+
+namespace reloop::service {
+
+struct Options {
+  std::string emit;  // empty for the command's default
+  std::optional<std::string> function;
+  passes::PipelineOptions pipeline;  // its `jobs` and `verify_each` hold for every stage
+  std::vector<std::string> print_after;
+  EngineOptions engine;
+  std::optional<float> growth_budget;  // if not given, the -O level decides
+  bool stats = false;
+  std::uint32_t max_input_bytes = 500'000'000;
+  std::uint32_t max_depth = 64;
+  formats::GraphLimits limits;
+
+  [[nodiscard]] EngineOptions engine_options() const;
+};
+
+struct Option {
+  std::string_view name;
+  std::string_view commands;  // those that take it, separated by spaces; empty for all
+  // Empty for a flag. Choices are separated by '|'; anything else is a placeholder for the help.
+  std::string_view value;
+  std::string_view help;
+  void (*set)(Options& options, std::string_view value);  // a flag gets "true" or "false"
+
+  [[nodiscard]] bool belongs_to(std::string_view command) const;
+  [[nodiscard]] std::vector<std::string_view> choices() const;
+  // Throws a Failure that names the option, if the value is wrong.
+  void apply(Options& options, std::string_view text) const;
+};
+
+std::span<const Option> all_options();
+
+}  // namespace reloop::service

@@ -1,0 +1,37 @@
+#include "service/service.h"
+
+#include "service/job.h"
+
+namespace reloop::service {
+namespace {
+
+constexpr Command kCommands[] = {
+    {"compile", "Compile CFG JSON or a .wasm to WebAssembly", compile},
+    {"structure", "Structure the graphs alone; their code is opaque text in any language", structure_graphs},
+};
+
+}  // namespace
+
+std::span<const Command> all_commands() { return kCommands; }
+
+Response run(const Request& request) {
+  Response response;
+  Job job{request, request.options, response};
+  try {
+    if (request.input.size() > request.options.max_input_bytes) {
+      fail("the input is larger than the limit of " + std::to_string(request.options.max_input_bytes) +
+           " bytes; raise it with --max-input-bytes");
+    }
+    request.command->run(job);
+    return response;
+  } catch (Failure& failure) {
+    response.errors = std::move(failure.errors);
+    if (!job.has_binary_input()) formats::place_errors(request.input, response.errors);
+  } catch (const std::bad_alloc&) {
+    response.errors = {Error{.cause = "out of memory"}};
+  }
+  response.output.clear();
+  return response;
+}
+
+}  // namespace reloop::service

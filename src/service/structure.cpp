@@ -1,0 +1,115 @@
+// `reloop structure`: the engine on a document's bare graphs. A binary module becomes such a document first.
+#include "formats/cfg_writer.h"
+#include "formats/each_function.h"
+#include "formats/structured.h"
+#include "service/job.h"
+#include "support/stopwatch.h"
+
+namespace reloop::service {
+namespace {
+
+struct Structurer {
+  Engine engine;
+  formats::Outline outline;
+  Graph graph;
+  Plan plan;
+};
+
+struct StructuredText {
+  std::string text;
+  Stats stats;
+};
+
+StructuredText structure_function(Structurer& own, const formats::FunctionSource& source,
+                                  std::uint32_t position, const Options& options) {
+  StructuredText result;
+  Stats& stats = result.stats;
+  const Stopwatch reading;
+  own.outline.read(source, options.limits);
+  formats::make_graph(source, own.outline, own.graph);
+  stats.read = reading.milliseconds();
+
+  const Stopwatch structuring;
+  std::optional<Error> error = own.engine.structure(own.graph, own.plan);
+  stats.structure = structuring.milliseconds();
+  if (!error && options.pipeline.verify_each) error = check_plan(own.graph, own.plan);
+  if (error) throw Failure(std::move(*error));
+
+  const Stopwatch writing;
+  if (options.emit == "js") {
+    result.text = formats::write_js(source, position, own.outline, own.graph, own.plan);
+  } else if (options.emit == "shapes" || options.emit == "dot") {
+    const auto write = options.emit == "dot" ? formats::write_dot : formats::write_shapes;
+    result.text = write(source, own.outline, structure::explain(own.graph, options.engine_options()));
+  } else {
+    result.text = formats::write_plan(source, own.outline, own.graph, own.plan);
+  }
+  stats.write = writing.milliseconds();
+  stats.blocks = own.outline.blocks.size();
+  stats.dispatchers = own.plan.dispatchers;
+  stats.copied_blocks = own.plan.copied_blocks;
+  return result;
+}
+
+void join_texts(std::vector<StructuredText>& parts, bool is_plan, Response& response) {
+  Stats& total = response.stats;
+  std::size_t size = 64;
+  for (const StructuredText& part : parts) size += part.text.size() + 2;
+  response.output.reserve(size);
+  if (is_plan) response.output += "{\"version\": 1, \"functions\": [\n";
+  for (StructuredText& part : parts) {
+    if (part.text.empty()) continue;
+    if (total.functions++ != 0) response.output += is_plan ? ",\n" : "\n";
+    response.output += std::exchange(part.text, {});
+    total.blocks += part.stats.blocks;
+    total.dispatchers += part.stats.dispatchers;
+    total.copied_blocks += part.stats.copied_blocks;
+    total.read += part.stats.read;
+    total.structure += part.stats.structure;
+    total.write += part.stats.write;
+  }
+  if (is_plan) response.output += "\n]}\n";
+  response.kind = is_plan ? OutputKind::Json : OutputKind::Text;
+}
+
+}  // namespace
+
+void structure_graphs(Job& job) {
+  const Options& options = job.options;
+  job.announce("reading");
+  const Stopwatch stopwatch;
+  std::string listing;
+  std::vector<std::string> binary_labels;
+  if (job.has_binary_input()) {
+    const ir::Module module = job.read_module();
+    const std::optional<std::uint32_t> only = job.chosen_function(module);
+    listing = formats::write_cfg(module, options.pipeline.jobs, only);
+    for (std::uint32_t i = 0; i < module.functions.size(); ++i) {
+      if (!only || i == only) binary_labels.push_back(module.function_label(i));
+    }
+  }
+  ParsedInput input(job.has_binary_input() ? std::string_view(listing) : job.request.input,
+                    job.request.document, options);
+  formats::Document& document = input.document();
+  for (std::size_t i = 0; i < binary_labels.size(); ++i)
+    document.functions[i].label = std::move(binary_labels[i]);
+  std::vector<std::string_view> labels;
+  labels.reserve(document.functions.size());
+  for (const formats::FunctionSource& function : document.functions) {
+    labels.push_back(function.blocks ? std::string_view(function.label) : std::string_view());
+  }
+  const std::optional<std::uint32_t> only =
+      job.has_binary_input() ? std::nullopt : job.chosen_function(labels);
+  job.response.stats = {.read = stopwatch.milliseconds()};
+
+  job.announce("structuring");
+  std::vector<StructuredText> parts(document.functions.size());
+  formats::for_each_function(
+      document, options.pipeline.jobs, [&] { return Structurer{Engine(options.engine_options())}; },
+      [&](Structurer& own, std::uint32_t i) {
+        if (!only || i == only) parts[i] = structure_function(own, document.functions[i], i, options);
+      });
+  join_texts(parts, options.emit.empty() || options.emit == "plan", job.response);
+}
+
+}  // namespace reloop::service
