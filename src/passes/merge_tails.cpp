@@ -2,8 +2,8 @@
 // block. An operand in which they differ becomes a parameter of it.
 //
 // Blocks are sorted into a trie by their instructions, last first. Each node is a set of blocks with a common
-// tail, and the nodes that save most are taken. That is done twice: with operands that must be equal, and
-// then with operands that may differ. A path of the trie splits only a few times, so it takes O(N log N).
+// tail, and the nodes that save most are taken. That is done for each kind of Match.
+// A path of the trie splits only a few times, so it takes O(N log N).
 #include "passes/cost.h"
 #include "passes/edit.h"
 #include "passes/passes.h"
@@ -12,14 +12,16 @@
 namespace reloop::passes {
 namespace {
 
+enum class Match : std::uint8_t {
+  Exact,     // the operands must be equal
+  Siblings,  // they may differ, and only the two arms of one If are compared
+  Loose,     // they may differ
+};
+
 class TailMerger {
  public:
-  TailMerger(const FunctionContext& context, bool operands_may_differ)
-      : context_(context),
-        body_(context.body),
-        cfg_(context.analyses.cfg()),
-        tails_(body_),
-        operands_may_differ_(operands_may_differ) {}
+  TailMerger(const FunctionContext& context, Match match)
+      : context_(context), body_(context.body), cfg_(context.analyses.cfg()), tails_(body_), match_(match) {}
 
   bool run() {
     for (BlockId id = 1; id < body_.blocks.size(); ++id) {
@@ -27,6 +29,7 @@ class TailMerger {
       const bool leads_to_joins =
           std::all_of(block.edges.begin(), block.edges.end(),
                       [&](const ir::Edge& edge) { return cfg_.incoming[edge.to].size() > 1; });
+      if (match_ == Match::Siblings && branch_to(id) == kNone) continue;
       // Separate branches are predicted separately.
       const bool may_branch = block.exit == ir::Exit::If && context_.goal != Goal::Speed;
       if (leads_to_joins && block.exit != ir::Exit::TailCall &&
@@ -77,12 +80,27 @@ class TailMerger {
     } else {
       hash.add(std::uint64_t{index_of(block.exit)} << 32 | loop_of(id));
       for (const ir::Edge& edge : block.edges) hash.add(edge.to);
+      if (match_ == Match::Siblings) hash.add(branch_to(id));
     }
-    for (std::uint32_t i = operands_may_differ_ ? 0 : tails_.column_count(id, depth); i-- > 0;) {
+    for (std::uint32_t i = match_ != Match::Exact ? 0 : tails_.column_count(id, depth); i-- > 0;) {
       const Value value = tails_.operand(id, depth, i);
       hash.add(tails_.depth_in(id, value) == kNone ? index_of(value) : kNone);
     }
     return hash.value();
+  }
+
+  // The block whose If alone leads to this one, or kNone.
+  [[nodiscard]] BlockId branch_to(BlockId id) const {
+    const std::span<const ir::EdgeRef> incoming = cfg_.incoming[id];
+    return incoming.size() == 1 && body_.blocks[incoming[0].from].exit == ir::Exit::If ? incoming[0].from
+                                                                                       : kNone;
+  }
+
+  // Whether nothing would be left of the two arms of an If, so that simplify-cfg can turn it into a select.
+  [[nodiscard]] bool empties_diamond(std::span<const BlockId> blocks, std::uint32_t depth) const {
+    return blocks.size() == 2 && branch_to(blocks[0]) != kNone &&
+           branch_to(blocks[0]) == branch_to(blocks[1]) && body_.blocks[blocks[0]].code.size() == depth &&
+           body_.blocks[blocks[1]].code.size() == depth;
   }
 
   [[nodiscard]] graph::LoopId loop_of(BlockId id) const { return context_.analyses.loops().loop_of(id); }
@@ -128,7 +146,7 @@ class TailMerger {
     const auto goes_on = [&](BlockId id) {
       const std::uint32_t depth = node.depth + 1;
       return tails_.reaches(id, depth) && agree(first, id, depth) &&
-             (operands_may_differ_ || key(first, depth) == key(id, depth));
+             (match_ != Match::Exact || key(first, depth) == key(id, depth));
     };
     while (std::all_of(node.blocks.begin(), node.blocks.end(), goes_on)) ++node.depth;
     choose_depth(node);
@@ -165,7 +183,10 @@ class TailMerger {
   // What the branches and scopes gain if the blocks give up this much. The new block needs a scope, unless
   // it takes over that of its successor. A block that is left empty needs none any more.
   [[nodiscard]] std::int64_t structure_gain(std::span<const BlockId> blocks, std::uint32_t depth,
-                                            bool has_params) const {
+                                            int params) const {
+    // The `if` and `else` go, and a select of one byte stands for the two sets and the get of a parameter.
+    if (params <= 1 && empties_diamond(blocks, depth))
+      return kScopeBytes + 1 + params * (3 * kLocalBytes - 1);
     const ir::Block& first = body_.blocks[blocks[0]];
     const auto count = static_cast<std::int64_t>(blocks.size());
     std::int64_t gain = -kScopeBytes;
@@ -173,7 +194,7 @@ class TailMerger {
     if (first.exit == ir::Exit::If) gain += (count - 1) * kBranchBytes;
     if (first.exit == ir::Exit::Goto && cfg_.incoming[first.edges[0].to].size() == blocks.size()) gain = 0;
     for (const BlockId id : blocks)
-      gain += !has_params && body_.blocks[id].code.size() == depth ? kScopeBytes : 0;
+      gain += params == 0 && body_.blocks[id].code.size() == depth ? kScopeBytes : 0;
     return gain;
   }
 
@@ -210,7 +231,7 @@ class TailMerger {
       }
       saved += changes_[depth].first;
       params += changes_[depth].second;
-      const std::int64_t total = saved + structure_gain(node.blocks, depth, params > 0);
+      const std::int64_t total = saved + structure_gain(node.blocks, depth, params);
       if (total > node.saved && (depth > 0 || saved > 0 || body_.blocks[first].exit != ir::Exit::Goto))
         node.saved = total, node.best_depth = depth;
     }
@@ -246,7 +267,7 @@ class TailMerger {
   ir::Body& body_;
   const ir::Cfg& cfg_;
   Tails tails_;
-  bool operands_may_differ_;
+  Match match_;
   std::vector<BlockId> blocks_;
   std::vector<Node> nodes_;  // each after its parent; the first is the root
   std::vector<std::uint64_t> keyed_;
@@ -257,8 +278,8 @@ class TailMerger {
 
 Changed merge_tails(const FunctionContext& context) {
   Changed changed = Changed::Nothing;
-  for (const bool operands_may_differ : {false, true}) {
-    if (context.body.blocks.size() < 3 || !TailMerger(context, operands_may_differ).run()) continue;
+  for (const Match match : {Match::Exact, Match::Siblings, Match::Loose}) {
+    if (context.body.blocks.size() < 3 || !TailMerger(context, match).run()) continue;
     context.graph_changed();
     changed = Changed::Graph;
   }
