@@ -9,12 +9,12 @@
 namespace reloop::binaryen {
 namespace {
 
-Relooper* unwrap(RelooperRef relooper) { return reinterpret_cast<Relooper*>(relooper); }
+ClientGraph* unwrap(RelooperRef relooper) { return reinterpret_cast<ClientGraph*>(relooper); }
 ClientBlock* unwrap(RelooperBlockRef block) { return reinterpret_cast<ClientBlock*>(block); }
 
 // Runs `work` unless there has been a mistake, and remembers the one that it throws.
 template <class Work>
-void record(Relooper* relooper, const Work& work) noexcept {
+void record(ClientGraph* relooper, const Work& work) noexcept {
   if (!relooper || !relooper->error.empty()) return;
   if (std::optional<Error> error = catch_failure(work)) relooper->error = std::move(error->cause);
 }
@@ -23,7 +23,7 @@ void record(Relooper* relooper, const Work& work) noexcept {
   fail(Error{.cause = cause, .block = std::to_string(block)}.message());
 }
 
-RelooperBlockRef add_block(Relooper* relooper, BinaryenExpressionRef code,
+RelooperBlockRef add_block(ClientGraph* relooper, BinaryenExpressionRef code,
                            BinaryenExpressionRef switch_value) {
   ClientBlock* block = nullptr;
   record(relooper, [&] {
@@ -58,7 +58,7 @@ void add_branch(ClientBlock* from, const ClientBlock* to, bool is_for_switch, Bi
   });
 }
 
-BinaryenExpressionRef structure(const Relooper& relooper, BlockId entry, BinaryenIndex label) {
+BinaryenExpressionRef structure(const ClientGraph& relooper, BlockId entry, BinaryenIndex label) {
   // Splitting would copy the client's code, and with it labels that must be unique in a function.
   Engine engine({.irreducible = Irreducible::Dispatch});
   Plan plan;
@@ -77,8 +77,8 @@ BinaryenExpressionRef structure(const Relooper& relooper, BlockId entry, Binarye
 using namespace reloop::binaryen;
 
 RelooperRef reloop_RelooperCreate(BinaryenModuleRef module) {
-  Relooper* relooper = nullptr;
-  reloop::catch_failure([&] { relooper = new Relooper{module}; });
+  ClientGraph* relooper = nullptr;
+  reloop::catch_failure([&] { relooper = new ClientGraph{module}; });
   if (!module) record(relooper, [] { reloop::fail("the module is NULL"); });
   return reinterpret_cast<RelooperRef>(relooper);
 }
@@ -104,7 +104,7 @@ void reloop_RelooperAddBranchForSwitch(RelooperBlockRef from, RelooperBlockRef t
 
 BinaryenExpressionRef reloop_RelooperRenderAndDispose(RelooperRef relooper, RelooperBlockRef entry,
                                                       BinaryenIndex labelHelper) {
-  const std::unique_ptr<Relooper> owned(unwrap(relooper));
+  const std::unique_ptr<ClientGraph> owned(unwrap(relooper));
   if (!entry || unwrap(entry)->owner != owned.get()) return nullptr;
   BinaryenExpressionRef rendered = nullptr;
   record(owned.get(), [&] { rendered = structure(*owned, unwrap(entry)->id, labelHelper); });

@@ -42,7 +42,7 @@ std::vector<Run> find_runs(std::span<const Target> cases) {
 
 class Lowerer {
  public:
-  Lowerer(const Relooper& relooper, BinaryenIndex scratch, bool is_label)
+  Lowerer(const ClientGraph& relooper, BinaryenIndex scratch, bool is_label)
       : module_(relooper.module), scratch_(scratch), is_label_(is_label), blocks_(relooper.blocks.size()) {
     nodes_.resize(blocks_.size());
   }
@@ -204,7 +204,7 @@ class Lowerer {
 
 }  // namespace
 
-Lowered lower(const Relooper& relooper, BlockId entry, BinaryenIndex scratch, bool is_label) {
+Lowered lower(const ClientGraph& relooper, BlockId entry, BinaryenIndex scratch, bool is_label) {
   // Only the blocks that the entry reaches are lowered, so that no other decides the type of the whole.
   Lowerer lowerer(relooper, scratch, is_label);
   std::vector<bool> is_reached(relooper.blocks.size());

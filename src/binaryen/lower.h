@@ -23,7 +23,7 @@ struct Lowered {
 // A sparse switch keeps its value in the i32 local `scratch`. If that is also the plan's label variable, the
 // label must not be set before a test has read the value, and an edge with code is what guarantees that
 // order.
-Lowered lower(const Relooper& relooper, BlockId entry, BinaryenIndex scratch, bool is_label);
+Lowered lower(const ClientGraph& relooper, BlockId entry, BinaryenIndex scratch, bool is_label);
 
 inline BinaryenExpressionRef i32_const(BinaryenModuleRef module, std::uint32_t bits) {
   return BinaryenConst(module, BinaryenLiteralInt32(static_cast<std::int32_t>(bits)));

@@ -13,7 +13,7 @@
 
 namespace reloop::binaryen {
 
-struct Relooper;
+struct ClientGraph;
 
 struct Branch {
   BlockId to = kNone;
@@ -27,7 +27,7 @@ struct SwitchCase {
 };
 
 struct ClientBlock {
-  Relooper* owner = nullptr;
+  ClientGraph* owner = nullptr;
   BlockId id = 0;
   BinaryenExpressionRef code = nullptr;
   BinaryenExpressionRef switch_value = nullptr;
@@ -36,7 +36,7 @@ struct ClientBlock {
   std::optional<Branch> otherwise;
 };
 
-struct Relooper {
+struct ClientGraph {
   BinaryenModuleRef module = nullptr;
   std::deque<ClientBlock> blocks;  // the client holds pointers to them
   std::string error;               // the first mistake

@@ -22,7 +22,7 @@ struct Branch {
   std::vector<BinaryenIndex> values;  // the cases, or the bits that the condition tests; none for the default
 };
 
-struct Block {
+struct Node {
   int kind = kConditions;
   bool has_code = true;
   std::vector<Branch> branches;
@@ -35,9 +35,9 @@ T read() {
   return value;
 }
 
-std::vector<Block> read_graph() {
-  std::vector<Block> blocks(read<std::size_t>());
-  for (Block& block : blocks) {
+std::vector<Node> read_graph() {
+  std::vector<Node> blocks(read<std::size_t>());
+  for (Node& block : blocks) {
     std::cin >> block.kind >> block.has_code;
     block.branches.resize(read<std::size_t>());
     for (Branch& branch : block.branches) {
@@ -60,7 +60,7 @@ struct Client {
     return BinaryenLocalGet(module, kAnswer, BinaryenTypeInt32());
   }
 
-  [[nodiscard]] BinaryenExpressionRef code_of(const Block& block, std::size_t id) const {
+  [[nodiscard]] BinaryenExpressionRef code_of(const Node& block, std::size_t id) const {
     if (!block.has_code) return BinaryenNop(module);
     BinaryenExpressionRef argument = number(id);
     BinaryenExpressionRef code[] = {
@@ -85,10 +85,10 @@ struct Client {
     return BinaryenBinary(module, BinaryenAndInt32(), answer(), number(branch.values[0]));
   }
 
-  [[nodiscard]] BinaryenExpressionRef structure(std::vector<Block>& blocks) const {
+  [[nodiscard]] BinaryenExpressionRef structure(std::vector<Node>& blocks) const {
     RelooperRef relooper = RelooperCreate(module);
     std::vector<RelooperBlockRef> refs;
-    for (const Block& block : blocks) {
+    for (const Node& block : blocks) {
       BinaryenExpressionRef code = code_of(block, refs.size());
       refs.push_back(block.kind == kSwitch ? RelooperAddBlockWithSwitch(relooper, code, answer())
                                            : RelooperAddBlock(relooper, code));
@@ -119,7 +119,7 @@ int main(int argc, char**) {
   std::chrono::duration<double, std::milli> spent{};
   const auto count = read<std::size_t>();
   for (std::size_t i = 0; i < count; ++i) {
-    std::vector<Block> blocks = read_graph();
+    std::vector<Node> blocks = read_graph();
     const auto start = std::chrono::steady_clock::now();
     BinaryenExpressionRef body = client.structure(blocks);
     spent += std::chrono::steady_clock::now() - start;
