@@ -36,14 +36,14 @@ Json Json::find(std::string_view key) const {
 }
 
 void Json::fail(std::string cause, std::string_view word, std::string_view suggestion) const {
-  const std::string_view source = document_->source_;
-  const bool in_source = !word.empty() && std::greater_equal<>()(word.data(), source.data()) &&
-                         std::less<>()(word.data(), source.data() + source.size());
-  throw Failure(
-      Error{.cause = std::move(cause),
-            .word = std::string(word),
-            .suggestion = std::string(suggestion),
-            .offset = in_source ? static_cast<std::uint64_t>(word.data() - source.data()) : node().offset});
+  Error error{.cause = std::move(cause), .word = std::string(word), .suggestion = std::string(suggestion)};
+  if (*this) {  // the builder's instructions stand in no document
+    const std::string_view source = document_->source_;
+    const bool in_source = !word.empty() && std::greater_equal<>()(word.data(), source.data()) &&
+                           std::less<>()(word.data(), source.data() + source.size());
+    error.offset = in_source ? static_cast<std::uint64_t>(word.data() - source.data()) : node().offset;
+  }
+  throw Failure(std::move(error));
 }
 
 void Json::fail_kind(JsonKind expected) const {

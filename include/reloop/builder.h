@@ -1,0 +1,230 @@
+// Builds a module from blocks and instructions, and compiles it to WebAssembly. Link reloop::reloop.
+//
+// The calls that build return no errors. A module remembers its first mistake and ignores the calls after it;
+// Module::compile returns that mistake, with its function and block.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reloop/engine.h"
+#include "reloop/error.h"
+
+namespace reloop {
+
+namespace builder {  // Not part of the interface, and neither are the members named `handle`.
+
+class ModuleState;
+class FunctionState;
+
+enum class Kind : std::uint32_t { None, Entity, Block, Value, Variable, Signed, Unsigned, Float };
+
+struct Handle {
+  const void* owner = nullptr;  // only ever compared
+  std::uint64_t bits = 0;
+  Kind kind = Kind::None;
+};
+
+}  // namespace builder
+
+/// An open set: later releases may add types.
+enum class Type : std::uint8_t { I32, I64, F32, F64, V128, FuncRef, ExternRef };
+
+/// A function, memory, global, table, data segment or element segment of one module.
+struct Entity {
+  builder::Handle handle;
+};
+
+/// A basic block of one function.
+struct Block {
+  builder::Handle handle;
+};
+
+/// An instruction's result or a block's parameter. It may be used wherever its definition is sure to have
+/// run.
+struct Value {
+  builder::Handle handle;
+};
+
+/// A mutable variable of one function. It is zero until it is set, and may be read and set in any block.
+struct Variable {
+  builder::Handle handle;
+};
+
+/// What an instruction, a terminator or an edge reads.
+struct Operand {
+  Operand(Value value) : handle(value.handle) {}
+  /// What the variable holds when the operand is read.
+  Operand(Variable variable) : handle(variable.handle) {}
+  /// What an instruction names: the callee of `call`, the global of `global.get`.
+  Operand(Entity entity) : handle(entity.handle) {}
+  /// A number takes the type that its place needs. An n-bit integer lies in -2^(n-1) ... 2^n - 1, and the
+  /// integer 0 also serves as a vector of zeros or a null reference.
+  template <std::integral Integer>
+  Operand(Integer number)
+      : handle{nullptr, static_cast<std::uint64_t>(number),
+               std::signed_integral<Integer> ? builder::Kind::Signed : builder::Kind::Unsigned} {}
+  template <std::floating_point Float>
+  Operand(Float number) : handle{nullptr, 0, builder::Kind::Float} {
+    const auto wide = static_cast<double>(number);
+    std::memcpy(&handle.bits, &wide, sizeof wide);
+  }
+
+  builder::Handle handle;
+};
+
+using Operands = std::vector<Operand>;
+
+struct Edge {
+  /// `arguments` has one operand for each parameter of `target`. `frequency` is relative to the other edges
+  /// of the same terminator.
+  Edge(Block target, Operands arguments = {}, float frequency = 1)
+      : to(target), args(std::move(arguments)), weight(frequency) {}
+
+  Block to;
+  Operands args;
+  float weight;
+};
+
+struct Case {
+  std::int64_t value;  ///< Of an i32, signed or unsigned.
+  Edge edge;
+};
+
+/// Adds code to one function of a module. Its copies are the same function, and are valid as long as the
+/// module is. Code goes to the end of the current block: at first the entry, to which no edge can lead.
+class Function : public Entity {
+ public:
+  /// The variable that holds a parameter of the function.
+  Variable param(std::uint32_t position);
+  /// Names are for messages, the name section and the text format. They need not be unique.
+  Variable add_variable(Type type, std::string_view name = {});
+  Block add_block(std::string_view name = {});
+  /// Add a block's parameters before any edge to it.
+  Value add_param(Block block, Type type);
+
+  /// Makes `block` the current one. Blocks may be filled in any order, and left and entered again.
+  void enter(Block block);
+  /// Whether the current block still lacks its terminator.
+  [[nodiscard]] bool is_open() const;
+
+  /// Adds an instruction, spelled as in the text format, and returns its first result. The entities that it
+  /// names come first among `operands`; the rest are in stack order.
+  ///
+  ///     emit("i64.add", {x, 1})        emit("i32.load8_u offset=4", {p})     emit("global.get", {sp})
+  ///     emit("call", {gcd, a, b})      emit("call_indirect (param i32) (result i32)", {table, x, slot})
+  ///
+  /// `return_call` and `return_call_indirect` end the block.
+  Value emit(std::string_view instruction, const Operands& operands = {});
+  /// Another result of the call that gave `first`.
+  Value result(Value first, std::uint32_t position);
+  /// What the variable holds now, whatever it is set to later.
+  Value get(Variable variable);
+  void set(Variable variable, Operand value);
+
+  // Every block ends with one of these.
+  void jump(const Edge& edge);
+  /// On an i32; non-zero takes `then`.
+  void branch(Operand condition, const Edge& then, const Edge& otherwise);
+  /// On an i32 or i64. The cases may be sparse, and in any order.
+  void switch_on(Operand value, const std::vector<Case>& cases, const Edge& otherwise);
+  void ret(const Operands& results = {});
+  void unreachable();
+
+ private:
+  friend class Module;
+  Function(Entity entity, builder::FunctionState* state) : Entity(entity), state_(state) {}
+
+  builder::FunctionState* state_;
+};
+
+/// The size of a memory in pages, or of a table in elements.
+struct Limits {
+  std::uint32_t min = 0;
+  std::optional<std::uint32_t> max = {};
+};
+
+enum class Mutability : std::uint8_t { Constant, Mutable };
+enum class Sharing : std::uint8_t { Unshared, Shared };
+enum class Format : std::uint8_t { Binary, Text };
+
+struct CompileOptions {
+  int level = 1;  ///< 0: no passes. 1: those that only shrink. 2: those that trade size for speed too.
+  std::optional<std::vector<std::string>> passes = {};  ///< Exactly these, in place of the level's.
+  /// If absent, the defaults; at level 2, `growth_budget` is 0.25.
+  std::optional<EngineOptions> engine = {};
+  unsigned jobs = 0;  ///< Threads; 0 for one per core. The output is the same for every number.
+  Format format = Format::Binary;
+  bool remarks = false;  ///< Whether to fill Compiled::remarks.
+};
+
+struct CompileStats {
+  std::uint64_t functions = 0;  ///< As built, without the imported ones.
+  std::uint64_t blocks = 0;     ///< As built, without the unreachable ones.
+  std::uint64_t dispatchers = 0;
+  std::uint64_t copied_blocks = 0;
+  double passes_ms = 0;
+  double structure_ms = 0;  ///< Summed over threads.
+  double write_ms = 0;
+};
+
+/// What a pass did at one place, or why it did not.
+struct Remark {
+  std::string pass;
+  std::string function;
+  std::optional<std::string> block;
+  std::string text;  ///< For a person to read. Its wording may change.
+};
+
+struct Compiled {
+  std::string bytes;  ///< The module, in the format that the options ask for.
+  CompileStats stats;
+  std::vector<Remark> remarks;
+};
+
+/// Use a module and its functions from one thread at a time. Separate modules share nothing.
+class Module {
+ public:
+  Module() noexcept;
+  /// Handles and functions go with the contents, and `other` is left empty.
+  Module(Module&& other) noexcept;
+  Module& operator=(Module&& other) noexcept;
+  ~Module();
+
+  Function add_function(std::string_view name, const std::vector<Type>& params = {},
+                        const std::vector<Type>& results = {});
+  /// Add the memory before the instructions that use it.
+  Entity add_memory(const Limits& pages, Sharing sharing = Sharing::Unshared);
+  /// `init` is a number, a function, or an imported global.
+  Entity add_global(std::string_view name, Type type, Mutability mutability, Operand init = 0);
+  Entity add_table(std::string_view name, Type type, const Limits& elements);
+
+  /// Segments are passive until they are placed.
+  Entity add_data(std::string_view bytes);
+  Entity add_elements(const std::vector<Entity>& functions);
+  /// Has a segment copied into a memory or table at instantiation. `offset` is a number or an imported
+  /// global.
+  void place(Entity segment, Entity destination, Operand offset);
+
+  /// Makes a memory, global or table, or a function without code, an import.
+  void add_import(Entity entity, std::string_view module, std::string_view name);
+  void add_export(Entity entity, std::string_view name);
+  void set_start(Entity function);
+
+  /// Leaves the module as it is: it may be extended, and compiled again.
+  [[nodiscard]] Result<Compiled> compile(const CompileOptions& options = {}) const;
+
+ private:
+  builder::ModuleState* state();
+
+  std::unique_ptr<builder::ModuleState> state_;
+  std::optional<Error> error_;  // why there is no state
+};
+
+}  // namespace reloop

@@ -1,0 +1,144 @@
+// The public face of the builder: each call runs its namesake in the module's or the function's state.
+#include "reloop/builder.h"
+
+#include <utility>
+
+#include "builder/compile.h"
+#include "builder/record.h"
+
+namespace reloop {
+
+using builder::ModuleState;
+
+Variable Function::param(std::uint32_t position) {
+  return {record(state_, [&] { return state_->param(position); })};
+}
+
+Variable Function::add_variable(Type type, std::string_view name) {
+  return {record(state_, [&] { return state_->add_variable(type, name); })};
+}
+
+Block Function::add_block(std::string_view name) {
+  return {record(state_, [&] { return state_->add_block(name); })};
+}
+
+Value Function::add_param(Block block, Type type) {
+  return {record(state_, [&] { return state_->add_param(block.handle, type); })};
+}
+
+void Function::enter(Block block) {
+  record(state_, [&] { state_->enter(block.handle); });
+}
+
+bool Function::is_open() const { return takes_code(state_); }
+
+Value Function::emit(std::string_view instruction, const Operands& operands) {
+  return {record(state_, [&] { return state_->emit(instruction, operands); })};
+}
+
+Value Function::result(Value first, std::uint32_t position) {
+  return {record(state_, [&] { return state_->result(first.handle, position); })};
+}
+
+Value Function::get(Variable variable) {
+  return {record(state_, [&] { return state_->get(variable.handle); })};
+}
+
+void Function::set(Variable variable, Operand value) {
+  record(state_, [&] { state_->set(variable.handle, value.handle); });
+}
+
+void Function::jump(const Edge& edge) {
+  record(state_, [&] { state_->jump(edge); });
+}
+
+void Function::branch(Operand condition, const Edge& then, const Edge& otherwise) {
+  record(state_, [&] { state_->branch(condition.handle, then, otherwise); });
+}
+
+void Function::switch_on(Operand value, const std::vector<Case>& cases, const Edge& otherwise) {
+  record(state_, [&] { state_->switch_on(value.handle, cases, otherwise); });
+}
+
+void Function::ret(const Operands& results) {
+  record(state_, [&] { state_->ret(results); });
+}
+
+void Function::unreachable() {
+  record(state_, [&] { state_->unreachable(); });
+}
+
+Module::Module() noexcept = default;
+Module::Module(Module&& other) noexcept
+    : state_(std::move(other.state_)), error_(std::exchange(other.error_, std::nullopt)) {}
+Module::~Module() = default;
+
+Module& Module::operator=(Module&& other) noexcept {
+  state_ = std::move(other.state_);
+  error_ = std::exchange(other.error_, std::nullopt);
+  return *this;
+}
+
+// The state is made on first use, so that a module stays usable after a move.
+ModuleState* Module::state() {
+  if (!state_ && !error_) error_ = catch_failure([&] { state_ = std::make_unique<ModuleState>(); });
+  return state_.get();
+}
+
+Function Module::add_function(std::string_view name, const std::vector<Type>& params,
+                              const std::vector<Type>& results) {
+  Function function({}, nullptr);
+  record(state(), [&] {
+    function.handle = state_->add_function(name, params, results);
+    function.state_ = &state_->functions.back();
+  });
+  return function;
+}
+
+Entity Module::add_memory(const Limits& pages, Sharing sharing) {
+  return {record(state(), [&] { return state_->add_memory(pages, sharing); })};
+}
+
+Entity Module::add_global(std::string_view name, Type type, Mutability mutability, Operand init) {
+  return {record(state(), [&] { return state_->add_global(name, type, mutability, init.handle); })};
+}
+
+Entity Module::add_table(std::string_view name, Type type, const Limits& elements) {
+  return {record(state(), [&] { return state_->add_table(name, type, elements); })};
+}
+
+Entity Module::add_data(std::string_view bytes) {
+  return {record(state(), [&] { return state_->add_data(bytes); })};
+}
+
+Entity Module::add_elements(const std::vector<Entity>& functions) {
+  return {record(state(), [&] { return state_->add_elements(functions); })};
+}
+
+void Module::place(Entity segment, Entity destination, Operand offset) {
+  record(state(), [&] { state_->place(segment.handle, destination.handle, offset.handle); });
+}
+
+void Module::add_import(Entity entity, std::string_view module, std::string_view name) {
+  record(state(), [&] { state_->add_import(entity.handle, module, name); });
+}
+
+void Module::add_export(Entity entity, std::string_view name) {
+  record(state(), [&] { state_->add_export(entity.handle, name); });
+}
+
+void Module::set_start(Entity function) {
+  record(state(), [&] { state_->set_start(function.handle); });
+}
+
+Result<Compiled> Module::compile(const CompileOptions& options) const {
+  Compiled compiled;
+  std::optional<Error> error = catch_failure([&] {
+    if (error_) throw Failure(*error_);
+    compiled = state_ ? builder::compile(*state_, options) : builder::compile(ModuleState(), options);
+  });
+  if (error) return std::move(*error);
+  return compiled;
+}
+
+}  // namespace reloop

@@ -1,0 +1,149 @@
+#include "builder/module_state.h"
+
+#include <array>
+
+#include "builder/handle.h"
+
+namespace reloop::builder {
+namespace {
+
+std::vector<ir::Type> ir_types(const std::vector<Type>& types) {
+  std::vector<ir::Type> converted;
+  converted.reserve(types.size());
+  for (const Type type : types) converted.push_back(ir_type(type));
+  return converted;
+}
+
+}  // namespace
+
+std::string_view describe(Sort sort) {
+  constexpr std::array kNames = {"a function", "a table",        "a memory",
+                                 "a global",   "a data segment", "an element segment"};
+  return kNames[index_of(sort)];
+}
+
+std::size_t ModuleState::count(Sort sort) const {
+  switch (sort) {
+    case Sort::Function: return module.functions.size();
+    case Sort::Table: return module.tables.size();
+    case Sort::Memory: return module.memories.size();
+    case Sort::Global: return module.globals.size();
+    case Sort::Data: return module.data.size();
+    case Sort::Elements: return module.elements.size();
+  }
+  return 0;
+}
+
+Handle ModuleState::newest(Sort sort) const {
+  return handle_of({sort, static_cast<std::uint32_t>(count(sort) - 1)});
+}
+
+EntityRef ModuleState::resolve(Handle entity, std::string_view user) const {
+  expect_kind(entity, Kind::Entity, user);
+  const EntityRef ref{static_cast<Sort>(entity.bits >> 32), static_cast<std::uint32_t>(entity.bits)};
+  if (entity.owner != this || ref.index >= count(ref.sort))
+    fail_user(user, "was given an entity of another module");
+  return ref;
+}
+
+std::uint32_t ModuleState::resolve_as(Sort sort, Handle entity, std::string_view user) const {
+  if (entity.kind != Kind::Entity) fail_needs(user, describe(sort), describe(entity.kind));
+  const EntityRef ref = resolve(entity, user);
+  if (ref.sort != sort) fail_needs(user, describe(sort), describe(ref.sort));
+  return ref.index;
+}
+
+ir::Entity& ModuleState::declaration(Handle entity, std::string_view user) {
+  const EntityRef ref = resolve(entity, user);
+  switch (ref.sort) {
+    case Sort::Function: return module.functions[ref.index];
+    case Sort::Table: return module.tables[ref.index];
+    case Sort::Memory: return module.memories[ref.index];
+    case Sort::Global: return module.globals[ref.index];
+    default: fail_needs(user, "a function, table, memory or global", describe(ref.sort));
+  }
+}
+
+ir::Operation ModuleState::initializer(Handle value, ir::Type type, std::string_view user) const {
+  if (is_number(value)) return constant_of(value, type, user);
+  if (value.kind != Kind::Entity) fail_needs(user, "a number, a function or a global", describe(value.kind));
+  const EntityRef ref = resolve(value, user);
+  if (ref.sort == Sort::Function) return ir::Operation::of(ir::Op::RefFunc, ref.index);
+  return ir::Operation::of(ir::Op::GlobalGet, resolve_as(Sort::Global, value, user));
+}
+
+Handle ModuleState::add_function(std::string_view name, const std::vector<Type>& params,
+                                 const std::vector<Type>& results) {
+  in_function(std::string(name), [&] {
+    module.functions.push_back(
+        {{std::string(name)}, types.intern(module, {ir_types(params), ir_types(results)})});
+  });
+  functions.emplace_back(*this, size_of(functions));
+  return newest(Sort::Function);
+}
+
+Handle ModuleState::add_memory(const Limits& pages, Sharing sharing) {
+  module.memories.push_back({{}, {pages.min, pages.max}, sharing == Sharing::Shared});
+  return newest(Sort::Memory);
+}
+
+Handle ModuleState::add_global(std::string_view name, Type type, Mutability mutability, Handle init) {
+  const ir::Operation value = initializer(init, ir_type(type), "global " + quote(name));
+  module.globals.push_back({{std::string(name)}, ir_type(type), mutability == Mutability::Mutable, {value}});
+  return newest(Sort::Global);
+}
+
+Handle ModuleState::add_table(std::string_view name, Type type, const Limits& elements) {
+  module.tables.push_back({{std::string(name)}, ir_type(type), {elements.min, elements.max}});
+  return newest(Sort::Table);
+}
+
+Handle ModuleState::add_data(std::string_view bytes) {
+  module.data.push_back({.mode = ir::SegmentMode::Passive, .bytes = std::string(bytes)});
+  return newest(Sort::Data);
+}
+
+Handle ModuleState::add_elements(const std::vector<Entity>& items) {
+  ir::ElementSegment segment{.mode = ir::SegmentMode::Passive};
+  for (const Entity& item : items) {
+    const std::uint32_t function = resolve_as(Sort::Function, item.handle, "add_elements");
+    segment.items.push_back(ir::Operation::of(ir::Op::RefFunc, function));
+  }
+  module.elements.push_back(std::move(segment));
+  return newest(Sort::Elements);
+}
+
+void ModuleState::place(Handle segment, Handle destination, Handle offset) {
+  const auto activate = [&](auto& declared, Sort into) {
+    if (declared.mode == ir::SegmentMode::Active) fail("a segment is placed twice");
+    declared.mode = ir::SegmentMode::Active;
+    declared.offset = {initializer(offset, ir::Type::I32, "the offset of a segment")};
+    return resolve_as(into, destination, "the segment");
+  };
+  const EntityRef ref = resolve(segment, "place");
+  if (ref.sort == Sort::Data) {
+    activate(module.data[ref.index], Sort::Memory);
+  } else if (ref.sort == Sort::Elements) {
+    module.elements[ref.index].table = activate(module.elements[ref.index], Sort::Table);
+  } else {
+    fail_needs("place", "a segment", describe(ref.sort));
+  }
+}
+
+void ModuleState::add_import(Handle entity, std::string_view from, std::string_view name) {
+  const std::string user = "import " + quote(name);
+  ir::Entity& declared = declaration(entity, user);
+  if (declared.import) fail_user(user, "is imported already, as " + quote(declared.import->name));
+  declared.import = {std::string(from), std::string(name)};
+  if (const EntityRef ref = resolve(entity, user); ref.sort == Sort::Global)
+    module.globals[ref.index].init.clear();
+}
+
+void ModuleState::add_export(Handle entity, std::string_view name) {
+  const std::string user = "export " + quote(name);
+  declaration(entity, user);  // refuses a segment
+  const EntityRef ref = resolve(entity, user);
+  module.exports.push_back({std::string(name), static_cast<ir::EntityKind>(ref.sort), ref.index});
+}
+
+}  // namespace reloop::builder

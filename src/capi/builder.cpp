@@ -1,0 +1,200 @@
+// The calls of reloop/reloop.h that build a module. The builder's states check every handle.
+#include "builder/record.h"
+#include "capi/convert.h"
+#include "capi/module.h"
+
+namespace reloop::capi {
+namespace {
+
+using builder::FunctionState;
+using builder::Handle;
+using builder::ModuleState;
+
+FunctionState* state_of(reloop_function* function) { return reinterpret_cast<FunctionState*>(function); }
+const FunctionState* state_of(const reloop_function* function) {
+  return reinterpret_cast<const FunctionState*>(function);
+}
+ModuleState* state_of(reloop_module* module) { return module != nullptr ? &module->state : nullptr; }
+
+Handle handle_of(reloop_ref ref) { return {ref.owner, ref.bits, static_cast<builder::Kind>(ref.kind)}; }
+reloop_ref ref_of(Handle handle) { return {handle.owner, handle.bits, index_of(handle.kind)}; }
+
+// Calls `work` with the state of a module or function.
+template <class Object, class Work>
+reloop_ref with_state(Object* object, const Work& work) {
+  auto* state = state_of(object);
+  return ref_of(record(state, [&] { return work(*state); }));
+}
+
+Type type_of(const reloop_type& type) { return checked_enum<Type>(type, RELOOP_EXTERNREF, "type"); }
+
+Limits limits_of(std::uint32_t min, std::uint32_t max) {
+  return {min, max == RELOOP_NONE ? std::nullopt : std::optional(max)};
+}
+
+// An Operand keeps the handle that it is given, whatever its kind.
+Operands operands_of(const reloop_ref* refs, std::size_t count) {
+  return convert_each(refs, count, [](reloop_ref ref) { return Operand(Value{handle_of(ref)}); });
+}
+
+Edge edge_of(const reloop_edge& edge) {
+  return {Block{handle_of(edge.to)}, operands_of(edge.args, edge.arg_count), edge.weight};
+}
+
+}  // namespace
+}  // namespace reloop::capi
+
+using namespace reloop::capi;
+
+reloop_ref reloop_int(int64_t number) { return ref_of(reloop::Operand(number).handle); }
+reloop_ref reloop_float(double number) { return ref_of(reloop::Operand(number).handle); }
+reloop_edge reloop_edge_to(reloop_ref block) { return {block, nullptr, 0, 1}; }
+
+reloop_module* reloop_module_create() {
+  reloop_module* module = nullptr;
+  reloop::catch_failure([&] { module = new reloop_module; });
+  return module;
+}
+
+void reloop_module_destroy(reloop_module* module) { delete module; }
+
+reloop_function* reloop_add_function(reloop_module* module, const char* name, const reloop_type* params,
+                                     size_t param_count, const reloop_type* results, size_t result_count) {
+  FunctionState* function = nullptr;
+  with_state(module, [&](ModuleState& state) {
+    reloop::in_function(std::string(text_of(name)), [&] {
+      const std::vector param_types = convert_each(params, param_count, type_of);
+      state.add_function(text_of(name), param_types, convert_each(results, result_count, type_of));
+    });
+    function = &state.functions.back();
+  });
+  return reinterpret_cast<reloop_function*>(function);
+}
+
+reloop_ref reloop_function_ref(const reloop_function* function) {
+  const FunctionState* state = state_of(function);
+  if (state == nullptr) return {};
+  return ref_of(state->owner().handle_of({reloop::builder::Sort::Function, state->index()}));
+}
+
+reloop_ref reloop_add_memory(reloop_module* module, uint32_t min, uint32_t max, bool is_shared) {
+  const auto sharing = is_shared ? reloop::Sharing::Shared : reloop::Sharing::Unshared;
+  return with_state(module,
+                    [&](ModuleState& state) { return state.add_memory(limits_of(min, max), sharing); });
+}
+
+reloop_ref reloop_add_global(reloop_module* module, const char* name, reloop_type type, bool is_mutable,
+                             reloop_ref init) {
+  const auto mutability = is_mutable ? reloop::Mutability::Mutable : reloop::Mutability::Constant;
+  return with_state(module, [&](ModuleState& state) {
+    return state.add_global(text_of(name), type_of(type), mutability, handle_of(init));
+  });
+}
+
+reloop_ref reloop_add_table(reloop_module* module, const char* name, reloop_type type, uint32_t min,
+                            uint32_t max) {
+  return with_state(module, [&](ModuleState& state) {
+    return state.add_table(text_of(name), type_of(type), limits_of(min, max));
+  });
+}
+
+reloop_ref reloop_add_data(reloop_module* module, const void* bytes, size_t size) {
+  return with_state(module, [&](ModuleState& state) {
+    return state.add_data({array_of(static_cast<const char*>(bytes), size).data(), size});
+  });
+}
+
+reloop_ref reloop_add_elements(reloop_module* module, const reloop_ref* functions, size_t count) {
+  const auto entity_of = [](reloop_ref ref) { return reloop::Entity{handle_of(ref)}; };
+  return with_state(module, [&](ModuleState& state) {
+    return state.add_elements(convert_each(functions, count, entity_of));
+  });
+}
+
+void reloop_place(reloop_module* module, reloop_ref segment, reloop_ref destination, reloop_ref offset) {
+  with_state(module, [&](ModuleState& state) {
+    state.place(handle_of(segment), handle_of(destination), handle_of(offset));
+  });
+}
+
+void reloop_add_import(reloop_module* module, reloop_ref entity, const char* from, const char* name) {
+  with_state(module,
+             [&](ModuleState& state) { state.add_import(handle_of(entity), text_of(from), text_of(name)); });
+}
+
+void reloop_add_export(reloop_module* module, reloop_ref entity, const char* name) {
+  with_state(module, [&](ModuleState& state) { state.add_export(handle_of(entity), text_of(name)); });
+}
+
+void reloop_set_start(reloop_module* module, reloop_ref function) {
+  with_state(module, [&](ModuleState& state) { state.set_start(handle_of(function)); });
+}
+
+reloop_ref reloop_param(reloop_function* function, uint32_t position) {
+  return with_state(function, [&](FunctionState& state) { return state.param(position); });
+}
+
+reloop_ref reloop_add_variable(reloop_function* function, reloop_type type, const char* name) {
+  return with_state(function,
+                    [&](FunctionState& state) { return state.add_variable(type_of(type), text_of(name)); });
+}
+
+reloop_ref reloop_add_block(reloop_function* function, const char* name) {
+  return with_state(function, [&](FunctionState& state) { return state.add_block(text_of(name)); });
+}
+
+reloop_ref reloop_add_param(reloop_function* function, reloop_ref block, reloop_type type) {
+  return with_state(function,
+                    [&](FunctionState& state) { return state.add_param(handle_of(block), type_of(type)); });
+}
+
+void reloop_enter(reloop_function* function, reloop_ref block) {
+  with_state(function, [&](FunctionState& state) { state.enter(handle_of(block)); });
+}
+
+bool reloop_is_open(const reloop_function* function) { return takes_code(state_of(function)); }
+
+reloop_ref reloop_emit(reloop_function* function, const char* instruction, const reloop_ref* operands,
+                       size_t count) {
+  return with_state(function, [&](FunctionState& state) {
+    return state.emit(text_of(instruction), operands_of(operands, count));
+  });
+}
+
+reloop_ref reloop_result(reloop_function* function, reloop_ref first, uint32_t position) {
+  return with_state(function, [&](FunctionState& state) { return state.result(handle_of(first), position); });
+}
+
+reloop_ref reloop_get(reloop_function* function, reloop_ref variable) {
+  return with_state(function, [&](FunctionState& state) { return state.get(handle_of(variable)); });
+}
+
+void reloop_set(reloop_function* function, reloop_ref variable, reloop_ref value) {
+  with_state(function, [&](FunctionState& state) { state.set(handle_of(variable), handle_of(value)); });
+}
+
+void reloop_jump(reloop_function* function, reloop_edge edge) {
+  with_state(function, [&](FunctionState& state) { state.jump(edge_of(edge)); });
+}
+
+void reloop_branch(reloop_function* function, reloop_ref condition, reloop_edge then, reloop_edge otherwise) {
+  with_state(function, [&](FunctionState& state) {
+    state.branch(handle_of(condition), edge_of(then), edge_of(otherwise));
+  });
+}
+
+void reloop_switch_on(reloop_function* function, reloop_ref value, const reloop_case* cases, size_t count,
+                      reloop_edge otherwise) {
+  const auto case_of = [](const reloop_case& item) { return reloop::Case{item.value, edge_of(item.edge)}; };
+  with_state(function, [&](FunctionState& state) {
+    state.switch_on(handle_of(value), convert_each(cases, count, case_of), edge_of(otherwise));
+  });
+}
+
+void reloop_ret(reloop_function* function, const reloop_ref* results, size_t count) {
+  with_state(function, [&](FunctionState& state) { state.ret(operands_of(results, count)); });
+}
+
+void reloop_unreachable(reloop_function* function) {
+  with_state(function, [&](FunctionState& state) { state.unreachable(); });
+}
