@@ -10,6 +10,20 @@ endif()
 add_executable(emit_plan engine/emit_plan.cpp)
 target_link_libraries(emit_plan PRIVATE reloop::engine)
 
+if(TARGET reloop::reloop)
+  add_executable(build_gcd builder/build_gcd.cpp)
+  target_link_libraries(build_gcd PRIVATE reloop::reloop)
+
+  add_executable(build_gcd_c c/build_gcd_c.c)
+  target_link_libraries(build_gcd_c PRIVATE reloop::reloop)
+
+  # Bril programs are JSON. Without nlohmann/json, CMake warns and the other examples still build.
+  find_package(nlohmann_json 3.11)
+  if(nlohmann_json_FOUND)
+    add_executable(bril2wasm bril2wasm/main.cpp bril2wasm/translate.cpp)
+    target_link_libraries(bril2wasm PRIVATE reloop::reloop nlohmann_json::nlohmann_json)
+  endif()
+endif()
 
 if(TARGET reloop::binaryen)
   add_executable(binaryen_gcd binaryen/binaryen_gcd.c)

@@ -1,0 +1,63 @@
+// The programs in examples/ do what they say, and the guide shows them as they are.
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { after, test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+
+const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const program = (name) => join(dirname(process.env.RELOOP ?? 'build/release/bin/reloop'), name);
+const exportsOf = (wasm) => new WebAssembly.Instance(new WebAssembly.Module(wasm)).exports;
+const folder = mkdtempSync(join(tmpdir(), 'reloop-examples-'));
+const wasm = join(folder, 'out.wasm');
+after(() => rmSync(folder, { recursive: true }));
+
+for (const name of ['build_gcd', 'build_gcd_c', 'binaryen_gcd']) {
+  test(`${name} writes Euclid's algorithm`, () => {
+    const { gcd } = exportsOf(execFileSync(program(name)));
+    assert.deepEqual([gcd(1071, 462), gcd(5, 0), gcd(0, 5)], [21, 5, 5]);
+  });
+}
+
+test('emit_plan writes text that counts Collatz steps', () => {
+  execFileSync('wat2wasm', ['-', '-o', wasm], { input: execFileSync(program('emit_plan')) });
+  const { collatz } = exportsOf(readFileSync(wasm));
+  assert.deepEqual([collatz(1), collatz(6), collatz(27)], [0, 8, 111]);
+});
+
+for (const level of ['-O0', '-O1', '-O2']) {
+  test(`bril2wasm ${level} compiles its sample, with all 64 bits of each constant`, () => {
+    const sample = inProject('examples/bril2wasm/sample.json');
+    execFileSync(program('bril2wasm'), [sample, '-o', wasm, level]);
+    let state = 1n;
+    const lines = [0, 1, 2, 3].map((i) => {
+      state = BigInt.asIntN(64, state * 6364136223846793005n + 1442695040888963407n);
+      return `${i} → ${state} ${state < 0n}\n`;
+    });
+    const printed = execFileSync(process.execPath, [inProject('examples/bril2wasm/run.mjs'), sample, wasm, '4']);
+    assert.equal(`${printed}`, `${lines.join('')}0.06250000000000000 ${0x3fbn << 52n}\n`);
+  });
+}
+
+test('bril2wasm names the place of a mistake', () => {
+  const mistakes = [
+    [{ op: 'jmp', labels: ['away'] }, /function 'main': unknown label 'away'/],
+    [{ op: 'fadd', dest: 'y', type: 'float', args: ['x', 'x'] }, /function 'main', block 'top': f64.add needs f64/],
+  ];
+  for (const [instruction, message] of mistakes) {
+    const main = { name: 'main', args: [{ name: 'x', type: 'int' }], instrs: [{ label: 'top' }, instruction] };
+    writeFileSync(join(folder, 'bad.json'), JSON.stringify({ functions: [main] }));
+    const run = spawnSync(program('bril2wasm'), [join(folder, 'bad.json'), '-o', wasm], { encoding: 'utf8' });
+    assert.equal(run.status, 1);
+    assert.match(run.stderr, message);
+  }
+});
+
+test('each program in the guide is the example that it links to', () => {
+  const guide = readFileSync(inProject('docs/library.md'), 'utf8');
+  const shown = [...guide.matchAll(/\]\(\.\.\/(examples\/[^)]+)\):\n\n```(?:c|cpp)\n(.*?)```/gs)];
+  assert.equal(shown.length, 4);
+  for (const [, path, text] of shown) assert.equal(text, readFileSync(inProject(path), 'utf8'), path);
+});
