@@ -1,5 +1,5 @@
-# Installs the libraries, their headers, a CMake package, pkg-config files and the program. The installed tree
-# refers to itself by relative paths, so it may be moved or unpacked anywhere.
+# Installs the libraries, their headers, a CMake package, pkg-config files and the program with its manual. The
+# installed tree refers to itself by relative paths, so it may be moved or unpacked anywhere.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/reloop)
@@ -54,6 +54,15 @@ if(TARGET reloop_cli)
   if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_property(TARGET reloop_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${libraries})
+  endif()
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(OUTPUT reloop.1 reloop.bash DEPENDS reloop_cli
+                       COMMAND reloop_cli man > reloop.1
+                       COMMAND reloop_cli completion > reloop.bash)
+    add_custom_target(reloop_manual ALL DEPENDS reloop.1 reloop.bash)
+    install(FILES ${PROJECT_BINARY_DIR}/reloop.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${PROJECT_BINARY_DIR}/reloop.bash RENAME reloop
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   endif()
   install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md PATTERN *.json)
   install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE)
