@@ -98,7 +98,7 @@ void CodeReader::start_function() {
   if (shift_ == 0) return;
   body.blocks[0].set_goto({outline_->entry + 1});
   body.blocks[0].name = 0;
-  body.block_names.emplace_back("(start)");
+  body.block_names.emplace_back(kStartBlockName);
 }
 
 void CodeReader::read_block() {

@@ -10,6 +10,9 @@
 
 namespace reloop::formats {
 
+// Of the block that is added before an entry which is not the first block, or which an edge leads to.
+inline constexpr std::string_view kStartBlockName = "(start)";
+
 struct FunctionCode {
   ir::Body body;
   std::vector<ir::Signature> signatures;  // indirect calls name their types by position in this list

@@ -76,6 +76,15 @@ std::optional<std::uint32_t> Job::chosen_function(const ir::Module& module) cons
   return chosen_function(std::vector<std::string_view>(labels.begin(), labels.end()));
 }
 
+std::optional<std::uint32_t> Job::chosen_function(const formats::Document& document) const {
+  std::vector<std::string_view> labels;
+  labels.reserve(document.functions.size());
+  for (const formats::FunctionSource& function : document.functions) {
+    labels.push_back(function.blocks ? std::string_view(function.label) : std::string_view());
+  }
+  return chosen_function(labels);
+}
+
 std::optional<std::uint32_t> Job::chosen_function(std::span<const std::string_view> labels) const {
   if (!options.function) return std::nullopt;
   const std::string& name = *options.function;

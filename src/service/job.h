@@ -22,6 +22,7 @@ struct Job {
   void run_passes(ir::Module& module);
   // The function with blocks that --function names, if that option is given.
   [[nodiscard]] std::optional<std::uint32_t> chosen_function(const ir::Module& module) const;
+  [[nodiscard]] std::optional<std::uint32_t> chosen_function(const formats::Document& document) const;
   // The same among functions with these labels, of which those with an empty label have no blocks.
   [[nodiscard]] std::optional<std::uint32_t> chosen_function(std::span<const std::string_view> labels) const;
 };
@@ -40,5 +41,6 @@ class ParsedInput {
 // The commands.
 void compile(Job& job);
 void structure_graphs(Job& job);
+void analyze(Job& job);
 
 }  // namespace reloop::service

@@ -14,6 +14,8 @@ namespace reloop::service {
 
 struct Options {
   std::string emit;  // empty for the command's default
+  std::string show = "loops";
+  bool json = false;
   std::optional<std::string> function;
   passes::PipelineOptions pipeline;  // its `jobs` and `verify_each` hold for every stage
   std::vector<std::string> print_after;

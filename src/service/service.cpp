@@ -8,6 +8,7 @@ namespace {
 constexpr Command kCommands[] = {
     {"compile", "Compile CFG JSON or a .wasm to WebAssembly", compile},
     {"structure", "Structure the graphs alone; their code is opaque text in any language", structure_graphs},
+    {"analyze", "Show an analysis of each function, in its own names", analyze},
 };
 
 }  // namespace

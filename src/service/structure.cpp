@@ -93,13 +93,8 @@ void structure_graphs(Job& job) {
   formats::Document& document = input.document();
   for (std::size_t i = 0; i < binary_labels.size(); ++i)
     document.functions[i].label = std::move(binary_labels[i]);
-  std::vector<std::string_view> labels;
-  labels.reserve(document.functions.size());
-  for (const formats::FunctionSource& function : document.functions) {
-    labels.push_back(function.blocks ? std::string_view(function.label) : std::string_view());
-  }
   const std::optional<std::uint32_t> only =
-      job.has_binary_input() ? std::nullopt : job.chosen_function(labels);
+      job.has_binary_input() ? std::nullopt : job.chosen_function(document);
   job.response.stats = {.read = stopwatch.milliseconds()};
 
   job.announce("structuring");

@@ -1,0 +1,76 @@
+// passes/NAME.txt says what the pass NAME must do and must leave alone. A case is a `# title`, perhaps a line of
+// `options` to use in place of `--passes NAME`, functions in the notation of passes/notation.mjs, and then either
+// `becomes` with the result, or `stays`. UPDATE=1 writes the present results into the files.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { test } from 'node:test';
+
+import { parseFunctions, printFunction } from './passes/notation.mjs';
+import { RELOOP, compile } from './programs/configurations.mjs';
+
+const FOLDER = new URL('passes/', import.meta.url);
+
+/** Every case may use these. */
+const surroundings = (functions) => ({
+  functions: [
+    { name: 'log', import: ['env', 'log'], params: ['i32'] },
+    { name: 'next', import: ['env', 'next'], results: ['i32'] },
+    ...functions,
+  ],
+  memories: [{ name: 'memory', min: 1 }],
+  globals: ['g', 'h'].map((name) => ({ name, type: 'i32', mutable: true })),
+});
+
+function print(module, flags) {
+  const { functions } = JSON.parse(compile(module, [...flags, '--emit', 'cfg']));
+  return functions.filter((func) => func.blocks).flatMap(printFunction).join('\n');
+}
+
+/** The case as it should read. */
+function runCase(pass, text) {
+  const input = text.split(/\n(?:becomes|stays)\b/)[0];
+  const lines = input.split('\n').slice(1);
+  const flags = lines[0].startsWith('options ') ? lines.shift().split(' ').slice(1) : ['--passes', pass];
+  const module = surroundings(parseFunctions(lines));
+  const after = print(module, flags);
+  return `${input}\n${after === print(module, ['-O0']) ? 'stays' : `becomes\n${after}`}`;
+}
+
+for (const file of readdirSync(FOLDER).filter((name) => name.endsWith('.txt'))) {
+  const pass = file.slice(0, -'.txt'.length);
+  const cases = readFileSync(new URL(file, FOLDER), 'utf8').trimEnd().split('\n\n');
+  if (process.env.UPDATE) {
+    writeFileSync(new URL(file, FOLDER), `${cases.map((text) => runCase(pass, text)).join('\n\n')}\n`);
+    continue;
+  }
+  for (const text of cases) test(`${pass} ${text.match(/# (.*)/)[1]}`, () => assert.equal(runCase(pass, text), text));
+}
+
+test('an unknown pass is a wrong call, and the message lists the names', () => {
+  const { status, stderr } = spawnSync(RELOOP, ['compile', '-', '--passes', 'copies,gnv'], { encoding: 'utf8' });
+  assert.equal(status, 2);
+  assert.match(stderr, /'gnv'.*simplify-cfg.*gvn/);
+});
+
+test('twins in a table merge only if the host cannot get at the table', () => {
+  const twins = parseFunctions(['a', 'b'].flatMap((name) => [`private func ${name}() -> i32`, '  b0: return 1']));
+  const withTable = (table) => ({
+    functions: twins,
+    tables: [{ name: 't', type: 'funcref', min: 2, ...table }],
+    elements: [{ offset: 0, functions: ['a', 'b'] }],
+  });
+  assert.equal(print(withTable({}), ['-O1']).match(/func/g).length, 1);
+  const { t } = new WebAssembly.Instance(new WebAssembly.Module(compile(withTable({ export: true }), ['-O1']))).exports;
+  assert.notEqual(t.get(0), t.get(1));
+});
+
+test('two imported globals may be one', () => {
+  const module = {
+    functions: parseFunctions(['func f() -> i32', '  b0: global.set a 1; global.set b 2; x = global.get a; global.set b 3; return x']),
+    globals: ['a', 'b'].map((name) => ({ name, import: ['env', name], type: 'i32', mutable: true })),
+  };
+  const shared = new WebAssembly.Global({ value: 'i32', mutable: true });
+  const compiled = new WebAssembly.Module(compile(module, ['--passes', 'dead-code,gvn']));
+  assert.equal(new WebAssembly.Instance(compiled, { env: { a: shared, b: shared } }).exports.f(), 2);
+});
