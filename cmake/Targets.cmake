@@ -24,6 +24,9 @@ function(reloop_add_warnings)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
       # g++ 12 raises these falsely inside std::string and std::vector.
       target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+    else()
+      # clang raises this inside the std::stable_sort of libstdc++ 12.
+      target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
     endif()
   endforeach()
 endfunction()
