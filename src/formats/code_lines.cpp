@@ -127,6 +127,8 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
                     std::to_string(parsed.operands.size()),
                 name);
   }
+  // The IR has one select; its type is that of its result.
+  if (operation.op == ir::Op::SelectTyped) operation = ir::Operation::of(ir::Op::Select);
   if (!is_tail) return typing;
   const std::vector<ir::Type>& results = module_.signature(function_).results;
   if (!std::equal(results.begin(), results.end(), typing.results.begin(), typing.results.end())) {
@@ -159,7 +161,7 @@ ir::Value CodeReader::instruction(Json source, Words words, bool is_tail) {
       current().code.emplace_back(code_.body.make(parsed.operation, typing.results, arguments_));
   if (op == ir::Op::RefIsNull)
     pending_.push_back({Pending::Kind::Reference, open, block_, value, source, parsed.operands[0]});
-  return op == ir::Op::Select ? typed(value, open) : value;
+  return op == ir::Op::Select ? typed(value, result_terms_[0]) : value;
 }
 
 void CodeReader::agree(Json source, std::string_view word, Term has, Term needs) {

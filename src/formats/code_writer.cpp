@@ -202,9 +202,6 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
     case Immediate::Element: mention(elements, operation.index()); break;
     case Immediate::DataMemory:
     case Immediate::Data: mention(data, operation.index()); break;
-    case Immediate::SelectType:
-      text += spell_types("result", {static_cast<ir::Type>(operation.index())});
-      break;
     case Immediate::Indirect:
       if (operation.second() != 0) mention(tables, operation.second());
       text += spell_types("param", module.types[operation.index()].params);

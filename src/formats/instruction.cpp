@@ -55,7 +55,8 @@ class InstructionParser {
       case Immediate::Lane: operation_.lane = lane(); break;
       case Immediate::Memory:
       case Immediate::TwoMemories:
-        optional_index(names_.memories, row.arity + 1U), optional_index(names_.memories, row.arity);
+        optional_index(names_.memories, row.arity + 1U);
+        optional_index(names_.memories, row.arity);
         break;
       case Immediate::Function: words[0] = index(names_.functions); break;
       case Immediate::Global: words[0] = index(names_.globals); break;
