@@ -56,6 +56,7 @@ class ValueNumbering {
   struct Fact {
     Value leader = Value::None;  // an equal value that dominates it
     BlockId block = kNone;
+    std::uint32_t position = 0;  // among the instructions, in the order of the walk
     Version version = 0;
     BlockId tested_for = kNone;  // in the blocks that this one dominates, it is known to be zero or not
     bool is_true = false;
@@ -98,6 +99,7 @@ class ValueNumbering {
   void visit(Value inst, BlockId block) {
     Fact& fact = facts_[inst];
     fact.block = block;
+    fact.position = visited_++;
     const ir::Effects effects = effects_of(context_.module, body_, inst);
     if ((effects & ir::kWrites) != 0 || body_[inst].type == Type::Void) return;
     if ((effects & ir::kReads) != 0) {
@@ -155,6 +157,14 @@ class ValueNumbering {
     if (is_known(facts_[value], block)) decided_.emplace_back(block, facts_[value].is_true == is_plain);
   }
 
+  // Engines limit a function's locals, so only so many values may be kept over a long way.
+  bool has_local_for(Value repeat, Value leader) {
+    constexpr std::uint32_t kFar = 2000;
+    constexpr std::uint32_t kMostFarReuses = 5000;
+    return body_.is_constant(leader) || facts_[repeat].position - facts_[leader].position < kFar ||
+           ++far_reuses_ <= kMostFarReuses;
+  }
+
   bool replace_repeats() {
     ValueMap<std::uint32_t> uses = count_uses(body_);
     // The bytes of a repeat, with those of the repeats that exist only for it.
@@ -178,6 +188,7 @@ class ValueNumbering {
                             : 2 * kLocalBytes - local_bytes(leader);
       if (context_.goal == Goal::Size && uses[repeat] > 0 && reuse >= bytes[repeat] + local_bytes(repeat))
         continue;
+      if (uses[repeat] > 0 && !has_local_for(repeat, leader)) continue;
       substitution.replace(repeat, leader);
       uses[leader] += uses[repeat];
       for (const Value operand : body_.operands(repeat)) --uses[operand];
@@ -191,6 +202,8 @@ class ValueNumbering {
   Versions versions_;
   ValueMap<Fact> facts_;
   IdSet table_;
+  std::uint32_t visited_ = 0;
+  std::uint32_t far_reuses_ = 0;
   std::vector<Value> repeats_;  // operands before their users
   std::vector<std::pair<BlockId, bool>> decided_;
 };

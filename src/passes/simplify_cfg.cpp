@@ -60,8 +60,8 @@ class EmptyBlockSkipper {
     constexpr std::size_t kMostAddedArguments = 8;
     const ir::Block& block = body_.blocks[id];
     const std::vector<Value>& args = block.edges[0].args;
-    if (block.edges[0].to == id || args.size() > block.params.size() + kMostAddedArguments) return false;
-    return cfg_.incoming[id].size() == 1 ||
+    if (cfg_.incoming[id].size() == 1) return true;
+    return block.edges[0].to != id && args.size() <= block.params.size() + kMostAddedArguments &&
            std::none_of(args.begin(), args.end(), [&](Value arg) { return body_.is_constant(arg); });
   }
 
@@ -172,14 +172,14 @@ Changed simplify_cfg(const FunctionContext& context) {
     return changed;
   };
   for (int round = 0; round < kMostRounds; ++round) {
+    note(merge_chains(context));
     const bool skipped = EmptyBlockSkipper(context).run();
     const bool tidied = tidy_branches(context.body);
-    note(skipped || tidied);
-    note(merge_chains(context));
+    if (note(skipped || tidied)) note(merge_chains(context));
     if (!note(flatten_branches(context)) && !tidied) break;
-    note(merge_chains(context));
   }
-  if (note(return_early(context.body))) note(merge_chains(context));
+  note(return_early(context.body));
+  if (any) note(merge_chains(context));
   if (!any) return Changed::Nothing;
   ir::remove_unreachable_blocks(context.body);
   return Changed::Graph;

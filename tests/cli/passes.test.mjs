@@ -74,3 +74,9 @@ test('two imported globals may be one', () => {
   const compiled = new WebAssembly.Module(compile(module, ['--passes', 'dead-code,gvn']));
   assert.equal(new WebAssembly.Instance(compiled, { env: { a: shared, b: shared } }).exports.f(), 2);
 });
+
+test('gvn does not keep more values than a function may have locals', () => {
+  const uses = Array.from({ length: 51000 }, (_, i) => `x = i32.add a ${100000 + i}; call log x`).join('; ');
+  const module = surroundings(parseFunctions(['func f(a: i32)', `  b0: ${uses}; ${uses}; return`]));
+  assert.ok(WebAssembly.validate(compile(module, ['--passes', 'gvn'])));
+});
