@@ -1,0 +1,8 @@
+# Lends the host's nlohmann/json to an Emscripten build. The compiler must not see the host's other headers, so it
+# gets a folder that holds a link to nlohmann/ alone.
+find_path(RELOOP_HOST_INCLUDE_DIR nlohmann/json.hpp PATHS /usr/local/include /usr/include /opt/homebrew/include
+          NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/host-include)
+file(CREATE_LINK ${RELOOP_HOST_INCLUDE_DIR}/nlohmann ${PROJECT_BINARY_DIR}/host-include/nlohmann SYMBOLIC)
+add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
+target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${PROJECT_BINARY_DIR}/host-include)

@@ -1,0 +1,43 @@
+# Part of ./dev: configures and builds the presets in CMakePresets.json, each in build/PRESET.
+
+build_packages=(g++ cmake ninja-build nlohmann-json3-dev libcli11-dev)
+cores=$(getconf _NPROCESSORS_ONLN)
+if has_command nproc; then cores=$(nproc); fi
+
+# configure PRESET [CMAKE OPTION...]
+configure() {
+  local launcher=
+  if has_command ccache; then launcher=ccache; fi
+  exclusively quietly cmake -S "$root" --preset "$@" -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher"
+}
+
+# build PRESET TARGET...
+build() {
+  exclusively quietly ninja -C "$root/build/$1" -j "$cores" "${@:2}"
+}
+
+build_release() {
+  need "${build_packages[@]}"
+  if [[ ! -e $root/build/release/bin/reloop ]]; then echo "dev: building reloop for the first time" >&2; fi
+  if [[ ! -e $root/build/release/build.ninja ]]; then configure release; fi
+  build release "$@"
+}
+
+build_with_tests() {
+  need "${build_packages[@]}" doctest-dev binaryen
+  configure release -DRELOOP_BUILD_TESTS=ON -DRELOOP_STRICT=ON
+  build release "$@"
+}
+
+configure_sanitize() {
+  need "${build_packages[@]}" doctest-dev binaryen clang-19 libclang-rt-19-dev
+  configure sanitize
+}
+
+# Builds targets with Emscripten, in build/emscripten.
+build_emscripten() {
+  need "${build_packages[@]}" emscripten
+  local -x NODE_PATH=${NODE_PATH:-/usr/share/nodejs} # where Debian's Emscripten finds its npm packages
+  exclusively quietly emcmake cmake -S "$root" --preset emscripten
+  build emscripten "$@"
+}

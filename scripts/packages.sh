@@ -1,0 +1,72 @@
+# Part of ./dev: finds out what is missing, and installs it.
+
+has_command() { command -v "$1" >/dev/null; }
+
+has_header() {
+  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null
+}
+
+# Whether what a Debian package provides is here, from wherever it came.
+is_present() {
+  case $1 in
+    g++) has_command "${CXX:-c++}" ;;
+    ninja-build) has_command ninja ;;
+    nodejs) has_command node ;;
+    wabt) has_command wat2wasm ;;
+    emscripten) has_command em++ ;;
+    time) [[ -x /usr/bin/time ]] ;;
+    binaryen) has_command wasm-opt && has_header binaryen-c.h ;;
+    nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
+    libcli11-dev) has_header CLI/CLI.hpp ;;
+    doctest-dev) has_header doctest/doctest.h ;;
+    libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.asan*" >/dev/null ;;
+    *) has_command "$1" ;;
+  esac
+}
+
+# Runs a command, and shows its output only if it fails. It leaves standard input and output to the caller.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) || {
+    printf '%s\ndev: failed: %s\n' "$output" "$*" >&2
+    return 1
+  }
+}
+
+# Runs a command while no other ./dev in this checkout does, as when two stand in one pipeline.
+exclusively() {
+  mkdir -p "$root/build"
+  (
+    if has_command flock; then flock 9; fi
+    "$@"
+  ) 9>"$root/build/lock"
+}
+
+install_missing() {
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
+  for package in "$@"; do is_present "$package" || missing+=("$package"); done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then apt=(sudo "${apt[@]}"); fi
+  if ! has_command apt-get || ! has_command "${apt[0]}"; then
+    echo "dev: install these Debian packages, or your system's equivalents: ${missing[*]}" >&2
+    return 1
+  fi
+  echo "dev: installing ${missing[*]}" >&2
+  quietly "${apt[@]}" update || true # one broken source need not stop the install
+  quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+need() { exclusively install_missing "$@"; }
+
+# Installs the pinned npm packages of a folder: by default, the checkout's root.
+need_node_modules() {
+  local folder=${1:-$root}
+  need nodejs
+  need npm # after nodejs, which outside Debian's own builds brings npm with it
+  if [[ ! -e $folder/node_modules/.package-lock.json ||
+    $folder/package-lock.json -nt $folder/node_modules/.package-lock.json ]]; then
+    echo "dev: installing npm packages" >&2
+    (cd "$folder" && exclusively quietly npm ci --no-audit --no-fund)
+  fi
+}

@@ -1,0 +1,85 @@
+# Part of ./dev: the stages of `./dev test`, in order. Each is a function stage_NAME, run from the root.
+
+stages=(format layers unit cli package sanitize emscripten lint)
+
+# The tests of the command line that also run under the sanitizers. The others would take too long there.
+sanitized_cli_tests=(tests/cli/modules.test.mjs tests/cli/malformed.test.mjs
+  tests/cli/{cfg-json,structure,serve,passes,analyze}.test.mjs)
+
+format_sources() {
+  need clang-format-19
+  find include src tests examples -name '*.cpp' -print0 -o -name '*.[ch]' -print0 |
+    xargs -0 -n 40 -P "$cores" clang-format-19 "$@"
+}
+
+# run_cli_tests PRESET FILE...
+run_cli_tests() {
+  need wabt binaryen
+  need_node_modules
+  RELOOP=$root/build/$1/bin/reloop node --test --test-concurrency="$cores" --test-reporter=spec "${@:2}"
+}
+
+stage_format() { format_sources --dry-run --Werror; }
+
+stage_layers() {
+  need nodejs
+  node scripts/check-layers.mjs
+}
+
+stage_unit() {
+  build_with_tests all
+  ctest --test-dir build/release -j "$cores" --output-on-failure --no-tests=error
+}
+
+stage_cli() {
+  build_with_tests all
+  run_cli_tests release tests/cli/*.test.mjs
+}
+
+stage_package() {
+  need pkg-config make
+  build_with_tests all
+  run_cli_tests release tests/package/*.test.mjs
+}
+
+stage_sanitize() {
+  configure_sanitize
+  build sanitize unit_tests reloop_cli
+  # A report must not pass for the status 1 that a test expects.
+  local -x ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+  build/sanitize/bin/unit_tests &
+  local unit=$! status=0
+  run_cli_tests sanitize "${sanitized_cli_tests[@]}" || status=$?
+  wait "$unit"
+  return "$status"
+}
+
+stage_emscripten() { build_emscripten reloop; }
+
+# clang-tidy reads the sanitizer build's commands, where each folder is one translation unit.
+stage_lint() {
+  need_node_modules
+  npx eslint --max-warnings 0 .
+  need clang-tidy-19
+  configure_sanitize
+  node -p 'require("./build/sanitize/compile_commands.json").map(({ file }) => file).join("\n")' | tr '\n' '\0' |
+    xargs -0 -n 1 -P "$cores" clang-tidy-19 -p build/sanitize --config-file .clang-tidy --quiet \
+      --extra-arg=-fno-caret-diagnostics
+}
+
+run_stages() {
+  local stage start
+  (($# > 0)) || set -- "${stages[@]}"
+  for stage in "$@"; do
+    if ! declare -F "stage_$stage" >/dev/null; then
+      echo "dev: unknown stage '$stage'; the stages are: ${stages[*]}" >&2
+      exit 2
+    fi
+  done
+  for stage in "$@"; do
+    echo "== $stage"
+    start=$SECONDS
+    "stage_$stage"
+    echo "== $stage passed in $((SECONDS - start)) s"
+  done
+}
