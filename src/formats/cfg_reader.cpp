@@ -8,6 +8,8 @@
 namespace reloop::formats {
 namespace {
 
+constexpr std::size_t kHugeFunction = 100'000;
+
 void number_indirect_calls(FunctionCode& code, ir::Module& module, TypeIndex& types) {
   if (code.signatures.empty()) return;
   for (const ir::Block& block : code.body.blocks) {
@@ -37,6 +39,8 @@ ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
       [&](Worker& worker, std::uint32_t function) {
         worker.outline.read(document.functions[function], options.limits);
         code[function] = worker.reader.read(function, document.functions[function], worker.outline);
+        // The buffers of a huge function are worth more to SSA construction than to the next function.
+        if (worker.outline.blocks.size() > kHugeFunction) worker.outline = {};
         if (!options.keep_variables) ir::build_ssa(code[function].body);
       });
   for (std::size_t i = 0; i < code.size(); ++i) {

@@ -1,4 +1,5 @@
 // Fills a JsonDocument from the events of nlohmann's SAX parser.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "formats/json.h"
@@ -26,6 +27,7 @@ std::string_view usual_syntax_cause(std::string_view before, std::string_view re
   if (!is_start && before[last] == ',' && (rest[0] == ']' || rest[0] == '}')) {
     return "JSON allows no trailing comma before a closing bracket";
   }
+  if (rest.starts_with("```")) return "this is a Markdown code fence; keep only the JSON inside it";
   if (rest[0] == '\'' || rest.starts_with("\xe2\x80\x9c")) return "JSON strings need straight double quotes";
   return {};
 }
@@ -148,8 +150,11 @@ JsonDocument::JsonDocument(std::string_view source, std::uint32_t max_depth) : s
       (source.size() > 1 && (source[0] == 0) != (source[1] == 0) && source.size() % 2 == 0)) {
     reloop::fail("the input looks like UTF-16; save it as UTF-8");
   }
-  constexpr std::size_t kUsualBytesPerNode = 4;
-  nodes_.reserve(source.size() / kUsualBytesPerNode);
+  // Every node but the root follows one of these. Growing the list instead would triple its memory for a
+  // while.
+  const auto precedes_node = [](char c) { return c == ',' || c == ':' || c == '[' || c == '{'; };
+  const std::size_t most_nodes = 1 + std::count_if(source.begin(), source.end(), precedes_node);
+  nodes_.reserve(std::min(most_nodes, 1 + source.size() / 3));
   Builder builder(*this, max_depth);
   // Naming the parser spares the code of the binary formats, which json::sax_parse would bring in.
   auto input = nlohmann::detail::input_adapter(source.data(), source.data() + source.size());

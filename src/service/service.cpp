@@ -17,7 +17,11 @@ std::span<const Command> all_commands() { return kCommands; }
 
 Response run(const Request& request) {
   Response response;
-  Job job{request, request.options, response};
+  // Starting threads would take longer than the work.
+  constexpr std::size_t kSmallInput = 16'384;
+  Options options = request.options;
+  if (options.pipeline.jobs == 0 && request.input.size() < kSmallInput) options.pipeline.jobs = 1;
+  Job job{request, options, response};
   try {
     if (request.input.size() > request.options.max_input_bytes) {
       fail("the input is larger than the limit of " + std::to_string(request.options.max_input_bytes) +

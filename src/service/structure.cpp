@@ -53,14 +53,13 @@ StructuredText structure_function(Structurer& own, const formats::FunctionSource
 
 void join_texts(std::vector<StructuredText>& parts, bool is_plan, Response& response) {
   Stats& total = response.stats;
-  std::size_t size = 64;
-  for (const StructuredText& part : parts) size += part.text.size() + 2;
-  response.output.reserve(size);
-  if (is_plan) response.output += "{\"version\": 1, \"functions\": [\n";
   for (StructuredText& part : parts) {
     if (part.text.empty()) continue;
-    if (total.functions++ != 0) response.output += is_plan ? ",\n" : "\n";
-    response.output += std::exchange(part.text, {});
+    if (total.functions++ == 0) {
+      response.output = std::move(part.text);  // it may be huge, and is often the only one
+    } else {
+      response.output.append(is_plan ? ",\n" : "\n").append(std::exchange(part.text, {}));
+    }
     total.blocks += part.stats.blocks;
     total.dispatchers += part.stats.dispatchers;
     total.copied_blocks += part.stats.copied_blocks;
@@ -68,7 +67,7 @@ void join_texts(std::vector<StructuredText>& parts, bool is_plan, Response& resp
     total.structure += part.stats.structure;
     total.write += part.stats.write;
   }
-  if (is_plan) response.output += "\n]}\n";
+  if (is_plan) response.output.insert(0, "{\"version\": 1, \"functions\": [\n").append("\n]}\n");
   response.kind = is_plan ? OutputKind::Json : OutputKind::Text;
 }
 
