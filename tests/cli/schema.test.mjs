@@ -5,7 +5,7 @@ import Ajv from 'ajv';
 import { output, pathOf, run } from './reloop.mjs';
 
 const text = (path) => readFileSync(pathOf(path), 'utf8');
-const validate = new Ajv().compile(JSON.parse(text('docs/cfg.schema.json')));
+const validate = new Ajv({ allowUnionTypes: true, strictTuples: false }).compile(JSON.parse(text('docs/cfg.schema.json')));
 
 test('the schema accepts the examples, the documents in the manual, and what reloop writes', () => {
   const examples = readdirSync(pathOf('examples')).filter((name) => name.endsWith('.json'));
