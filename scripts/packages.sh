@@ -13,6 +13,7 @@ is_present() {
     ninja-build) has_command ninja ;;
     nodejs) has_command node ;;
     wabt) has_command wat2wasm ;;
+    dpkg-dev) has_command dpkg-shlibdeps ;;
     emscripten) has_command em++ ;;
     time) [[ -x /usr/bin/time ]] ;;
     binaryen) has_command wasm-opt && has_header binaryen-c.h ;;

@@ -37,7 +37,7 @@ stage_cli() {
 }
 
 stage_package() {
-  need pkg-config make
+  need pkg-config make git file dpkg-dev clang-19 libclang-rt-19-dev
   build_with_tests all
   run_cli_tests release tests/package/*.test.mjs
 }
