@@ -129,6 +129,23 @@ Value negation_of(const Rewriter& r, Value value) {
   return negates ? r.operand(value, 1) : Value::None;
 }
 
+// x - x / c * c is the remainder. With a constant divisor, a division that can trap stays in its block.
+bool make_remainder(Rewriter& r, Value inst) {
+  const Value product = r.operand(inst, 1);
+  const Op scale = narrow(r.sole_op(product));
+  if (scale != Op::I32Mul && scale != Op::I32Shl) return false;
+  const Value quotient = r.operand(product, 0);
+  const Op division = narrow(r.sole_op(quotient));
+  const std::optional<std::uint64_t> factor = r.bits(r.operand(product, 1));
+  if ((division != Op::I32DivS && division != Op::I32DivU) || !factor ||
+      r.operand(quotient, 0) != r.operand(inst, 0))
+    return false;
+  const Value divisor = r.operand(quotient, 1);
+  const Op remainder = for_type(division == Op::I32DivS ? Op::I32RemS : Op::I32RemU, r.body[inst].type);
+  return r.bits(divisor).value_or(0) != 0 && r.bits(divisor) == evaluate(r.body[product].op, 1, *factor) &&
+         r.become(inst, ir::Operation::of(remainder), {r.operand(inst, 0), divisor});
+}
+
 bool simplify_sum(Rewriter& r, Value inst, bool subtracts) {
   const Value a = r.operand(inst, 0);
   const Value b = r.operand(inst, 1);
@@ -152,6 +169,7 @@ bool simplify_arithmetic(Rewriter& r, Value inst) {
   if (r.bits(a) && ir::info(op).commutes) return r.become(inst, r.body[inst], {b, a});
   if (a == b && (op == Op::I32And || op == Op::I32Or)) return r.replace(inst, a);
   if (a == b && (op == Op::I32Sub || op == Op::I32Xor)) return r.replace_by_bits(inst, 0);
+  if (op == Op::I32Sub && make_remainder(r, inst)) return true;
   if (op == Op::I32Add || op == Op::I32Sub) return simplify_sum(r, inst, op == Op::I32Sub);
   if (op < Op::I32Shl) return false;
   if (r.bits(a) == 0) return r.replace(inst, a);

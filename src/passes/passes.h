@@ -16,6 +16,7 @@ Changed merge_tails(const FunctionContext& context);
 Changed shorten_literals(const FunctionContext& context);
 
 void remove_dead_functions(const ModuleContext& context);
+void prune_arguments(const ModuleContext& context);
 void merge_functions(const ModuleContext& context);
 
 }  // namespace reloop::passes

@@ -18,6 +18,8 @@ constexpr Pass kPassTable[] = {
     {"constants", 1, "propagate and fold constants, and apply algebraic identities", propagate_constants},
     {"simplify-cfg", 1, "merge chains of blocks, skip empty ones, and turn small branches into select",
      simplify_cfg},
+    {"arguments", 1, "remove the parameters that are unused or always one constant", nullptr,
+     prune_arguments},
     {"gvn", 1, "reuse values and loads that are already known", number_values},
     again("copies", 1),
     again("constants", 1),

@@ -1,0 +1,149 @@
+// Removes the parameters that a function does not use, and those that every call gives the same constant. It
+// only changes a function that nothing but direct calls mention, so that every use of its signature is in
+// sight.
+#include "passes/cost.h"
+#include "passes/edit.h"
+#include "passes/functions.h"
+#include "passes/passes.h"
+#include "support/parallel.h"
+
+namespace reloop::passes {
+namespace {
+
+struct CallSite {
+  std::uint32_t caller;
+  Value call;
+};
+
+// Keeps the items whose position is not `removed`, and returns their number.
+template <class Item>
+std::size_t close_up(std::span<Item> items, const std::vector<bool>& removed) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (!removed[i]) items[kept++] = items[i];
+  }
+  return kept;
+}
+
+class ArgumentPruner {
+ public:
+  explicit ArgumentPruner(const ModuleContext& context)
+      : context_(context), functions_(context.module.functions), is_fixed_(functions_.size()) {}
+
+  void run() {
+    find_calls();
+    // Every decision is taken before any body changes.
+    std::vector<Pruning> prunings(functions_.size());
+    parallel_for(functions_.size(), context_.jobs,
+                 [&](std::size_t i) { prunings[i] = decide(static_cast<std::uint32_t>(i)); });
+    for (std::uint32_t function = 0; function < functions_.size(); ++function) {
+      if (!prunings[function].removed.empty()) prune(function, prunings[function]);
+    }
+  }
+
+ private:
+  struct Pruning {
+    std::vector<bool> removed;             // for each parameter; empty if none is
+    std::vector<ir::Operation> constants;  // what stands for each removed one
+  };
+
+  void find_calls() {
+    for_each_declared_function_index(context_.module,
+                                     [this](std::uint32_t function, auto) { is_fixed_[function] = true; });
+    std::vector<CallSite> sites;
+    for (std::uint32_t caller = 0; caller < functions_.size(); ++caller) {
+      const ir::Body& body = functions_[caller].body;
+      for (const ir::Block& block : body.blocks) {
+        for (const Value inst : block.code) {
+          if (body[inst].op == Op::RefFunc) is_fixed_[body[inst].index()] = true;
+          if (body[inst].op == Op::Call || body[inst].op == Op::ReturnCall) sites.push_back({caller, inst});
+        }
+      }
+    }
+    calls_.fill(size_of(functions_), [&](const auto& add) {
+      for (const CallSite site : sites) add(functions_[site.caller].body[site.call].index(), site);
+    });
+  }
+
+  [[nodiscard]] Pruning decide(std::uint32_t function) const {
+    const ir::Body& body = functions_[function].body;
+    if (is_fixed_[function] || body.blocks.empty() || calls_[function].empty()) return {};
+    const ValueMap<std::uint32_t> uses = count_uses(body);
+    const std::vector<Value>& params = body.blocks[0].params;
+    Pruning pruning{std::vector<bool>(params.size()), std::vector<ir::Operation>(params.size())};
+    for (std::size_t i = 0; i < params.size(); ++i) {
+      const Arguments arguments = survey(function, i);
+      const std::int64_t reads = uses[params[i]] - arguments.handed_on;
+      const std::int64_t bytes = operation_bytes(arguments.constant);
+      const auto calls = static_cast<std::int64_t>(calls_[function].size()) - arguments.handed_on;
+      const bool pays = context_.goal != Goal::Size || reads * (bytes - kLocalBytes) <= calls * bytes;
+      pruning.removed[i] = reads == 0 || (ir::is_constant(arguments.constant.op) && pays);
+      pruning.constants[i] = arguments.constant;
+    }
+    return std::find(pruning.removed.begin(), pruning.removed.end(), true) == pruning.removed.end()
+               ? Pruning()
+               : pruning;
+  }
+
+  struct Arguments {
+    ir::Operation constant;       // Nop unless the calls all give it
+    std::uint32_t handed_on = 0;  // recursive calls that give the parameter itself, and are left out of that
+  };
+
+  [[nodiscard]] Arguments survey(std::uint32_t function, std::size_t position) const {
+    Arguments arguments;
+    bool varies = false;
+    for (const CallSite site : calls_[function]) {
+      const ir::Body& caller = functions_[site.caller].body;
+      const Value argument = caller.operands(site.call)[position];
+      if (site.caller == function && argument == caller.blocks[0].params[position]) {
+        ++arguments.handed_on;
+        continue;
+      }
+      const ir::Operation& given = caller[argument];
+      varies |=
+          !ir::is_constant(given.op) || (arguments.constant.op != Op::Nop && arguments.constant != given);
+      arguments.constant = given;
+    }
+    if (varies) arguments.constant = {};
+    return arguments;
+  }
+
+  void prune(std::uint32_t function, const Pruning& pruning) {
+    for (const CallSite site : calls_[function]) {
+      ir::Body& caller = functions_[site.caller].body;
+      caller[site.call].operand_count =
+          static_cast<std::uint16_t>(close_up(caller.operands(site.call), pruning.removed));
+      context_.body_changed(site.caller);
+    }
+    ir::Body& body = functions_[function].body;
+    std::vector<Value>& params = body.blocks[0].params;
+    Substitution substitution;
+    for (std::size_t i = 0; i < params.size(); ++i) {
+      if (pruning.removed[i] && pruning.constants[i].op != Op::Nop)
+        substitution.replace(params[i], body.constant(pruning.constants[i]));
+    }
+    substitution.apply(body);
+    const std::size_t before = params.size();
+    params.resize(close_up(std::span(params), pruning.removed));
+
+    ir::Signature signature = context_.module.signature(function);
+    signature.params.resize(close_up(std::span(signature.params), pruning.removed));
+    functions_[function].type = size_of(context_.module.types);
+    context_.module.types.push_back(std::move(signature));
+    context_.body_changed(function);
+    context_.remark(function, kNone,
+                    "removed " + std::to_string(before - params.size()) + " of its parameters");
+  }
+
+  const ModuleContext& context_;
+  std::vector<ir::Function>& functions_;
+  std::vector<bool> is_fixed_;
+  Buckets<CallSite> calls_;
+};
+
+}  // namespace
+
+void prune_arguments(const ModuleContext& context) { ArgumentPruner(context).run(); }
+
+}  // namespace reloop::passes
