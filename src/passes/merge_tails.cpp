@@ -18,25 +18,33 @@ enum class Match : std::uint8_t {
   Loose,     // they may differ
 };
 
+// The block whose If alone leads to this one, or kNone.
+BlockId branch_to(const FunctionContext& context, BlockId id) {
+  const std::span<const ir::EdgeRef> incoming = context.analyses.cfg().incoming[id];
+  return incoming.size() == 1 && context.body.blocks[incoming[0].from].exit == ir::Exit::If ? incoming[0].from
+                                                                                            : kNone;
+}
+
+bool may_share_tail(const FunctionContext& context, BlockId id, Match match) {
+  const ir::Block& block = context.body.blocks[id];
+  // Separate branches are predicted separately.
+  if (block.exit == ir::Exit::Switch || block.exit == ir::Exit::TailCall ||
+      (block.exit == ir::Exit::If && context.goal == Goal::Speed))
+    return false;
+  const auto is_join = [&](const ir::Edge& edge) {
+    return context.analyses.cfg().incoming[edge.to].size() > 1;
+  };
+  return std::all_of(block.edges.begin(), block.edges.end(), is_join) &&
+         (match != Match::Siblings || branch_to(context, id) != kNone);
+}
+
 class TailMerger {
  public:
-  TailMerger(const FunctionContext& context, Match match)
-      : context_(context), body_(context.body), cfg_(context.analyses.cfg()), tails_(body_), match_(match) {}
+  TailMerger(const FunctionContext& context, const Tails& tails, Match match)
+      : context_(context), body_(context.body), cfg_(context.analyses.cfg()), tails_(tails), match_(match) {}
 
-  bool run() {
-    for (BlockId id = 1; id < body_.blocks.size(); ++id) {
-      const ir::Block& block = body_.blocks[id];
-      const bool leads_to_joins =
-          std::all_of(block.edges.begin(), block.edges.end(),
-                      [&](const ir::Edge& edge) { return cfg_.incoming[edge.to].size() > 1; });
-      if (match_ == Match::Siblings && branch_to(id) == kNone) continue;
-      // Separate branches are predicted separately.
-      const bool may_branch = block.exit == ir::Exit::If && context_.goal != Goal::Speed;
-      if (leads_to_joins && block.exit != ir::Exit::TailCall &&
-          (block.operands.empty() || block.edges.empty() || may_branch))
-        blocks_.push_back(id);
-    }
-    nodes_.push_back({blocks_});
+  bool run(std::span<BlockId> blocks) {
+    nodes_.push_back({blocks});
     split(0, 0);
     for (std::uint32_t node = 1; node < nodes_.size(); ++node) grow(node);
     for (std::uint32_t node = size_of(nodes_); node-- > 1;) {
@@ -80,7 +88,7 @@ class TailMerger {
     } else {
       hash.add(std::uint64_t{index_of(block.exit)} << 32 | loop_of(id));
       for (const ir::Edge& edge : block.edges) hash.add(edge.to);
-      if (match_ == Match::Siblings) hash.add(branch_to(id));
+      if (match_ == Match::Siblings) hash.add(branch_to(context_, id));
     }
     for (std::uint32_t i = match_ != Match::Exact ? 0 : tails_.column_count(id, depth); i-- > 0;) {
       const Value value = tails_.operand(id, depth, i);
@@ -89,18 +97,11 @@ class TailMerger {
     return hash.value();
   }
 
-  // The block whose If alone leads to this one, or kNone.
-  [[nodiscard]] BlockId branch_to(BlockId id) const {
-    const std::span<const ir::EdgeRef> incoming = cfg_.incoming[id];
-    return incoming.size() == 1 && body_.blocks[incoming[0].from].exit == ir::Exit::If ? incoming[0].from
-                                                                                       : kNone;
-  }
-
   // Whether nothing would be left of the two arms of an If, so that simplify-cfg can turn it into a select.
   [[nodiscard]] bool empties_diamond(std::span<const BlockId> blocks, std::uint32_t depth) const {
-    return blocks.size() == 2 && branch_to(blocks[0]) != kNone &&
-           branch_to(blocks[0]) == branch_to(blocks[1]) && body_.blocks[blocks[0]].code.size() == depth &&
-           body_.blocks[blocks[1]].code.size() == depth;
+    return blocks.size() == 2 && branch_to(context_, blocks[0]) != kNone &&
+           branch_to(context_, blocks[0]) == branch_to(context_, blocks[1]) &&
+           body_.blocks[blocks[0]].code.size() == depth && body_.blocks[blocks[1]].code.size() == depth;
   }
 
   [[nodiscard]] graph::LoopId loop_of(BlockId id) const { return context_.analyses.loops().loop_of(id); }
@@ -266,9 +267,8 @@ class TailMerger {
   const FunctionContext& context_;
   ir::Body& body_;
   const ir::Cfg& cfg_;
-  Tails tails_;
+  const Tails& tails_;
   Match match_;
-  std::vector<BlockId> blocks_;
   std::vector<Node> nodes_;  // each after its parent; the first is the root
   std::vector<std::uint64_t> keyed_;
   std::vector<std::pair<std::int64_t, int>> changes_;
@@ -278,8 +278,16 @@ class TailMerger {
 
 Changed merge_tails(const FunctionContext& context) {
   Changed changed = Changed::Nothing;
+  std::optional<Tails> tails;
   for (const Match match : {Match::Exact, Match::Siblings, Match::Loose}) {
-    if (context.body.blocks.size() < 3 || !TailMerger(context, match).run()) continue;
+    std::vector<BlockId> blocks;
+    for (BlockId id = 1; id < context.body.blocks.size(); ++id) {
+      if (may_share_tail(context, id, match)) blocks.push_back(id);
+    }
+    if (blocks.size() < 2) continue;
+    if (!tails) tails.emplace(context.body);
+    if (!TailMerger(context, *tails, match).run(blocks)) continue;
+    tails.reset();
     context.graph_changed();
     changed = Changed::Graph;
   }

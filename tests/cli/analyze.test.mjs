@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 
-import { RELOOP, compile } from './programs/configurations.mjs';
+import { compile } from './programs/configurations.mjs';
 import { Random } from './programs/random.mjs';
+import { run } from './reloop.mjs';
 
-const run = (args, input) => spawnSync(RELOOP, args, { input: input instanceof Uint8Array ? input : JSON.stringify(input), encoding: 'utf8' });
 const analyze = (input, show) => JSON.parse(run(['analyze', '-', '--show', show, '--json'], input).stdout).functions;
 const byId = (items, key) => Object.fromEntries(items.map((item) => [item.id, item[key]]));
 
@@ -80,7 +79,7 @@ test('on random graphs, a dominator cuts off its children, and the loops hold ex
 test('the text is what the manual shows', () => {
   const manual = readFileSync(new URL('../../docs/analyze.md', import.meta.url), 'utf8');
   const gcd = JSON.parse(readFileSync(new URL('../../examples/gcd.json', import.meta.url)));
-  assert.equal(run(['analyze', '-', '--show', 'liveness'], gcd).stdout, manual.match(/--show liveness\n([^`]*)/)[1]);
+  assert.equal(run(['analyze', '-', '--show', 'liveness'], gcd).stdout.toString(), manual.match(/--show liveness\n([^`]*)/)[1]);
 });
 
 test('odd names stay text', () => {

@@ -2,12 +2,12 @@
 // `options` to use in place of `--passes NAME`, functions in the notation of passes/notation.mjs, and then either
 // `becomes` with the result, or `stays`. UPDATE=1 writes the present results into the files.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { parseFunctions, printFunction } from './passes/notation.mjs';
-import { RELOOP, compile } from './programs/configurations.mjs';
+import { compile } from './programs/configurations.mjs';
+import { instantiate, run } from './reloop.mjs';
 
 const FOLDER = new URL('passes/', import.meta.url);
 
@@ -48,7 +48,7 @@ for (const file of readdirSync(FOLDER).filter((name) => name.endsWith('.txt'))) 
 }
 
 test('an unknown pass is a wrong call, and the message lists the names', () => {
-  const { status, stderr } = spawnSync(RELOOP, ['compile', '-', '--passes', 'copies,gnv'], { encoding: 'utf8' });
+  const { status, stderr } = run(['compile', '-', '--passes', 'copies,gnv']);
   assert.equal(status, 2);
   assert.match(stderr, /'gnv'.*simplify-cfg.*gvn/);
 });
@@ -61,7 +61,7 @@ test('twins in a table merge only if the host cannot get at the table', () => {
     elements: [{ offset: 0, functions: ['a', 'b'] }],
   });
   assert.equal(print(withTable({}), ['-O1']).match(/func/g).length, 1);
-  const { t } = new WebAssembly.Instance(new WebAssembly.Module(compile(withTable({ export: true }), ['-O1']))).exports;
+  const { t } = instantiate(compile(withTable({ export: true }), ['-O1']));
   assert.notEqual(t.get(0), t.get(1));
 });
 
@@ -71,8 +71,8 @@ test('two imported globals may be one', () => {
     globals: ['a', 'b'].map((name) => ({ name, import: ['env', name], type: 'i32', mutable: true })),
   };
   const shared = new WebAssembly.Global({ value: 'i32', mutable: true });
-  const compiled = new WebAssembly.Module(compile(module, ['--passes', 'dead-code,gvn']));
-  assert.equal(new WebAssembly.Instance(compiled, { env: { a: shared, b: shared } }).exports.f(), 2);
+  const compiled = compile(module, ['--passes', 'dead-code,gvn']);
+  assert.equal(instantiate(compiled, { env: { a: shared, b: shared } }).f(), 2);
 });
 
 test('gvn does not keep more values than a function may have locals', () => {

@@ -1,16 +1,11 @@
 // The ways to compile a program that must all behave alike.
-import { execFileSync, spawnSync } from 'node:child_process';
-
-export const RELOOP = process.env.RELOOP ?? 'build/release/bin/reloop';
+import { output, run } from '../reloop.mjs';
 
 /** Compiles CFG JSON or Wasm bytes, with the IR verified after each pass. */
-export function compile(input, flags) {
-  const bytes = input instanceof Uint8Array ? input : JSON.stringify(input);
-  return execFileSync(RELOOP, ['compile', '-', '-o', '-', '--verify-each', ...flags], { input: bytes, maxBuffer: 1 << 28 });
-}
+export const compile = (input, flags) => output('compile', input, ...flags);
 
 /** Every pass, as the message about an unknown one lists them, so that a new pass is tested at once. */
-export const PASSES = spawnSync(RELOOP, ['compile', '-', '--passes', '?'], { encoding: 'utf8' })
+export const PASSES = run(['compile', '-', '--passes', '?'])
   .stderr.match(/the passes are (.*)/)[1]
   .split(', ');
 
