@@ -10,7 +10,10 @@ const analyze = (input, show) => JSON.parse(run(['analyze', '-', '--show', show,
 const byId = (items, key) => Object.fromEntries(items.map((item) => [item.id, item[key]]));
 
 function graph(successors) {
-  const exit = (targets) => (targets.length === 0 ? { return: [] } : { switch: 'any text', cases: targets.slice(0, -1), default: targets.at(-1) });
+  const exit = (targets) =>
+    targets.length === 0
+      ? { return: [] }
+      : { switch: 'any text', cases: targets.slice(0, -1), default: targets.at(-1) };
   return { blocks: Object.entries(successors).map(([id, targets]) => ({ id, ...exit(targets) })) };
 }
 
@@ -37,19 +40,37 @@ test('liveness, reaching definitions and available expressions in an irreducible
 });
 
 test('loops: nesting, entries, back edges, exits, and why one is irreducible', () => {
-  const [{ loops, unreachable }] = analyze(graph({ s: ['h'], h: ['a', 'b'], a: ['b', 'e'], b: ['a', 'h'], e: [], dead: ['a'] }), 'loops');
+  const [{ loops, unreachable }] = analyze(
+    graph({ s: ['h'], h: ['a', 'b'], a: ['b', 'e'], b: ['a', 'h'], e: [], dead: ['a'] }),
+    'loops',
+  );
   assert.deepEqual(unreachable, ['dead']);
   assert.deepEqual(loops, [
-    { id: 'loop 1', parent: null, depth: 1, entries: ['h'], blocks: ['h'], entry_edges: [['s', 'h']], back_edges: [['b', 'h']], exits: [['a', 'e']] },
+    {
+      id: 'loop 1',
+      parent: null,
+      depth: 1,
+      entries: ['h'],
+      blocks: ['h'],
+      entry_edges: [['s', 'h']],
+      back_edges: [['b', 'h']],
+      exits: [['a', 'e']],
+    },
     {
       id: 'loop 2',
       parent: 'loop 1',
       depth: 2,
       entries: ['b', 'a'],
       blocks: ['b', 'a'],
-      entry_edges: [['h', 'a'], ['h', 'b']],
+      entry_edges: [
+        ['h', 'a'],
+        ['h', 'b'],
+      ],
       back_edges: [['a', 'b']],
-      exits: [['b', 'h'], ['a', 'e']],
+      exits: [
+        ['b', 'h'],
+        ['a', 'e'],
+      ],
       irreducible: "it is entered at 'a' from 'h' and at 'b' from 'h', so no block of it dominates the rest",
     },
   ]);
@@ -57,7 +78,9 @@ test('loops: nesting, entries, back edges, exits, and why one is irreducible', (
 
 test('on random graphs, a dominator cuts off its children, and the loops hold exactly the blocks on cycles', () => {
   const random = new Random(1);
-  const graphs = random.list(200, () => random.list(8, () => random.list(random.below(4), () => String(random.below(8)))));
+  const graphs = random.list(200, () =>
+    random.list(8, () => random.list(random.below(4), () => String(random.below(8)))),
+  );
   const module = { functions: graphs.map((successors, i) => ({ name: `f${i}`, ...graph(successors) })) };
   const [dominators, loops] = ['dominators', 'loops'].map((show) => analyze(module, show));
   graphs.forEach((successors, i) => {
@@ -79,7 +102,10 @@ test('on random graphs, a dominator cuts off its children, and the loops hold ex
 test('the text is what the manual shows', () => {
   const manual = readFileSync(new URL('../../docs/analyze.md', import.meta.url), 'utf8');
   const gcd = JSON.parse(readFileSync(new URL('../../examples/gcd.json', import.meta.url)));
-  assert.equal(run(['analyze', '-', '--show', 'liveness'], gcd).stdout.toString(), manual.match(/--show liveness\n([^`]*)/)[1]);
+  assert.equal(
+    run(['analyze', '-', '--show', 'liveness'], gcd).stdout.toString(),
+    manual.match(/--show liveness\n([^`]*)/)[1],
+  );
 });
 
 test('odd names stay text', () => {

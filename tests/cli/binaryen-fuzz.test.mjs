@@ -16,7 +16,9 @@ const FEATURES = ['sign-ext', 'nontrapping-float-to-int', 'bulk-memory', 'multiv
 function fuzzModule(random, folder) {
   const [noise, output] = [join(folder, 'noise'), join(folder, 'fuzz.wasm')];
   writeFileSync(noise, Buffer.from(random.list(30000, () => random.below(256))));
-  execFileSync('wasm-opt', [noise, '-ttf', '--denan', ...FEATURES.map((name) => `--enable-${name}`), '-o', output], { stdio: 'pipe' });
+  execFileSync('wasm-opt', [noise, '-ttf', '--denan', ...FEATURES.map((name) => `--enable-${name}`), '-o', output], {
+    stdio: 'pipe',
+  });
   return readFileSync(output);
 }
 

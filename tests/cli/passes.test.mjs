@@ -24,7 +24,10 @@ const surroundings = (functions) => ({
 
 function print(module, flags) {
   const { functions } = JSON.parse(compile(module, [...flags, '--emit', 'cfg']));
-  return functions.filter((func) => func.blocks).flatMap(printFunction).join('\n');
+  return functions
+    .filter((func) => func.blocks)
+    .flatMap(printFunction)
+    .join('\n');
 }
 
 /** The case as it should read. */
@@ -67,7 +70,10 @@ test('twins in a table merge only if the host cannot get at the table', () => {
 
 test('two imported globals may be one', () => {
   const module = {
-    functions: parseFunctions(['func f() -> i32', '  b0: global.set a 1; global.set b 2; x = global.get a; global.set b 3; return x']),
+    functions: parseFunctions([
+      'func f() -> i32',
+      '  b0: global.set a 1; global.set b 2; x = global.get a; global.set b 3; return x',
+    ]),
     globals: ['a', 'b'].map((name) => ({ name, import: ['env', name], type: 'i32', mutable: true })),
   };
   const shared = new WebAssembly.Global({ value: 'i32', mutable: true });

@@ -15,7 +15,11 @@ function check(seed, module, configurations) {
   for (const flags of configurations) {
     const actual = observeWasm(module, compile(module, flags));
     const at = expected.findIndex((line, i) => line !== actual[i]);
-    assert.equal(actual[at], expected[at], `seed ${seed}, ${flags.join(' ')}:\n${actual[at]}\nshould be\n${expected[at]}`);
+    assert.equal(
+      actual[at],
+      expected[at],
+      `seed ${seed}, ${flags.join(' ')}:\n${actual[at]}\nshould be\n${expected[at]}`,
+    );
   }
 }
 

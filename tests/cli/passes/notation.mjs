@@ -31,7 +31,13 @@ export function parseFunctions(lines) {
     const header = line.match(/^(private )?func (\w+)\((.*)\)(?: -> (.*))?$/);
     if (header) {
       const [, isPrivate, name, params, results] = header;
-      functions.push({ name, ...(!isPrivate && { export: true }), params: split(params, ', '), results: split(results, ' '), blocks: [] });
+      functions.push({
+        name,
+        ...(!isPrivate && { export: true }),
+        params: split(params, ', '),
+        results: split(results, ' '),
+        blocks: [],
+      });
       continue;
     }
     const [, id, params, rest] = line.match(/^ +(\w+)(?:\((.*?)\))?: (.*)$/);
@@ -66,5 +72,8 @@ export function printFunction(func) {
     const params = block.params?.map((param) => param.split(':')[0]);
     return `  ${withList(block.id, params)}: ${[...(block.code ?? []), printTerminator(block)].join('; ')}`;
   });
-  return renumber([`${func.export ? '' : 'private '}func ${func.name}(${(func.params ?? []).join(', ')})${results}`, ...blocks]);
+  return renumber([
+    `${func.export ? '' : 'private '}func ${func.name}(${(func.params ?? []).join(', ')})${results}`,
+    ...blocks,
+  ]);
 }

@@ -5,10 +5,38 @@ import { paramTypes, signatureOf } from './interpret.mjs';
 import { ACCESSES, OPERATIONS, TYPES, isInteger } from './operations.mjs';
 
 const SMALL = [0, 0, 1, 1, -1, 2, 3, 4, 7, 8, 16, 24, 31, 32, 63, 64, -64, -65, 127, 128, 255, 256, 65535, 8192];
-const FLOATS = ['0', '-0', '1', '-1', '0.5', '-0.5', '2.5', '-3.5', '255', '0.1', '2147483648', '-2147483649', '4294967296', '1e19', '1e30', '+inf', '-inf'];
+const FLOATS = [
+  '0',
+  '-0',
+  '1',
+  '-1',
+  '0.5',
+  '-0.5',
+  '2.5',
+  '-3.5',
+  '255',
+  '0.1',
+  '2147483648',
+  '-2147483649',
+  '4294967296',
+  '1e19',
+  '1e30',
+  '+inf',
+  '-inf',
+];
 const LITERALS = {
   i32: [...SMALL, ...SMALL, 2 ** 31 - 1, -(2 ** 31), 305419896],
-  i64: [...SMALL, 48, 56, 2n ** 31n, 2n ** 32n - 1n, 2n ** 32n, 2n ** 63n - 1n, -(2n ** 63n), 2n ** 60n + 2n ** 36n + 1n],
+  i64: [
+    ...SMALL,
+    48,
+    56,
+    2n ** 31n,
+    2n ** 32n - 1n,
+    2n ** 32n,
+    2n ** 63n - 1n,
+    -(2n ** 63n),
+    2n ** 60n + 2n ** 36n + 1n,
+  ],
   f32: FLOATS,
   f64: FLOATS,
 };
@@ -18,7 +46,9 @@ export const randomLiteral = (random, type) => String(random.pick(LITERALS[type]
 const namesIn = (table, test) => [...table].filter(([name, row]) => test(name, row)).map(([name]) => name);
 const byType = (make) => Object.fromEntries(TYPES.map((type) => [type, make(type)]));
 const MAKERS = byType((type) => namesIn(OPERATIONS, (_, { result }) => result === type));
-const COMMON = byType((type) => MAKERS[type].filter((name) => /\.(add|sub|mul|and|x?or|sh.*|eqz?|ne|wrap.*|extend.*)$/.test(name)));
+const COMMON = byType((type) =>
+  MAKERS[type].filter((name) => /\.(add|sub|mul|and|x?or|sh.*|eqz?|ne|wrap.*|extend.*)$/.test(name)),
+);
 const COMPARISONS = MAKERS.i32.filter((name) => /^i32\.(eq|ne|[lg][te])/.test(name));
 const LOADS = byType((type) => namesIn(ACCESSES, (name) => name.startsWith(`${type}.load`)));
 const STORES = byType((type) => namesIn(ACCESSES, (name) => name.startsWith(`${type}.store`)));
@@ -86,18 +116,25 @@ export class CodeWriter {
       [8, () => this.operation(random.pick(MAKERS[type]), depth)],
       [2, () => this.compute(type, `select ${below(type)} ${below(type)} ${this.condition(depth - 1)}`)],
       [3, () => this.compute(type, `${random.pick(LOADS[type])} ${this.address()}`)],
-      [1, () => this.compute(type, `global.get ${random.pick(this.scope.globals.filter((g) => g.type === type)).name}`)],
+      [
+        1,
+        () => this.compute(type, `global.get ${random.pick(this.scope.globals.filter((g) => g.type === type)).name}`),
+      ],
     );
   }
 
   condition(depth = 1 + this.random.below(2)) {
-    return depth > 0 && this.random.chance(60) ? this.operation(this.random.pick(COMPARISONS), depth) : this.value('i32', depth);
+    return depth > 0 && this.random.chance(60)
+      ? this.operation(this.random.pick(COMPARISONS), depth)
+      : this.value('i32', depth);
   }
 
   operation(name, depth) {
     const { random } = this;
     const { params, result } = OPERATIONS.get(name);
-    const operands = params.map((type, i) => (i === 1 && random.chance(55) ? this.literal(type) : this.value(type, depth - 1)));
+    const operands = params.map((type, i) =>
+      i === 1 && random.chance(55) ? this.literal(type) : this.value(type, depth - 1),
+    );
     if (/div_|rem_/.test(name) && random.chance(95) && !/^-?[1-9]/.test(operands[1])) {
       operands[1] = this.compute(result, `${result}.or ${operands[1]} 1`);
     }
@@ -143,7 +180,15 @@ export class CodeWriter {
       [2, () => this.#setGlobal()],
       [2, () => this.#call(random.pick(this.scope.callees))],
       [1, () => (random.chance(50) && this.scope.table.length > 0 ? this.#callIndirect() : this.value(type))],
-      [1, () => this.emit(random.chance(80) ? `${this.pointer} = i32.and ${this.value('i32')} 15` : `memory.fill ${this.pointer} ${this.value('i32')} 6`)],
+      [
+        1,
+        () =>
+          this.emit(
+            random.chance(80)
+              ? `${this.pointer} = i32.and ${this.value('i32')} 15`
+              : `memory.fill ${this.pointer} ${this.value('i32')} 6`,
+          ),
+      ],
     );
     this.#recent.push(this.#lines.slice(start));
   }

@@ -109,7 +109,11 @@ class FunctionWriter {
       return this.#addBlock({ code: code.take(), goto: join });
     };
     const test = () => this.#addBlock({ if: code.condition(1), code: code.take(), ...shuffled(join, this.#edge(id)) });
-    const edges = random.choose([1, () => shuffled(arm(), arm())], [1, () => shuffled(arm(), join)], [1, () => shuffled(test(), join)]);
+    const edges = random.choose(
+      [1, () => shuffled(arm(), arm())],
+      [1, () => shuffled(arm(), join)],
+      [1, () => shuffled(test(), join)],
+    );
     code.emit(...before);
     return { if: condition, ...edges };
   }
@@ -120,7 +124,9 @@ class FunctionWriter {
     const start = random.pick([0, 0, 0, -3, 100, type === 'i32' ? 2 ** 31 - 12 : 2 ** 32 - 3]);
     const small = code.compute(type, `${type}.and ${code.value(type)} 7`);
     const selector = random.chance(75) ? code.compute(type, `${type}.add ${small} ${start}`) : code.variable(type);
-    const keys = random.list(1 + random.below(12), (i) => (random.chance(70) ? start + i : randomLiteral(random, type)));
+    const keys = random.list(1 + random.below(12), (i) =>
+      random.chance(70) ? start + i : randomLiteral(random, type),
+    );
     const edges = random.list(2 + random.below(4), () => this.#edge(id));
     const cases = Object.fromEntries(keys.map((key) => [key, random.pick(edges)]));
     return { switch: selector, cases, default: random.pick(edges) };
@@ -160,7 +166,9 @@ export function generateModule(seed, { count = 40, mostBlocks = 14 } = {}) {
   const scope = { globals, callees: imports, table: [] };
   const functions = [];
   const addTier = (size, blocks, signatureFor) => {
-    const tier = random.list(size, (i) => randomFunction(random, scope, `f${functions.length + i}`, signatureFor(i), blocks));
+    const tier = random.list(size, (i) =>
+      randomFunction(random, scope, `f${functions.length + i}`, signatureFor(i), blocks),
+    );
     tier.push({ ...tier[0], name: `twin_of_${tier[0].name}` });
     functions.push(...tier);
     scope.callees = [...scope.callees, ...tier];

@@ -40,7 +40,9 @@ export class Interpreter {
   constructor(module, host) {
     this.host = host;
     this.functions = new Map(module.functions.map((func) => [func.name, func]));
-    this.globals = new Map(module.globals.map(({ name, type, init }) => [name, { type, value: parseLiteral(type, init ?? 0) }]));
+    this.globals = new Map(
+      module.globals.map(({ name, type, init }) => [name, { type, value: parseLiteral(type, init ?? 0) }]),
+    );
     this.memory = new Uint8Array(module.memories[0].min * PAGE_BYTES);
     this.view = new DataView(this.memory.buffer);
     this.table = Array(module.tables[0].min).fill(null);
@@ -54,14 +56,20 @@ export class Interpreter {
     if (func.import) return this.host(name, args);
     const frame = new Frame(func, args);
     const blocks = new Map(func.blocks.map((block) => [block.id, block]));
-    for (let block = func.blocks[0]; ; ) {
+    for (let block = func.blocks[0]; ;) {
       for (const line of block.code ?? []) this.#runLine(frame, line);
       if (block.unreachable) throw new Trap('unreachable');
       if (block.return) return frame.readAll(block.return, func.results ?? []);
       const edge = chooseEdge(frame, block);
       block = blocks.get(edge.to ?? edge);
       const params = block.params ?? [];
-      frame.assign(params, frame.readAll(edge.args ?? [], params.map((param) => frame.types.get(param))));
+      frame.assign(
+        params,
+        frame.readAll(
+          edge.args ?? [],
+          params.map((param) => frame.types.get(param)),
+        ),
+      );
     }
   }
 

@@ -53,7 +53,8 @@ function defineIntegers(type) {
     ctz: (a) => width - 1 - digits(a).lastIndexOf('1'),
     popcnt: (a) => digits(a).replaceAll('0', '').length,
   });
-  for (let bits = 8; bits < width; bits *= 2) define(`${type}.extend${bits}_s`, [type], type, (a) => BigInt.asIntN(bits, a));
+  for (let bits = 8; bits < width; bits *= 2)
+    define(`${type}.extend${bits}_s`, [type], type, (a) => BigInt.asIntN(bits, a));
   defineAll(type, 2, type, {
     add: (a, b) => a + b,
     sub: (a, b) => a - b,
@@ -79,7 +80,15 @@ function defineFloats(type) {
   const { abs, ceil, floor, trunc, sqrt, min, max } = Math;
   defineAll(type, 2, 'i32', { ...EQUALITIES, ...ORDERINGS });
   defineAll(type, 1, type, { abs, neg: (a) => -a, ceil, floor, trunc, nearest, sqrt });
-  defineAll(type, 2, type, { add: (a, b) => a + b, sub: (a, b) => a - b, mul: (a, b) => a * b, div: (a, b) => a / b, min, max, copysign });
+  defineAll(type, 2, type, {
+    add: (a, b) => a + b,
+    sub: (a, b) => a - b,
+    mul: (a, b) => a * b,
+    div: (a, b) => a / b,
+    min,
+    max,
+    copysign,
+  });
 }
 
 /** A double that rounds to the same f32 as `value` does: the bits that it has no room for leave a mark. */
@@ -95,10 +104,14 @@ function defineConversions(integer, float, sign) {
   const high = low + (1n << BigInt(width)) - 1n;
   const fits = (a) => Math.trunc(a) >= low && Math.trunc(a) <= high;
   const saturate = (a) => (Number.isNaN(a) ? 0 : a < 0 ? low : high);
-  define(`${integer}.trunc_${float}_${sign}`, [float], integer, (a) => (fits(a) ? Math.trunc(a) : trap('out of range')));
+  define(`${integer}.trunc_${float}_${sign}`, [float], integer, (a) =>
+    fits(a) ? Math.trunc(a) : trap('out of range'),
+  );
   define(`${integer}.trunc_sat_${float}_${sign}`, [float], integer, (a) => (fits(a) ? Math.trunc(a) : saturate(a)));
   const convert = float === 'f32' ? roundToOdd : Number;
-  define(`${float}.convert_${integer}_${sign}`, [integer], float, (a) => convert(sign === 's' ? a : BigInt.asUintN(width, a)));
+  define(`${float}.convert_${integer}_${sign}`, [integer], float, (a) =>
+    convert(sign === 's' ? a : BigInt.asUintN(width, a)),
+  );
 }
 
 /** By name: `{ type, bytes, signed }`, for loads and stores. */
@@ -107,7 +120,7 @@ export const ACCESSES = new Map();
 export function load(view, address, { type, bytes, signed }) {
   if (!isInteger(type)) return view[`getFloat${bytes * 8}`](address, true);
   let bits = 0n;
-  for (let i = bytes; i-- > 0; ) bits = (bits << 8n) | BigInt(view.getUint8(address + i));
+  for (let i = bytes; i-- > 0;) bits = (bits << 8n) | BigInt(view.getUint8(address + i));
   return normalize(type, signed ? BigInt.asIntN(bytes * 8, bits) : bits);
 }
 
@@ -122,7 +135,8 @@ for (const type of TYPES) {
   ACCESSES.set(`${type}.load`, { type, bytes }).set(`${type}.store`, { type, bytes });
   for (let part = 1; isInteger(type) && part < bytes; part *= 2) {
     ACCESSES.set(`${type}.store${part * 8}`, { type, bytes: part });
-    for (const sign of 'su') ACCESSES.set(`${type}.load${part * 8}_${sign}`, { type, bytes: part, signed: sign === 's' });
+    for (const sign of 'su')
+      ACCESSES.set(`${type}.load${part * 8}_${sign}`, { type, bytes: part, signed: sign === 's' });
   }
   const twin = `${isInteger(type) ? 'f' : 'i'}${widthOf(type)}`;
   const scratch = new DataView(new ArrayBuffer(8));
