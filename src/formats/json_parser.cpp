@@ -157,9 +157,9 @@ JsonDocument::JsonDocument(std::string_view source, std::uint32_t max_depth) : s
   nodes_.reserve(std::min(most_nodes, 1 + source.size() / 3));
   Builder builder(*this, max_depth);
   // Naming the parser spares the code of the binary formats, which json::sax_parse would bring in.
-  auto input = nlohmann::detail::input_adapter(source.data(), source.data() + source.size());
-  nlohmann::detail::parser<nlohmann::json, decltype(input)>(std::move(input))
-      .sax_parse(&builder);  // NOLINT(performance-move-const-arg)
+  using Input = nlohmann::detail::iterator_input_adapter<const char*>;
+  const char* first = source.data();
+  nlohmann::detail::parser<nlohmann::json, Input>(Input(first, first + source.size())).sax_parse(&builder);
   builder.finish();
 }
 

@@ -71,8 +71,8 @@ bool is_variable_name(std::string_view word) {
 
 ir::Type parse_type(Json source, std::string_view word) {
   if (const std::optional<ir::Type> type = ir::find_type(word)) return *type;
-  std::vector<std::string_view> known;
-  for (unsigned i = 0; i < ir::kValueTypes; ++i) known.push_back(ir::name_of(static_cast<ir::Type>(i)));
+  std::array<std::string_view, ir::kValueTypes> known;
+  for (unsigned i = 0; i < known.size(); ++i) known[i] = ir::name_of(static_cast<ir::Type>(i));
   source.fail(
       "unknown type " + quote(word) + ": the types are i32, i64, f32, f64, v128, funcref and externref", word,
       nearest(word, known));
