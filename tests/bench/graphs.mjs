@@ -1,6 +1,6 @@
 // Graphs to measure: files of CFG JSON, and Binaryen's time on them.
-import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { readGraphs as readBranches } from '../binaryen/client.mjs';
 import { packages } from '../cli/packages/workloads.mjs';
 import { built, execute, reloop, scratch } from './measure.mjs';
 
@@ -19,16 +19,7 @@ export function graphFiles(files) {
 
 /** For each function in a file, the distinct successors of each block, with the entry first. */
 export function readGraphs(path) {
-  const document = JSON.parse(readFileSync(path, 'utf8'));
-  return (document.functions ?? [document]).filter(({ blocks }) => blocks).map(({ blocks, entry = blocks[0].id }) => {
-    const isEntry = ({ id }) => String(id) === String(entry);
-    const ordered = [blocks.find(isEntry), ...blocks.filter((block) => !isEntry(block))];
-    const position = new Map(ordered.map(({ id }, i) => [String(id), i]));
-    return ordered.map((block) => {
-      const edges = [block.goto, block.then, block.else, ...Object.values(block.cases ?? {}), block.default];
-      return [...new Set(edges.filter((edge) => edge !== undefined).map((edge) => position.get(String(edge.to ?? edge))))];
-    });
-  });
+  return readBranches(path).map((blocks) => blocks.map(({ branches = [] }) => branches.map(({ to }) => to)));
 }
 
 /** CFG JSON for such graphs, with a call and a running total in each block, so that no pass can remove one. */
