@@ -114,6 +114,12 @@ class Flattener {
     const std::size_t second_side = same_jump(second.edges[1], common) ? 0 : 1;
     if (!same_jump(second.edges[1 - second_side], common)) return false;
 
+    // An argument that is made early would need a local beside its parameter's.
+    const std::vector<Value>& args = second.edges[second_side].args;
+    if (std::find_first_of(second.code.begin(), second.code.end(), args.begin(), args.end()) !=
+        second.code.end())
+      return false;
+
     // Either both conditions lead to the common target when true, or both are 0 or 1 and lead away from it.
     Value a = block.operands[0];
     Value b = second.operands[0];

@@ -113,7 +113,8 @@ bool tidy_branches(ir::Body& body) {
 }
 
 // An edge to a block that only returns its parameters can return by itself, and keep the results out of
-// locals. That pays for a Goto, and for a branch that would need code on its edge anyway.
+// locals. That pays for a Goto, and for a branch that would need code on its edge anyway: a new local is zero
+// without any.
 bool return_early(ir::Body& body) {
   const auto only_returns_params = [&](const ir::Block& block) {
     return block.exit == ir::Exit::Return && block.code.empty() && !block.params.empty() &&
@@ -126,7 +127,7 @@ bool return_early(ir::Body& body) {
       if (!only_returns_params(body.blocks[edge.to])) continue;
       BlockId returns = id;
       if (body.blocks[id].exit != ir::Exit::Goto) {
-        if (!body.is_constant(edge.args[0])) continue;
+        if (!body.is_constant(edge.args[0]) || body[edge.args[0]].bits() == 0) continue;
         returns = edge.to = size_of(body.blocks);
       }
       ir::Block exit{ir::Exit::Return};
