@@ -1,7 +1,7 @@
 // The part of CodeReader that reads lines, values and operands.
 #include "formats/code_reader.h"
 #include "formats/literals.h"
-#include "wasm/limits.h"
+#include "support/wasm_limits.h"
 
 namespace reloop::formats {
 
@@ -113,8 +113,7 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
   if (const auto cause = ir::check_immediates(module_, operation)) source.fail(*cause, name);
   ir::Typing typing = ir::typing_of(module_, operation);
   if (is_indirect) {
-    if (parsed.signature.params.size() > wasm::kMaxParams ||
-        parsed.signature.results.size() > wasm::kMaxResults) {
+    if (parsed.signature.params.size() > kMaxParams || parsed.signature.results.size() > kMaxResults) {
       source.fail("engines allow at most 1000 parameters and 1000 results", name);
     }
     operation.words[0] = size_of(code_.signatures);

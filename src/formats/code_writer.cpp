@@ -7,6 +7,7 @@
 #include "formats/line.h"
 #include "formats/literals.h"
 #include "ir/cfg.h"
+#include "ir/likely_callees.h"
 #include "ir/spelling.h"
 
 namespace reloop::formats {
@@ -204,6 +205,9 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
     case Immediate::Data: mention(data, operation.index()); break;
     case Immediate::Indirect:
       if (operation.second() != 0) mention(tables, operation.second());
+      for (const std::uint32_t hint : ir::likely_callees(operation)) {
+        if (hint != 0) text.append(" likely=").append(functions.words[hint - 1]);
+      }
       text += spell_types("param", module.types[operation.index()].params);
       text += spell_types("result", module.types[operation.index()].results);
       break;

@@ -7,7 +7,7 @@
 #include "formats/json_text.h"
 #include "formats/literals.h"
 #include "ir/verify.h"
-#include "wasm/limits.h"
+#include "support/wasm_limits.h"
 
 namespace reloop::formats {
 namespace {
@@ -139,10 +139,8 @@ class DeclarationReader {
     for (const Json param : source.params.items()) signature.params.push_back(parse_parameter(param).type);
     for (const Json result : source.results.items())
       signature.results.push_back(parse_parameter(result).type);
-    if (signature.params.size() > wasm::kMaxParams)
-      source.params.fail("engines allow at most 1000 parameters");
-    if (signature.results.size() > wasm::kMaxResults)
-      source.results.fail("engines allow at most 1000 results");
+    if (signature.params.size() > kMaxParams) source.params.fail("engines allow at most 1000 parameters");
+    if (signature.results.size() > kMaxResults) source.results.fail("engines allow at most 1000 results");
     function.type = types_.intern(module_, signature);
   }
 

@@ -4,12 +4,15 @@
 
 #include "formats/line.h"
 #include "formats/literals.h"
+#include "ir/likely_callees.h"
 
 namespace reloop::formats {
 namespace {
 
 using ir::Immediate;
 using ir::Op;
+
+constexpr std::string_view kLikely = "likely=";
 
 [[noreturn]] void fail_unknown_instruction(Json source, std::string_view word) {
   if (word.find('=') != std::string_view::npos) {
@@ -72,7 +75,9 @@ class InstructionParser {
         words[0] = index(names_.elements);
         break;
       case Immediate::Indirect:
-        if (rest_.size() > 1 && !rest_[0].starts_with('(')) words[1] = index(names_.tables);
+        if (rest_.size() > 1 && !rest_[0].starts_with('(') && !is_likely_next())
+          words[1] = index(names_.tables);
+        likely_callees();
         signature();
         break;
       case Immediate::RefType: words[0] = index_of(heap_type()); break;
@@ -161,6 +166,15 @@ class InstructionParser {
     operation_.words[0] = offset.value_or(0);
     operation_.align = std::countr_zero(align.value_or(row.width));
   }
+
+  void likely_callees() {
+    for (std::uint32_t& hint : ir::likely_callees(operation_)) {
+      if (is_likely_next()) hint = names_.functions.resolve(source_, take("").substr(kLikely.size())) + 1;
+    }
+    if (is_likely_next()) source_.fail("a call has at most two likely targets", rest_[0]);
+  }
+
+  [[nodiscard]] bool is_likely_next() const { return !rest_.empty() && rest_[0].starts_with(kLikely); }
 
   ir::Type heap_type() {
     const std::string_view word = take("'func' or 'extern'");

@@ -9,6 +9,12 @@ ValueMap<std::uint32_t> count_uses(const ir::Body& body) {
   return uses;
 }
 
+std::uint32_t count_instructions(const ir::Body& body) {
+  std::uint32_t count = 0;
+  for (const ir::Block& block : body.blocks) count += size_of(block.code);
+  return count;
+}
+
 ValueMap<BlockId> find_defining_blocks(const ir::Body& body) {
   ValueMap<BlockId> block_of(body.value_count(), kNone);
   for (BlockId id = 0; id < body.blocks.size(); ++id) {

@@ -12,6 +12,8 @@ namespace reloop::passes {
 // How often each value is read.
 ValueMap<std::uint32_t> count_uses(const ir::Body& body);
 
+std::uint32_t count_instructions(const ir::Body& body);
+
 // The block of each parameter, instruction and further result; kNone for constants and dropped values.
 ValueMap<BlockId> find_defining_blocks(const ir::Body& body);
 

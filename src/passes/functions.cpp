@@ -1,5 +1,6 @@
 #include "passes/functions.h"
 
+#include "ir/likely_callees.h"
 #include "support/parallel.h"
 
 namespace reloop::passes {
@@ -21,8 +22,18 @@ void redirect_functions(const ModuleContext& context, const std::vector<std::uin
 
   const auto rename = [&](std::uint32_t& index, auto) { index = renumbered[target[index]]; };
   for_each_declared_function_index(context.module, rename);
-  parallel_for(kept, context.jobs,
-               [&](std::size_t i) { for_each_function_index(functions[i].body, rename); });
+  parallel_for(kept, context.jobs, [&](std::size_t i) {
+    ir::Body& body = functions[i].body;
+    for (const ir::Block& block : body.blocks) {
+      for (const Value inst : block.code) {
+        const ir::Immediate immediate = ir::info(body[inst].op).immediate;
+        if (immediate == ir::Immediate::Function) rename(body[inst].words[0], nullptr);
+        if (immediate != ir::Immediate::Indirect) continue;
+        for (std::uint32_t& hint : ir::likely_callees(body[inst]))
+          hint = hint == 0 || target[hint - 1] == kNone ? 0 : renumbered[target[hint - 1]] + 1;
+      }
+    }
+  });
 }
 
 }  // namespace reloop::passes

@@ -34,9 +34,7 @@ class ValueNumbering {
         preorder_(context.analyses.preorder()),
         versions_(context),
         facts_(body_.value_count()) {
-    std::uint32_t count = 0;
-    for (const ir::Block& block : body_.blocks) count += size_of(block.code);
-    table_.reset(count);
+    table_.reset(count_instructions(body_));
   }
 
   Changed run() {

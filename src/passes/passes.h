@@ -14,7 +14,13 @@ Changed number_values(const FunctionContext& context);
 Changed sink_values(const FunctionContext& context);
 Changed merge_tails(const FunctionContext& context);
 Changed shorten_literals(const FunctionContext& context);
+Changed merge_back_edges(const FunctionContext& context);
+Changed hoist_invariants(const FunctionContext& context);
+Changed split_loops(const FunctionContext& context);
 
+void lift_loops(const ModuleContext& context);
+void inline_calls(const ModuleContext& context);
+void promote_indirect_calls(const ModuleContext& context);
 void remove_dead_functions(const ModuleContext& context);
 void prune_arguments(const ModuleContext& context);
 void merge_functions(const ModuleContext& context);

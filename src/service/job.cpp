@@ -55,7 +55,13 @@ void Job::run_passes(ir::Module& module) {
       response.log += formats::write_cfg(current, pipeline.jobs, chosen_function(current));
     };
   }
-  response.stats.pass_times = passes::run_pipeline(module, pipeline).times;
+  const passes::PipelineReport report = passes::run_pipeline(module, pipeline);
+  for (const passes::Remark& remark : report.remarks) {
+    response.log.append("remark: function ").append(quote(remark.function));
+    if (remark.block) response.log.append(", block ").append(quote(*remark.block));
+    response.log.append(": ").append(remark.pass).append(": ").append(remark.text).append("\n");
+  }
+  response.stats.pass_times = report.times;
   response.stats.passes = stopwatch.milliseconds();
 }
 

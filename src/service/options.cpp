@@ -79,6 +79,8 @@ constexpr Option kOptions[] = {
     {"print-after", "compile", "A,B",
      "print the module as CFG JSON to standard error after each run of these passes",
      [](Options& o, Text v) { o.print_after = passes_in(v); }},
+    {"remarks", "compile", "", "say on standard error what the passes did to each loop and call, or why not",
+     [](Options& o, Text v) { o.pipeline.remarks = v == "true"; }},
     {"verify-each", "", "", "check the code after reading and after each pass, and each plan of `structure`",
      [](Options& o, Text v) { o.pipeline.verify_each = v == "true"; }},
     {"growth-budget", kStructuring, "FRACTION",

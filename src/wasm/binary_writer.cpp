@@ -1,7 +1,7 @@
 #include "support/failure.h"
+#include "support/wasm_limits.h"
 #include "wasm/bodies.h"
 #include "wasm/encoder.h"
-#include "wasm/limits.h"
 #include "wasm/writer.h"
 
 namespace reloop::wasm {

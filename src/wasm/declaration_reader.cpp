@@ -1,8 +1,8 @@
 #include "wasm/declaration_reader.h"
 
 #include "ir/verify.h"
+#include "support/wasm_limits.h"
 #include "wasm/decoder.h"
-#include "wasm/limits.h"
 
 namespace reloop::wasm {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "support/failure.h"
 #include "support/stopwatch.h"
+#include "support/wasm_limits.h"
 #include "wasm/emitter.h"
-#include "wasm/limits.h"
 #include "wasm/peephole.h"
 #include "wasm/switch_lowering.h"
 

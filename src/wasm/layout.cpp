@@ -6,7 +6,7 @@
 
 #include "ir/typing.h"
 #include "support/failure.h"
-#include "wasm/limits.h"
+#include "support/wasm_limits.h"
 
 namespace reloop::wasm {
 namespace {

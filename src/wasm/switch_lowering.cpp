@@ -6,7 +6,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "wasm/limits.h"
+#include "support/wasm_limits.h"
 
 namespace reloop::wasm {
 namespace {

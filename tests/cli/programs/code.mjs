@@ -215,6 +215,7 @@ export class CodeWriter {
     const { random, scope } = this;
     const masked = (mask) => this.compute('i32', `i32.and ${this.variable('i32')} ${mask}`);
     const slot = random.choose([5, () => random.below(2)], [10, () => masked(1)], [1, () => masked(7)]);
-    this.#call(scope.table[0], `call_indirect ${signatureOf(scope.table[0])}`, [slot]);
+    const hint = random.chance(30) ? `likely=${random.pick(scope.table).name} ` : '';
+    this.#call(scope.table[0], `call_indirect ${hint}${signatureOf(scope.table[0])}`, [slot]);
   }
 }

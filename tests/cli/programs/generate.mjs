@@ -1,7 +1,7 @@
 // Seeded random modules in CFG JSON: any graph, irreducible ones too, with block parameters, switches of both
 // widths, all scalar types, memory, globals, direct and indirect calls, several results and traps.
 //
-// Every call ends. An edge that leads backwards spends fuel, and a function calls only those of a lower tier.
+// Every call ends. An edge that leads backwards spends fuel or closes a counted loop, and a function calls only those of a lower tier.
 import { CodeWriter, randomLiteral } from './code.mjs';
 import { TYPES } from './operations.mjs';
 import { Random } from './random.mjs';
@@ -57,7 +57,7 @@ class FunctionWriter {
 
   #addBlock(block) {
     const id = `x${this.extra.length}`;
-    this.extra.push({ id, ...block });
+    this.extra.push(Object.assign(block, { id }));
     return id;
   }
 
@@ -92,6 +92,7 @@ class FunctionWriter {
       [35, () => ({ if: code.condition(), then: this.#edgeTo(id + 1), else: this.#edge(id) })],
       [20, () => this.#smallBranch(id)],
       [12, () => this.#switch(id)],
+      [10, () => this.#countedLoop(id)],
       [id > 1 ? 6 : 0, leave],
       [id > 1 ? 1 : 0, () => ({ unreachable: true })],
     );
@@ -116,6 +117,39 @@ class FunctionWriter {
     );
     code.emit(...before);
     return { if: condition, ...edges };
+  }
+
+  /** A loop of a few turns, tested first or last, with sums of their own and at times a second exit or an inner loop. */
+  #countedLoop(id, exit = this.#edge(id), depth = 0) {
+    const { random, code } = this;
+    const turns = code.compute('i32', `i32.and ${code.variable('i32')} 3`);
+    const counter = code.compute('i32', '0');
+    const sums = random.list(1 + random.below(3), () => code.type()).map((type) => [type, code.compute(type, code.value(type, 0))]);
+    const before = code.take();
+    const header = {};
+    const top = this.#addBlock(header);
+
+    for (const [type, sum] of sums) code.emit(`${code.variable(type)} = ${sum}`);
+    const after = this.#addBlock({ code: code.take(), goto: exit });
+    const work = () => {
+      for (const [type, sum] of sums) code.emit(`${sum} = ${type}.${random.pick(['add', 'mul'])} ${sum} ${code.value(type, random.below(3))}`);
+      if (random.chance(35)) code.statement();
+    };
+    const test = (then) => ({ if: code.compute('i32', `i32.lt_u ${counter} ${turns}`), then, else: after });
+    const testsFirst = random.chance(40);
+    work();
+    code.emit(`${counter} = i32.add ${counter} 1`);
+    const latch = this.#addBlock({ ...(testsFirst ? { goto: top } : test(top)), code: code.take() });
+    work();
+    const onward = random.choose(
+      [4, () => ({ goto: latch })],
+      [2, () => ({ if: code.condition(1), then: latch, else: random.chance(50) ? after : exit })],
+      [depth === 0 ? 1 : 0, () => this.#countedLoop(id, latch, 1)],
+    );
+    const body = this.#addBlock({ ...onward, code: code.take() });
+    Object.assign(header, testsFirst ? test(body) : { goto: body }, { code: code.take() });
+    code.emit(...before);
+    return { goto: top };
   }
 
   #switch(id) {

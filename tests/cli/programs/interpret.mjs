@@ -102,7 +102,7 @@ export class Interpreter {
       case 'call':
         return this.#callWith(frame, words[0], words.slice(1));
       case 'call_indirect': {
-        const [, signature, operands] = text.match(/^call_indirect (.*\)) (.*)$/);
+        const [, signature, operands] = text.match(/(\(.*\)) (.*)$/);
         const callee = this.table[unsigned(frame.read(words.at(-1), 'i32'))];
         if (!callee || signatureOf(this.functions.get(callee)) !== signature) throw new Trap('bad table entry');
         return this.#callWith(frame, callee, operands.split(' ').slice(0, -1));

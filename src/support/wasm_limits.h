@@ -3,12 +3,13 @@
 
 #include <cstdint>
 
-namespace reloop::wasm {
+namespace reloop {
 
 inline constexpr std::uint32_t kMaxBodyBytes = 7'654'321;
 inline constexpr std::uint32_t kMaxLocals = 50'000;  // parameters included
 inline constexpr std::uint32_t kMaxParams = 1'000;
 inline constexpr std::uint32_t kMaxResults = 1'000;
 inline constexpr std::uint32_t kMaxTableTargets = 65'520;
+inline constexpr std::uint32_t kMaxFunctions = 1'000'000;
 
-}  // namespace reloop::wasm
+}  // namespace reloop

@@ -1,0 +1,229 @@
+// Inlines direct calls, callees before their callers, and removes the functions whose last call goes. Copied
+// code is not searched again, so recursion unfolds by one level. The work is bounded by a multiple of the
+// module's size.
+//
+// In SSA form a variable that is read before it is assigned is the constant zero, so every copy starts
+// afresh.
+#include <numeric>
+
+#include "graph/components.h"
+#include "passes/block_copier.h"
+#include "passes/call_sites.h"
+#include "passes/fixed_tables.h"
+#include "passes/functions.h"
+#include "passes/inline_cost.h"
+#include "passes/loop_edit.h"
+#include "passes/passes.h"
+#include "support/failure.h"
+
+namespace reloop::passes {
+namespace {
+
+// Copies `callee` to the place that cut_at_calls has made. At a tail call its returns and tail calls stay.
+void splice(ir::Body& body, const CallInBlock& site, const ir::Body& callee) {
+  BlockCopier copier(callee);
+  copier.start(body);
+  for (std::size_t i = 0; i < callee.blocks[0].params.size(); ++i)
+    copier.bind(callee.blocks[0].params[i], body.operands(site.call)[i]);
+  std::vector<BlockId> blocks(callee.blocks.size());
+  std::iota(blocks.begin(), blocks.end(), 0);
+  const BlockId first = copier.copy(blocks);
+  body.blocks[site.block].set_goto({first});
+  for (BlockId id = first; site.after != kNone && id < body.blocks.size(); ++id) {
+    ir::Block& block = body.blocks[id];
+    if (block.exit == ir::Exit::Return) block.set_goto({site.after, 1, block.operands});
+    if (block.exit != ir::Exit::TailCall) continue;
+    const Value call = block.code.back();
+    block.code.pop_back();
+    end_with_call(body, id, site, body[call],
+                  std::vector(body.operands(call).begin(), body.operands(call).end()));
+  }
+}
+
+class Inliner {
+ public:
+  explicit Inliner(const ModuleContext& context)
+      : context_(context), module_(context.module), facts_(module_.functions.size()) {}
+
+  void run() {
+    survey();
+    components_ = graph::find_components(calls_);
+    for (const std::uint32_t function : components_.members.targets) inline_into(function);
+    std::vector<std::uint32_t> target(facts_.size());
+    for (std::uint32_t function = 0; function < facts_.size(); ++function)
+      target[function] = facts_[function].is_gone ? kNone : function;
+    redirect_functions(context_, target);
+  }
+
+ private:
+  // Sizes in instructions and blocks. The second keeps a caller far below the engines' limits on bytes and
+  // locals.
+  static constexpr std::uint32_t kLargestCopied = 60;
+  static constexpr std::uint32_t kLargestCaller = 10'000;
+
+  struct Facts {
+    std::uint32_t size = 0;
+    std::uint32_t calls = 0;     // of it
+    bool is_referenced = false;  // by something other than a call
+    bool is_gone = false;
+    std::optional<CalleeSummary> summary;
+  };
+
+  static std::uint32_t size_of_body(const ir::Body& body) {
+    std::size_t size = body.blocks.size();
+    for (const ir::Block& block : body.blocks) {
+      size += block.code.size() + block.cases.size();
+      for (const ir::Edge& edge : block.edges) size += edge.args.size();
+    }
+    return static_cast<std::uint32_t>(size);
+  }
+
+  void survey() {
+    for_each_declared_function_index(
+        module_, [this](std::uint32_t function, auto) { facts_[function].is_referenced = true; });
+    std::int64_t total = 0;
+    for (const ir::Function& function : module_.functions) {
+      total += facts_[calls_.add_node()].size = size_of_body(function.body);
+      for_each_function_index(function.body, [this](std::uint32_t callee, bool is_call) {
+        if (is_call) calls_.add_edge(callee), ++facts_[callee].calls;
+        if (!is_call) facts_[callee].is_referenced = true;
+      });
+    }
+    // An instruction takes about 4 bytes, so at -O2 a run adds 3% to a large module.
+    constexpr std::int64_t kFreeBytes = 2000;
+    bytes_left_ = context_.goal == Goal::Named ? 8 * (kFreeBytes + total) : kFreeBytes + total / 8;
+    work_left_ = 64 * kLargestCaller + 8 * total;
+  }
+
+  void inline_into(std::uint32_t function) {
+    ir::Body& body = module_.functions[function].body;
+    if (calls_.successors(function).empty() || facts_[function].is_gone) return;
+    std::vector<CallInBlock> sites;
+    frequencies_.clear();
+    growth_ = 0;
+    for (BlockId id = 0; id < body.blocks.size(); ++id) {
+      for (const Value call : body.blocks[id].code) {
+        if (body[call].op != Op::Call && body[call].op != Op::ReturnCall) continue;
+        const char* obstacle = find_obstacle(function, {call, id});
+        if (obstacle == nullptr) sites.push_back({call, id});
+        if (context_.remarks == nullptr) continue;
+        const std::string name = quote(module_.function_label(body[call].index()));
+        context_.remark(function, id,
+                        obstacle == nullptr ? "inlined " + name : "did not inline " + name + ": " + obstacle);
+      }
+    }
+    if (!sites.empty()) expand(function, sites);
+  }
+
+  // Books the copy, if nothing speaks against it.
+  const char* find_obstacle(std::uint32_t caller, const CallInBlock& site) {
+    const ir::Body& body = module_.functions[caller].body;
+    const std::uint32_t index = body[site.call].index();
+    Facts& callee = facts_[index];
+    if (module_.functions[index].import) return "it is imported";
+    const bool is_recursive = components_.of[index] == components_.of[caller];
+    const bool can_go = !callee.is_referenced && !is_recursive;
+    const bool is_last = can_go && callee.calls == 1;
+    const std::uint32_t largest = context_.goal == Goal::Size    ? kLargestCopied / 4
+                                  : context_.goal == Goal::Speed ? kLargestCopied * 4
+                                                                 : kLargestCaller;
+    if (!is_last && callee.size > largest) return "it is large, and has other uses";
+    if (!callee.summary) {
+      if (index != caller) module_.functions[index].body.compact();  // a copy takes time for every value
+      callee.summary.emplace(module_.functions[index].body, analyses_);
+    }
+    const int copied = callee.summary->growth(body, site.call);
+    if (copied > 0 && facts_[caller].size + growth_ + callee.size > kLargestCaller)
+      return "the caller would be too large";
+
+    // The copies share what goes with the function.
+    const int gone = can_go ? callee.summary->bytes_as_function() / static_cast<int>(callee.calls) : 0;
+    const int bytes = copied - gone;
+    if (context_.goal == Goal::Size && (bytes >= 0 || is_recursive)) return "the module would not shrink";
+    if (context_.goal == Goal::Speed) {
+      if (const char* obstacle = judge_speed(body, site, callee, bytes, is_recursive)) return obstacle;
+    }
+    if (bytes > bytes_left_ || callee.size > work_left_) return "the budget for growth is spent";
+    bytes_left_ -= std::max(bytes, 0);
+    work_left_ -= callee.size;
+    growth_ += callee.size;
+    --callee.calls;
+    return nullptr;
+  }
+
+  const char* judge_speed(const ir::Body& body, const CallInBlock& site, const Facts& callee, int bytes,
+                          bool is_recursive) {
+    constexpr int kMostBytesOutsideLoops = 16;
+    if (callee.summary->gets_closure(body, site.call)) {
+      if (!tables_) tables_.emplace(module_);
+      if (tables_->any()) return nullptr;
+    }
+    // Engines switch to optimised code only at a call, so a loop is better off in a function that is often
+    // called.
+    if (callee.summary->has_loop()) return "it has a loop, which tiers up sooner by itself";
+    if (bytes <= 0) return nullptr;
+    if (callee.size > kLargestCopied) return "it is large, and has other uses";
+    if (frequencies_.empty()) {
+      analyses_.reset(body);
+      frequencies_ = estimate_block_frequencies(body, analyses_);
+    }
+    if (frequencies_[site.block] < 1) return "the call seldom runs";
+    const bool is_hot = is_recursive || frequencies_[site.block] > 1.5F;
+    return is_hot || bytes <= kMostBytesOutsideLoops ? nullptr : "the call is in no loop";
+  }
+
+  void expand(std::uint32_t function, std::span<CallInBlock> sites) {
+    ir::Body& body = module_.functions[function].body;
+    const bool calls_itself = std::any_of(sites.begin(), sites.end(), [&](const CallInBlock& site) {
+      return body[site.call].index() == function;
+    });
+    ir::Body itself = calls_itself ? body : ir::Body();
+    itself.compact();
+    Substitution substitution;
+    cut_at_calls(body, sites, substitution);
+    for (const CallInBlock& site : sites) {
+      const std::uint32_t index = body[site.call].index();
+      const ir::Body& callee = index == function ? itself : module_.functions[index].body;
+      splice(body, site, callee);
+      count_calls(callee, 1);
+    }
+    for (const CallInBlock& site : sites) remove_if_unused(body[site.call].index(), function);
+    ir::remove_unreachable_blocks(body);  // what follows a call that never returns
+    substitution.apply(body);
+    facts_[function].size = size_of_body(body);
+    facts_[function].summary.reset();
+    context_.body_changed(function);
+  }
+
+  void count_calls(const ir::Body& body, int change) {
+    for_each_function_index(
+        body, [&](std::uint32_t callee, bool is_call) { facts_[callee].calls += is_call ? change : 0; });
+  }
+
+  void remove_if_unused(std::uint32_t function, std::uint32_t caller) {
+    Facts& facts = facts_[function];
+    if (facts.calls > 0 || facts.is_referenced || facts.is_gone || function == caller) return;
+    facts.is_gone = true;
+    count_calls(std::exchange(module_.functions[function].body, {}), -1);
+  }
+
+  const ModuleContext& context_;
+  ir::Module& module_;
+  std::vector<Facts> facts_;
+  graph::Digraph calls_;
+  graph::Components components_;
+  std::optional<FixedTables> tables_;
+  std::int64_t bytes_left_ = 0;
+  std::int64_t work_left_ = 0;
+
+  // Of the caller at hand.
+  Analyses analyses_;
+  std::vector<float> frequencies_;  // once they are needed
+  std::uint32_t growth_ = 0;
+};
+
+}  // namespace
+
+void inline_calls(const ModuleContext& context) { Inliner(context).run(); }
+
+}  // namespace reloop::passes

@@ -1,0 +1,45 @@
+#include "passes/loop_edit.h"
+
+#include "graph/frequency.h"
+#include "passes/edit.h"
+
+namespace reloop::passes {
+
+std::vector<float> estimate_block_frequencies(const ir::Body& body, Analyses& analyses) {
+  const ir::Cfg& cfg = analyses.cfg();
+  std::vector<float> weights;
+  std::vector<bool> traps;
+  for (const ir::Block& block : body.blocks) {
+    traps.push_back(block.exit == ir::Exit::Unreachable);
+    for (const ir::Edge& edge : block.edges) weights.push_back(edge.weight);
+  }
+  graph::estimate_probabilities(cfg.graph, cfg.order, analyses.loops(), traps, weights);
+  return graph::estimate_frequencies(cfg.graph, cfg.order, analyses.loops(), weights);
+}
+
+HeaderEdges::HeaderEdges(Analyses& analyses, LoopId loop) : header(analyses.loops().headers(loop).front()) {
+  for (const ir::EdgeRef edge : analyses.cfg().incoming[header])
+    (analyses.loops().contains(loop, edge.from) ? back : entering).push_back(edge);
+}
+
+BlockId funnel(ir::Body& body, std::span<const ir::EdgeRef> edges) {
+  const BlockId block = body.add_block();
+  ir::Edge onward{edge_at(body, edges.front()).to};
+  if (edges.size() == 1) {
+    onward.args.swap(edge_at(body, edges.front()).args);
+  } else {
+    for (const Value param : body.blocks[onward.to].params) onward.args.push_back(body.clone(body, param));
+    body.blocks[block].params = onward.args;
+  }
+  for (const ir::EdgeRef edge : edges) edge_at(body, edge).to = block;
+  body.blocks[block].set_goto(std::move(onward));
+  return block;
+}
+
+BlockId ensure_preheader(ir::Body& body, const HeaderEdges& edges) {
+  const BlockId first = edges.entering.front().from;
+  const bool is_one = edges.entering.size() == 1 && body.blocks[first].exit == ir::Exit::Goto;
+  return is_one ? first : funnel(body, edges.entering);
+}
+
+}  // namespace reloop::passes

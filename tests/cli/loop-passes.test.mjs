@@ -1,0 +1,134 @@
+// What the text cases of the loop and call passes cannot show: tail calls, tables, limits and remarks.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { parseFunctions } from './passes/notation.mjs';
+import { compile } from './programs/configurations.mjs';
+import { generateModule } from './programs/generate.mjs';
+import { instantiate, run } from './reloop.mjs';
+
+const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+const asCfg = (module, flags) => String(compile(module, [...flags, '--emit', 'cfg']));
+
+function remarks(module, ...flags) {
+  const { status, stderr } = run(['compile', '-', '-o', '-', '--remarks', ...flags], module);
+  assert.equal(status, 0, stderr);
+  return stderr;
+}
+
+/** A table of six functions that multiply by 0 to 5, and an unused one before them that makes all move up. */
+function withTable(lines, table = {}) {
+  const times = range(6, (k) => [`private func times${k}(x: i32) -> i32`, `  b0: y = i32.mul x ${k}; return y`]);
+  return {
+    functions: parseFunctions(['private func unused()', '  b0: return', ...times.flat(), ...lines]),
+    tables: [{ name: 't', type: 'funcref', min: 7, ...table }],
+    elements: [{ offset: 0, functions: range(6, (k) => `times${k}`) }],
+  };
+}
+
+test('the random programs make every loop and call pass act, and refuse', () => {
+  const passes = 'promote-indirect,inline,fission,licm,single-backedge,lift-loops';
+  const said = [0, 1].map((seed) => remarks(generateModule(seed), '--passes', passes)).join('');
+  const expected = [
+    /single-backedge: merged/, /licm: values hoisted to the preheader: [1-9]/, /licm: .* may trap/, /licm: .* may write/,
+    /fission: split into/, /fission: not split/, /lift-loops: lifted/, /inline: inlined/, /promote-indirect: now a direct/,
+    /promote-indirect: added a guarded/, /several entries/,
+  ];
+  assert.deepEqual(expected.filter((pattern) => !pattern.test(said)), []);
+});
+
+test('a remark names the function, the block and the pass, and changes no output', () => {
+  const module = { functions: parseFunctions(['func f(a: i32)', '  b0: goto top', '  top: x = i32.clz a; if x then top else end', '  end: return']) };
+  assert.equal(remarks(module, '--passes', 'licm'), "remark: function 'f', block 'top': licm: values hoisted to the preheader: 1\n");
+  assert.deepEqual(compile(generateModule(2), ['-O2', '--remarks']), compile(generateModule(2), ['-O2']));
+});
+
+test('a chain of tail calls still needs no stack after inlining', () => {
+  const parity = (name, other, result) => ({
+    name,
+    params: ['n: i32'],
+    results: ['i32'],
+    blocks: [
+      { id: 0, if: 'n', then: 1, else: 2 },
+      { id: 1, code: ['m = i32.sub n 1'], tail_call: `call ${other} m` },
+      { id: 2, return: [result] },
+    ],
+  });
+  const main = parseFunctions(['func f(n: i32) -> i32', '  b0: x = call even n; y = i32.add x 10; return y']);
+  const module = { functions: [parity('even', 'odd', 1), parity('odd', 'even', 0), ...main] };
+  assert.match(remarks(module, '--passes', 'inline'), /'f'.*inlined 'even'/);
+  const { f } = instantiate(compile(module, ['--passes', 'inline']));
+  assert.deepEqual([0, 1, 2, 3_000_001].map((n) => f(n)), [11, 10, 11, 10]);
+});
+
+test('a closure is inlined with the function that calls it', () => {
+  const module = withTable([
+    'private func sum(n: i32, g: i32) -> i32',
+    '  b0: goto b1(n, 0)',
+    '  b1(i, s): x = call_indirect (param i32) (result i32) i g; t = i32.add s x; j = i32.sub i 1; if j then b1(j, t) else b2',
+    '  b2: return t',
+    'func f(n: i32) -> i32 i32',
+    '  b0: a = call sum n 3; b = call sum n 5; return a b',
+  ]);
+  assert.doesNotMatch(asCfg(module, ['-O2']), /call/);
+  assert.deepEqual(instantiate(compile(module, ['-O2'])).f(4), [30, 50]);
+});
+
+const LIKELY = ['func f(i: i32) -> i32', '  b0: x = call_indirect likely=times4 likely=times2 (param i32) (result i32) 10 i; return x'];
+
+test('likely targets are tried first, and the other slots behave as before', () => {
+  const module = withTable(LIKELY);
+  assert.match(asCfg(module, ['-O1']), /call_indirect likely=times4 likely=times2 /);
+  assert.match(remarks(module, '-O2'), /guarded direct call of 'times4', 'times2'/);
+  const { f } = instantiate(compile(module, ['-O2']));
+  assert.deepEqual(range(6, (i) => f(i)), [0, 10, 20, 30, 40, 50]);
+  assert.throws(() => f(6), /null function/);
+  assert.throws(() => f(7), /out of bounds/);
+});
+
+test('a likely target must be a function, and there are two at most', () => {
+  for (const [hints, message] of [['likely=tims4', /'tims4'/], ['likely=0 likely=1 likely=2', /at most two/]]) {
+    const { status, stderr } = run(['compile', '-'], withTable([LIKELY[0], LIKELY[1].replace(/likely.*?2/, hints)]));
+    assert.equal(status, 1);
+    assert.match(stderr, message);
+  }
+});
+
+test('a later segment overrides an earlier one, and the host may change an exported table', () => {
+  const caller = ['func f() -> i32', '  b0: x = call_indirect (param i32) (result i32) 10 1; return x'];
+  const overridden = withTable(caller);
+  overridden.elements.push({ offset: 1, functions: ['times5'] });
+  assert.equal(instantiate(compile(overridden, ['-O2'])).f(), 50);
+  const { f, t } = instantiate(compile(withTable(caller, { export: true }), ['-O2']));
+  t.set(1, t.get(3));
+  assert.equal(f(), 30);
+});
+
+test('fission makes as many loops as the registers need, and -O2 leaves a loop that fits them', () => {
+  const sums = (count) => {
+    const names = range(count, (k) => `s${k}`);
+    const steps = names.map((name, k) => `${name} = i32.rotl ${name} ${k}; ${name} = i32.add ${name} n`);
+    const lines = [`func f(n: i32) -> ${names.map(() => 'i32').join(' ')}`, '  b0: goto b1',
+      `  b1: ${steps.join('; ')}; n = i32.sub n 1; if n then b1 else b2`, `  b2: return ${names.join(' ')}`];
+    return { functions: parseFunctions(lines) };
+  };
+  assert.match(remarks(sums(6), '-O2'), /fission: not split/);
+  assert.match(remarks(sums(32), '-O2'), /fission: split into 4 loops/);
+  assert.deepEqual(instantiate(compile(sums(32), ['-O2'])).f(9), instantiate(compile(sums(32), ['-O0'])).f(9));
+});
+
+test('a loop with more inputs than a function may have parameters is not lifted', () => {
+  const loop = (count) => ({
+    functions: parseFunctions(['func f(a: i32) -> i32', `  b0: ${range(count, (k) => `x${k} = i32.add a ${k}`).join('; ')}; goto b1`,
+      `  b1: ${range(count, (k) => `s = i32.xor s x${k}`).join('; ')}; if s then b1 else b2`, '  b2: return s']),
+  });
+  assert.match(remarks(loop(999), '--passes', 'lift-loops'), /lifted into/);
+  assert.match(remarks(loop(1000), '--passes', 'lift-loops'), /too many values/);
+});
+
+test('inlining a tree of calls does not grow exponentially', () => {
+  const levels = range(60, (k) => [`private func f${k + 1}()`, `  b0: call f${k}; call f${k}; return`]);
+  const functions = parseFunctions(['func f0()', '  b0: global.set g 1; return', ...levels.flat(), 'func main()', '  b0: call f60; return']);
+  const module = { functions, globals: [{ name: 'g', type: 'i32', mutable: true }] };
+  assert.ok(compile(module, ['--passes', 'inline']).length < 50_000);
+});
