@@ -44,6 +44,7 @@ void CopyPlanner::coalesce(std::vector<Copy>& copies) {
 void CopyPlanner::hoist(std::vector<Copy>& copies) {
   dominators_.compute(cfg_->graph, cfg_->order);
   is_covered_.assign(body_->blocks.size(), false);
+  hoisted_.assign(body_->blocks.size(), 0);
   fuel_ = 16 * form_->items.size() + 100'000;
   sorted_.swap(copies);
   copies.clear();
@@ -64,13 +65,18 @@ std::size_t CopyPlanner::hoist_some(std::span<const Copy> alike, std::vector<Cop
   const auto at_exit = [&](BlockId block) {
     return Range{form_->blocks[block].exit, form_->blocks[block].exit + 1};
   };
+  // Each hoisted copy holds a local across the branch, and runs whichever of a switch's many edges is taken.
+  constexpr std::uint32_t kMostHoisted = 256;
+  const auto has_room = [&](BlockId block) {
+    return hoisted_[block] < kMostHoisted && !webs_->overlaps(first.web, at_exit(block));
+  };
   BlockId home = first.block;
-  std::size_t served = webs_->overlaps(first.web, at_exit(home)) ? 0 : 1;
+  std::size_t served = has_room(home) ? 1 : 0;
   covered_.clear();
   for (; served != 0 && served < alike.size(); ++served) {
     const BlockId above = dominators_.tree().common_ancestor(home, alike[served].block);
     const std::size_t before = covered_.size();
-    if (!webs_->overlaps(first.web, at_exit(above)) && try_to_cover(first.web, above, home) &&
+    if (has_room(above) && try_to_cover(first.web, above, home) &&
         try_to_cover(first.web, above, alike[served].block)) {
       home = above;
       continue;
@@ -82,6 +88,7 @@ std::size_t CopyPlanner::hoist_some(std::span<const Copy> alike, std::vector<Cop
     copies.push_back(first);
     return 1;
   }
+  ++hoisted_[home];
   webs_->add(first.web, at_exit(home));
   for (const BlockId block : covered_) {
     is_covered_[block] = false;

@@ -34,6 +34,7 @@ class CopyPlanner {
   std::vector<Copy> sorted_;
   std::vector<BlockId> covered_;  // the blocks through which the hoisted copy at hand must survive
   std::vector<bool> is_covered_;
+  std::vector<std::uint32_t> hoisted_;  // for each block, the number of copies that run before its branch
   std::size_t fuel_ = 0;
 };
 

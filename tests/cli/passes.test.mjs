@@ -88,3 +88,11 @@ test('gvn does not keep more values than a function may have locals', () => {
   const module = surroundings(parseFunctions(['func f(a: i32)', `  b0: ${uses}; ${uses}; return`]));
   assert.ok(WebAssembly.validate(compile(module, ['--passes', 'gvn'])));
 });
+
+test('a switch whose targets each get a constant needs few locals', () => {
+  const targets = Array.from({ length: 51000 }, (_, i) => ({ id: i, params: ['x'], return: ['x'] }));
+  const cases = targets.map(({ id }) => ({ to: id, args: [id] }));
+  const branch = (id) => ({ id, switch: 'a', cases, default: cases[0] });
+  const blocks = [{ id: 'in', if: 'b', then: 'left', else: 'right' }, branch('left'), branch('right'), ...targets];
+  assert.ok(WebAssembly.validate(compile({ params: ['a: i32', 'b: i32'], results: ['i32'], blocks }, ['-O0'])));
+});
