@@ -64,6 +64,7 @@ void emit(const reloop::Plan& plan, const std::vector<Block>& blocks, const std:
         std::cout << label(step.negate ? "i32.lt_u" : "i32.ge_u") << " br_if " << step.depth;
         break;
       case StepKind::BrTableLabel: std::cout << label("i32.sub") << table(); break;
+      default: break;  // other kinds of step come only with features that this graph does not use
     }
     std::cout << '\n';
   }

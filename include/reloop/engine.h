@@ -41,6 +41,13 @@ class Graph {
     float weight = 1;       ///< Its frequency, relative to the other edges of `from`.
   };
 
+  /// The cases of a Switch on an i32: the value v takes its edge number `edges[v]`, counted among its own,
+  /// and any other value takes the default.
+  struct Table {
+    BlockId block = 0;
+    std::vector<std::uint32_t> edges;
+  };
+
   BlockId add_block(Block block) {
     blocks_.push_back(block);
     return static_cast<BlockId>(blocks_.size() - 1);
@@ -51,6 +58,10 @@ class Graph {
     edges_.push_back(edge);
     return static_cast<EdgeId>(edges_.size() - 1);
   }
+
+  /// Optional. It lets a switch that leads into an irreducible loop be that loop's dispatcher, and so allows
+  /// SetLabelToValue in the plan.
+  void add_table(Table table) { tables_.push_back(std::move(table)); }
 
   /// Block 0 by default. The entry may have predecessors.
   void set_entry(BlockId entry) { entry_ = entry; }
@@ -63,18 +74,21 @@ class Graph {
   void clear() {
     blocks_.clear();
     edges_.clear();
+    tables_.clear();
     entry_ = 0;
     has_results_ = true;
   }
 
   [[nodiscard]] std::span<const Block> blocks() const { return blocks_; }
   [[nodiscard]] std::span<const Edge> edges() const { return edges_; }
+  [[nodiscard]] std::span<const Table> tables() const { return tables_; }
   [[nodiscard]] BlockId entry() const { return entry_; }
   [[nodiscard]] bool has_results() const { return has_results_; }
 
  private:
   std::vector<Block> blocks_;
   std::vector<Edge> edges_;
+  std::vector<Table> tables_;
   BlockId entry_ = 0;
   bool has_results_ = true;
 };
@@ -97,7 +111,10 @@ enum class StepKind : std::uint8_t {
   SetLabel,      ///< Sets the label variable to `id`.
   IfLabel,       ///< If, on the condition "label >= id".
   BrIfLabel,     ///< BrIf, on the condition "label >= id".
-  BrTableLabel,  ///< Branches to Plan::depths[label - id].
+  BrTableLabel,  ///< Branches to Plan::depths[label - id], or past their end to the last.
+  /// Sets the label to the value of block `id`, or to `depth` if that is less (unsigned). Only for a block
+  /// with a Graph::Table.
+  SetLabelToValue,
 };
 
 struct Step {

@@ -7,6 +7,7 @@
 #include "support/failure.h"
 #include "support/parallel.h"
 #include "support/stopwatch.h"
+#include "wasm/branch_hints.h"
 #include "wasm/writer.h"
 
 namespace reloop::builder {
@@ -37,6 +38,7 @@ Compiled compile(const ModuleState& state, const CompileOptions& options) {
                                                .passes = options.passes,
                                                .jobs = options.jobs,
                                                .remarks = options.remarks}};
+  const bool has_weights = wasm::has_weights(module);
   const Stopwatch passing;
   passes::PipelineReport report = passes::run_pipeline(module, settings.pipeline);
   stats.passes_ms = passing.milliseconds();
@@ -45,7 +47,7 @@ Compiled compile(const ModuleState& state, const CompileOptions& options) {
   }
 
   const Stopwatch writing;
-  const wasm::WriteOptions how{options.engine.value_or(settings.engine_options()), options.jobs};
+  const wasm::WriteOptions how{options.engine.value_or(settings.engine_options()), options.jobs, has_weights};
   wasm::GeneratorStats generated;
   compiled.bytes = options.format == Format::Text ? wasm::write_text(module, how, generated)
                                                   : wasm::write_binary(module, how, generated);

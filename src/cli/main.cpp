@@ -40,11 +40,16 @@ void check_source_survives(const Arguments& arguments, std::string_view input,
   }
 }
 
-int run_command(const Arguments& arguments) {
+int run_command(Arguments& arguments) {
   const std::string file = arguments.input == "-" ? "<stdin>" : arguments.input;
   std::string input;
   if (!succeeds(file, [&] { input = read_file(arguments.input, arguments.options.max_input_bytes); }))
     return kBadInput;
+  if (std::optional<std::string>& profile = arguments.options.profile) {
+    const std::string path = *profile;
+    if (!succeeds(path, [&] { profile = read_file(path, arguments.options.max_input_bytes); }))
+      return kBadInput;
+  }
 
   const service::Response response = respond(arguments, input);
   print_text(response.log);

@@ -13,6 +13,7 @@ Changed simplify_cfg(const FunctionContext& context);
 Changed number_values(const FunctionContext& context);
 Changed sink_values(const FunctionContext& context);
 Changed merge_tails(const FunctionContext& context);
+Changed thread_jumps(const FunctionContext& context);
 Changed shorten_literals(const FunctionContext& context);
 Changed merge_back_edges(const FunctionContext& context);
 Changed hoist_invariants(const FunctionContext& context);

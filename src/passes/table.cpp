@@ -14,6 +14,8 @@ constexpr Pass kPassTable[] = {
     {"unreachable", 1, "fold constant branches and remove the blocks that nothing reaches",
      remove_unreachable},
     {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code},
+    {"thread-jumps", 2, "send an edge that carries a constant straight past the branch on it", thread_jumps},
+    again("copies", 2),
     {"constants", 1, "propagate and fold constants, and apply algebraic identities", propagate_constants},
     {"simplify-cfg", 1, "merge chains of blocks, skip empty ones, and turn small branches into select",
      simplify_cfg},

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "formats/cfg_writer.h"
+#include "formats/profile_json.h"
 #include "service/job.h"
 #include "support/stopwatch.h"
+#include "wasm/branch_hints.h"
 #include "wasm/writer.h"
 
 namespace reloop::service {
@@ -12,6 +14,9 @@ void compile(Job& job) {
   Response& response = job.response;
   const bool is_binary = options.emit.empty() || options.emit == "wasm";
   ir::Module module = job.read_module();
+  if (options.profile) passes::apply_profile(module, formats::read_profile(*options.profile));
+  if (options.instrument) passes::instrument(module);
+  const bool has_weights = wasm::has_weights(module);
   const std::optional<std::uint32_t> asked = job.chosen_function(module);
   // Passes renumber functions and remove some. An export keeps the chosen one, and tells where it went.
   const bool tracks = asked && !is_binary;
@@ -25,7 +30,7 @@ void compile(Job& job) {
 
   job.announce("writing");
   const Stopwatch stopwatch;
-  const wasm::WriteOptions write_options{options.engine_options(), options.pipeline.jobs};
+  const wasm::WriteOptions write_options{options.engine_options(), options.pipeline.jobs, has_weights};
   wasm::GeneratorStats generated;
   if (is_binary) {
     response.output = wasm::write_binary(module, write_options, generated);

@@ -21,6 +21,9 @@ struct Options {
   std::vector<std::string> print_after;
   EngineOptions engine;
   std::optional<float> growth_budget;  // if not given, the -O level decides
+  bool instrument = false;
+  std::optional<std::string>
+      profile;  // its text; the command line holds the file's path here until it reads it
   bool stats = false;
   std::uint32_t max_input_bytes = 500'000'000;
   std::uint32_t max_depth = 64;

@@ -1,5 +1,6 @@
 // Checks a plan by running it in the abstract: from each Code step, along each edge of its block, to the next
 // Code step. It reads only the public types, so a fault in the engine cannot hide in code that both use.
+#include <algorithm>
 #include <string>
 
 #include "reloop/engine.h"
@@ -17,6 +18,11 @@ class PlanChecker {
     for (EdgeId id = 0; id < graph_.edges().size(); ++id) {
       if (graph_.edges()[id].from >= edges_of_.size()) fail("the graph has an edge from no block");
       edges_of_[graph_.edges()[id].from].push_back(id);
+    }
+    tables_.resize(edges_of_.size());
+    for (const Graph::Table& table : graph_.tables()) {
+      if (table.block < tables_.size() && tables_[table.block] == nullptr)
+        tables_[table.block] = &table.edges;
     }
     match_scopes();
     expect_arrival(advance({.at = 0}), graph_.entry(), kNone);
@@ -111,9 +117,9 @@ class PlanChecker {
   }
 
   [[nodiscard]] std::size_t after_table(std::size_t at, std::size_t place) const {
-    if (place >= plan_.depths(steps_[at]).size())
-      wrong(at, "its table has no entry " + std::to_string(place));
-    return branch_to(table_scopes_[steps_[at].depth + 1 + place]);
+    const std::size_t count = plan_.depths(steps_[at]).size();
+    if (count == 0) wrong(at, "its table is empty");
+    return branch_to(table_scopes_[steps_[at].depth + 1 + std::min(place, count - 1)]);
   }
 
   // Runs up to the next step that belongs to a block, or to the end of the plan.
@@ -161,6 +167,18 @@ class PlanChecker {
     expect_arrival(advance(walk), edge.to, edge.has_code ? id : kNone);
   }
 
+  // Tries each value in the table, the next two, and a huge one.
+  void check_values(std::size_t at, const std::vector<std::uint32_t>& table,
+                    const std::vector<EdgeId>& edges) const {
+    if (plan_.dispatchers == 0 || edges.empty()) wrong(at, "there is no label variable, or no edge");
+    for (std::uint32_t i = 0; i < table.size() + 3; ++i) {
+      const std::uint32_t value = i == table.size() + 2 ? kNone - 1 : i;
+      const std::size_t edge = i < table.size() ? table[i] : edges.size() - 1;
+      if (edge >= edges.size()) fail("the graph has a table that names no edge");
+      expect_edge({at, std::min(value, steps_[at].depth)}, at + 1, edges[edge]);
+    }
+  }
+
   void check_block(std::size_t at) const {
     const BlockId block = steps_[at].id;
     if (block >= edges_of_.size()) wrong(at, "there is no such block");
@@ -179,6 +197,8 @@ class PlanChecker {
     } else if (ends(Terminator::Switch, StepKind::BrTable) &&
                plan_.depths(steps_[walk.at]).size() == edges.size()) {
       for (std::size_t i = 0; i < edges.size(); ++i) expect_edge(walk, after_table(walk.at, i), edges[i]);
+    } else if (ends(Terminator::Switch, StepKind::SetLabelToValue) && tables_[block] != nullptr) {
+      check_values(walk.at, *tables_[block], edges);
     } else if (ends(Terminator::Return, StepKind::Return)) {
       const std::size_t after = graph_.has_results() ? walk.at + 1 : landing_[walk.at + 1];
       if (steps_[walk.at].implicit && after != steps_.size()) wrong(walk.at, "the return cannot be left out");
@@ -191,6 +211,7 @@ class PlanChecker {
   const Plan& plan_;
   const std::vector<Step>& steps_;
   std::vector<std::vector<EdgeId>> edges_of_;
+  std::vector<const std::vector<std::uint32_t>*> tables_;
   std::vector<std::size_t> jump_;  // of an If, its Else or End; of an Else or a branch, its scope
   std::vector<std::size_t> end_;
   std::vector<std::size_t> table_scopes_;

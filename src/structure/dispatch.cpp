@@ -8,9 +8,6 @@
 namespace reloop::structure {
 namespace {
 
-// V8 refuses a br_table with more targets than this.
-constexpr std::uint32_t kMaxDispatchTable = 65'520;
-
 class MemberOrder {
  public:
   explicit MemberOrder(const LimitGraph& limit) : limit_(limit), members_(limit.headers.size()) {
@@ -147,19 +144,20 @@ void add_dispatcher(FlowGraph& flow, const LimitGraph& limit, const DispatchPlan
   ++flow.dispatchers;
   recorder.event(EventKind::Dispatch, dispatcher, targets);
 
-  // Switches share a label's pad, but not across the loop's boundary: it would be a second entry.
-  std::vector<Node> pads(2 * targets.size(), kNone);
-  for (const std::uint32_t index : plan.routed) {
-    const Link& link = limit.links[index];
-    const std::uint32_t label = plan.labels[link.to];
-    if (flow.nodes[link.source].terminator == Terminator::Switch && flow.uses_pads) {
-      Node& pad = pads[2 * label + (link.from == kNone ? 1 : 0)];
-      if (pad == kNone) pad = flow.add_pad(dispatcher, {.label = label});
-      flow.graph.targets[link.edge] = pad;
-    } else {
-      flow.graph.targets[link.edge] = dispatcher;
-      flow.edges[link.edge].label = label;
-    }
+  Router router(flow, dispatcher);
+  for (const std::uint32_t index : plan.routed)
+    router.route(limit.links[index], plan.labels[limit.links[index].to]);
+}
+
+// Switches share a label's pad, but not across the loop's boundary: it would be a second entry.
+void Router::route(const Link& link, std::uint32_t label) {
+  if (flow_.nodes[link.source].terminator == Terminator::Switch && flow_.uses_pads) {
+    const auto [pad, is_new] = pads_.try_emplace({label, link.from == kNone});
+    if (is_new) pad->second = flow_.add_pad(dispatcher_, {.label = label});
+    flow_.graph.targets[link.edge] = pad->second;
+  } else {
+    flow_.graph.targets[link.edge] = dispatcher_;
+    flow_.edges[link.edge].label = label;
   }
 }
 

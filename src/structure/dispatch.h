@@ -1,8 +1,13 @@
 #pragma once
 
+#include <map>
+
 #include "structure/limit_graph.h"
 
 namespace reloop::structure {
+
+// V8 refuses a br_table with more targets than this.
+inline constexpr std::uint32_t kMaxDispatchTable = 65'520;
 
 // An order of the members, and the links that must go through the dispatcher with it.
 struct DispatchPlan {
@@ -13,6 +18,18 @@ struct DispatchPlan {
 };
 
 DispatchPlan plan_dispatch(const LimitGraph& limit);
+
+// Sends links to a dispatcher, with their labels.
+class Router {
+ public:
+  Router(FlowGraph& flow, Node dispatcher) : flow_(flow), dispatcher_(dispatcher) {}
+  void route(const Link& link, std::uint32_t label);
+
+ private:
+  FlowGraph& flow_;
+  Node dispatcher_;
+  std::map<std::pair<std::uint32_t, bool>, Node> pads_;
+};
 
 // Adds the dispatcher, which becomes the loop's one header.
 void add_dispatcher(FlowGraph& flow, const LimitGraph& limit, const DispatchPlan& plan,

@@ -1,5 +1,6 @@
 #include "structure/flow_graph.h"
 
+#include <algorithm>
 #include <limits>
 #include <string>
 
@@ -37,6 +38,23 @@ bool takes_edge_count(Terminator terminator, std::uint32_t count) {
                                     "a Switch needs an edge", "a Return takes no edge",
                                     "an Unreachable takes no edge"};
   fail_at_block(block, kRules[index_of(terminator)] + (", but it has " + std::to_string(count)));
+}
+
+void load_tables(FlowGraph& flow, const Graph& client) {
+  flow.tables.clear();
+  for (const Graph::Table& table : client.tables()) {
+    if (table.block >= flow.nodes.size() || flow.nodes[table.block].terminator != Terminator::Switch) {
+      fail_at_block(table.block, "it has a table, but is no Switch");
+    }
+    for (const std::uint32_t edge : table.edges) {
+      if (edge >= flow.graph.successors(table.block).size())
+        fail_at_block(table.block, "its table names an edge that it lacks");
+    }
+    flow.tables.push_back(&table);
+  }
+  std::sort(flow.tables.begin(), flow.tables.end(), [](const Graph::Table* a, const Graph::Table* b) {
+    return std::pair(a->block, a) < std::pair(b->block, b);
+  });
 }
 
 void move_switch_code_to_pads(FlowGraph& flow, const Graph& client) {
@@ -91,6 +109,7 @@ void FlowGraph::load(const Graph& client) {
     graph.targets[place] = edge.to;
     edges[place] = {edge.has_code ? id : kNone, kNone, edge.weight};
   }
+  load_tables(*this, client);
   if (any_code && uses_pads) move_switch_code_to_pads(*this, client);
 }
 
@@ -101,6 +120,14 @@ Node FlowGraph::add_copy(Node original) {
   }
   if (nodes[copy].block != kNone) ++copied_blocks;
   return copy;
+}
+
+const std::vector<std::uint32_t>* FlowGraph::table_of(Node node) const {
+  if (nodes[node].terminator != Terminator::Switch) return nullptr;
+  const BlockId block = nodes[node].block;
+  const auto found = std::partition_point(tables.begin(), tables.end(),
+                                          [&](const Graph::Table* table) { return table->block < block; });
+  return found != tables.end() && (*found)->block == block ? &(*found)->edges : nullptr;
 }
 
 std::uint64_t FlowGraph::cost_of(std::span<const Node> some) const {

@@ -14,9 +14,12 @@ using graph::Node;
 struct FlowNode {
   BlockId block = kNone;  // kNone for a dispatcher, which branches on the label, and for a pad
   std::uint32_t cost = 0;
-  std::uint32_t label = 0;  // of a dispatcher: the value that an If compares with, or a Switch starts at
+  // Of a dispatcher, the value that an If compares with or a Switch starts at. With `sets_label`, the
+  // greatest.
+  std::uint32_t label = 0;
   Terminator terminator = Terminator::Goto;
   std::int8_t negate_cost = 1;
+  bool sets_label = false;  // a Switch that has become a Goto to a dispatcher with its table
 };
 
 struct FlowEdge {
@@ -29,6 +32,7 @@ struct FlowGraph {
   graph::Digraph graph;
   std::vector<FlowNode> nodes;
   std::vector<FlowEdge> edges;
+  std::vector<const Graph::Table*> tables;  // the client's, sorted by block
   Node entry = 0;
   bool has_results = true;
   // A br_table has no room for code or a label, so such an edge leads to a pad: an empty node whose one edge
@@ -62,6 +66,8 @@ struct FlowGraph {
 
   [[nodiscard]] std::uint32_t first_edge(Node node) const { return graph.first_edge[node]; }
   [[nodiscard]] std::uint32_t end_edge(Node node) const { return graph.first_edge[node + 1]; }
+  // Null, unless the node is a Switch whose table the client has described.
+  [[nodiscard]] const std::vector<std::uint32_t>* table_of(Node node) const;
   [[nodiscard]] std::uint64_t cost_of(std::span<const Node> some) const;
 };
 

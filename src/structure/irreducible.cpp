@@ -7,7 +7,7 @@
 #include <numeric>
 #include <string>
 
-#include "structure/dispatch.h"
+#include "structure/label_tables.h"
 #include "structure/split.h"
 #include "support/failure.h"
 
@@ -22,20 +22,37 @@ class Rewriter {
     allowance_ = allowance > 0 ? static_cast<std::uint64_t>(std::min(allowance, 1e15)) : 0;
   }
 
-  void run_round(bool may_split) {
-    stages_.find_loops();
-    LimitGraphs limits(stages_);
-    if (!may_split || !split_loops(limits)) {
-      for (const graph::LoopId loop : limits.loops()) {
-        const LimitGraph limit = limits.of(loop);
-        add_dispatcher(flow_, limit, plan_dispatch(limit), recorder_);
-      }
+  // Returns false if a shared table needs a dispatcher before it, which would overwrite its label.
+  bool run() {
+    constexpr int kAutoRounds = 4;
+    for (int round = 0;; ++round) {
+      if (stages_.dominators.reducible()) return true;
+      stages_.find_loops();
+      LimitGraphs limits(stages_);
+      const bool may_split = options_.irreducible == Irreducible::Split ||
+                             (options_.irreducible == Irreducible::Auto && round < kAutoRounds);
+      if (!(may_split && split_loops(limits)) && !dispatch_loops(limits)) return false;
+      stages_.find_live();
+      stages_.find_dominators();
     }
-    stages_.find_live();
-    stages_.find_dominators();
   }
 
  private:
+  bool dispatch_loops(const LimitGraphs& limits) {
+    const auto reads_label = [&](Node node) {
+      return flow_.nodes[node].block == kNone && flow_.nodes[node].terminator == Terminator::Switch;
+    };
+    EntryTables tables(stages_);
+    for (const graph::LoopId loop : limits.loops()) {
+      const LimitGraph limit = limits.of(loop);
+      if (std::any_of(limit.headers.begin(), limit.headers.end(), reads_label)) return false;
+      const DispatchPlan plan = plan_dispatch(limit);
+      if (!tables.adopt(limit, plan)) add_dispatcher(flow_, limit, plan, recorder_);
+    }
+    tables.apply(recorder_);
+    return true;
+  }
+
   bool split_loops(LimitGraphs& limits) {
     const Node first_copy = flow_.graph.size();
     Splitter splitter(flow_, limits);
@@ -80,7 +97,11 @@ class Rewriter {
   std::optional<SplitPlan> weigh(const LimitGraph& limit) {
     const std::uint64_t free = plan_dispatch(limit).bytes;
     std::optional<SplitPlan> plan = plan_full_split(limit, {free + allowance_, copies_left()});
-    if (plan && plan->copied.cost > free) allowance_ -= plan->copied.cost - free;
+    if (plan) {
+      allowance_ -= plan->copied.cost - std::min(plan->copied.cost, free);
+    } else if (allowance_ != 0 && (plan = plan_hot_split(limit, {allowance_, copies_left()}))) {
+      allowance_ -= plan->copied.cost;
+    }
     return plan;
   }
 
@@ -95,12 +116,18 @@ class Rewriter {
 }  // namespace
 
 void make_reducible(Stages& stages, const EngineOptions& options, const Recorder& recorder) {
-  constexpr int kAutoRounds = 4;
-  Rewriter rewriter(stages, options, recorder);
-  for (int round = 0; !stages.dominators.reducible(); ++round) {
-    rewriter.run_round(options.irreducible == Irreducible::Split ||
-                       (options.irreducible == Irreducible::Auto && round < kAutoRounds));
+  if (options.irreducible != Irreducible::Split && stages.flow.tables.size() > 1) {
+    FlowGraph unshared = stages.flow;
+    if (share_equal_tables(stages)) {
+      stages.find_live();
+      stages.find_dominators();
+      if (Rewriter(stages, options, recorder).run()) return;
+      stages.flow = std::move(unshared);
+      stages.find_live();
+      stages.find_dominators();
+    }
   }
+  Rewriter(stages, options, recorder).run();
 }
 
 }  // namespace reloop::structure

@@ -84,6 +84,7 @@ Lowering::Cursor Lowering::place(Cursor cursor) {
 
   const FlowNode& at = flow_->nodes[node];
   if (at.block != kNone) emit(StepKind::Code, at.block);
+  if (at.sets_label) emit(StepKind::SetLabelToValue, at.block, at.label);
   switch (at.terminator) {
     case Terminator::Goto: return take(flow_->first_edge(node), next);
     case Terminator::If: return lower_if(node, next);

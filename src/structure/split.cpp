@@ -26,12 +26,12 @@ void Splitter::apply(const LimitGraph& limit, const SplitPlan& plan) {
   }
 
   for (std::uint32_t instance = 0; instance < headers.size(); ++instance) {
-    const auto links = links_from[plan.members[instance]];
-    for (std::size_t i = 0; i < links.size(); ++i) {
-      const Link& link = links[i];
+    const Node* to = plan.instances.successors(instance).data();
+    for (const Link& link : links_from[plan.members[instance]]) {
+      if (!plan.follows(link)) continue;
       const Node source = instance < originals ? link.source : headers[instance] + place_[link.source];
       const std::uint32_t edge = flow_.first_edge(source) + link.edge - flow_.first_edge(link.source);
-      flow_.graph.targets[edge] = headers[plan.instances.successors(instance)[i]];
+      flow_.graph.targets[edge] = headers[*to++];
     }
   }
 }

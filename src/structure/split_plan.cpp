@@ -22,28 +22,28 @@ struct Region {
 
 class Peeler {
  public:
-  Peeler(const LimitGraph& limit, MemberSize budget) : limit_(limit), budget_(budget) {
+  // Links below `least_frequency` are cold. They count as ways in, and keep leading to the originals.
+  Peeler(const LimitGraph& limit, MemberSize budget, float least_frequency)
+      : limit_(limit), budget_(budget), place_(limit.headers.size(), kNone) {
+    plan_.least_frequency = least_frequency;
     Buckets<Member> successors;
     successors.fill(size_of(limit.headers), [&](const auto& add) {
       for (const Link& link : limit.links) {
-        if (link.from != kNone) add(link.from, link.to);
+        if (plan_.follows(link)) add(link.from, link.to);
       }
     });
     for (Member member = 0; member < limit.headers.size(); ++member) {
       plan_.members.push_back(plan_.instances.add_node());
       for (const Member to : successors[member]) plan_.instances.add_edge(to);
     }
-    place_.assign(limit.headers.size(), kNone);
   }
 
-  std::optional<SplitPlan> split_fully() {
+  std::optional<SplitPlan> run() {
     Region whole{plan_.members, {}};
     for (const Link& link : limit_.links) {
-      if (link.from == kNone && (whole.entries.empty() || whole.entries.back() != link.to)) {
-        whole.entries.push_back(link.to);
-      }
+      if (!plan_.follows(link)) whole.entries.push_back(link.to);
     }
-    cycles_.push_back(std::move(whole));
+    find_cycles(whole);
     // Deep nests cost time without copying anything, so time has a budget too.
     std::uint64_t fuel = 64 * (std::min<std::uint64_t>(budget_.nodes, budget_.cost) + limit_.links.size());
     while (!cycles_.empty()) {
@@ -188,7 +188,23 @@ class Peeler {
 }  // namespace
 
 std::optional<SplitPlan> plan_full_split(const LimitGraph& limit, MemberSize budget) {
-  return Peeler(limit, budget).split_fully();
+  return Peeler(limit, budget, 0).run();
+}
+
+std::optional<SplitPlan> plan_hot_split(const LimitGraph& limit, MemberSize budget) {
+  constexpr int kLevels = 12;
+  constexpr float kStep = 0.7F;
+  float frequency = 0;
+  for (const Link& link : limit.links) {
+    if (link.from != kNone && link.from != link.to) frequency = std::max(frequency, link.frequency);
+  }
+  std::optional<SplitPlan> best;
+  for (int level = 0; level < kLevels; ++level) {
+    std::optional<SplitPlan> plan = Peeler(limit, budget, frequency *= kStep).run();
+    if (!plan) break;
+    if (plan->copied.nodes != 0) best = std::move(plan);
+  }
+  return best;
 }
 
 }  // namespace reloop::structure

@@ -39,6 +39,7 @@ class BinaryWriter {
     out_.bytes = kPreamble;
     write_custom_sections(0, 0);
     for (const Section id : kSectionOrder) {
+      if (id == Section::Code && options.branch_hints) write_branch_hints();
       write_section(id);
       write_custom_sections(index_of(id), index_of(id));
     }
@@ -51,11 +52,12 @@ class BinaryWriter {
   struct EncodedBody {
     std::string code;
     std::string local_names;  // the function's entry in the name section, if it has one
+    BranchHints hints;
   };
 
   [[nodiscard]] EncodedBody encode_body(std::uint32_t function, const Code& code) const {
     Encoder body(layout_);
-    body.body(code, module_.signature(function).params.size());
+    BranchHints hints = body.body(code, module_.signature(function).params.size());
     if (body.bytes.size() > kMaxBodyBytes) {
       fail("its code takes " + std::to_string(body.bytes.size()) +
            " bytes; engines allow a function at most " + std::to_string(kMaxBodyBytes));
@@ -65,7 +67,7 @@ class BinaryWriter {
     });
     Encoder names(layout_);
     if (!locals.empty()) names.entity(EntityKind::Function, function), write_name_map(names, locals);
-    return {std::move(body.bytes), std::move(names.bytes)};
+    return {std::move(body.bytes), std::move(names.bytes), std::move(hints)};
   }
 
   void write_section(Section id) {
@@ -165,6 +167,21 @@ class BinaryWriter {
 
   void write_custom_section(std::string_view name, std::string_view content) {
     out_.part(index_of(Section::Custom), [&] { out_.sized(name), out_.bytes += content; });
+  }
+
+  void write_branch_hints() {
+    std::vector<std::uint32_t> hinted;
+    for (std::uint32_t i = 0; i < bodies_.size(); ++i) {
+      if (!bodies_[i].hints.empty()) hinted.push_back(i);
+    }
+    Encoder hints(layout_);
+    hints.list(hinted, [&](std::uint32_t i) {
+      hints.entity(EntityKind::Function, layout_[EntityKind::Function].defined()[i]);
+      hints.list(bodies_[i].hints, [&](BranchHint hint) {
+        hints.u32(hint.offset), hints.u32(1), hints.byte(hint.is_taken ? 1 : 0);
+      });
+    });
+    if (!hinted.empty()) write_custom_section(kBranchHintSection, hints.bytes);
   }
 
   // Those that follow a section with an id in this range.

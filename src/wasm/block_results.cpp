@@ -1,5 +1,6 @@
-// Any local can be handed over as a scope's result: a way in that does not set it reads it instead. So the change
-// is always right, and is made where it is no larger. Inner scopes go first, and leave a local.set for the outer.
+// Any local can be handed over as a scope's result: a way in that does not set it reads it instead. So the
+// change is always right, and is made where it is no larger. Inner scopes go first, and leave a local.set for
+// the outer.
 #include <algorithm>
 
 #include "support/table.h"
@@ -21,7 +22,8 @@ class BlockResults {
     spaced.reserve(at_.size() + at_.size() / 2);
     const Instruction slot{Operation::of(Op::Nop)};
     for (const Instruction& instruction : at_) {
-      const bool is_way_in = instruction.op == Op::Br || instruction.op == Op::Else || instruction.op == Op::End;
+      const bool is_way_in =
+          instruction.op == Op::Br || instruction.op == Op::Else || instruction.op == Op::End;
       if (is_way_in) spaced.push_back(slot);
       if (instruction.op == Op::End) spaced.push_back(slot);  // for an `else`
       spaced.push_back(instruction);
@@ -29,7 +31,8 @@ class BlockResults {
     }
     at_.swap(spaced);
     for (std::uint32_t i = 0; i < at_.size(); ++i) visit(i);
-    if (signature.results.size() == 1 && at_.size() > 1 && at_.back().op == Op::Unreachable && ends_dead_loop(size_of(at_) - 1)) {
+    if (signature.results.size() == 1 && at_.size() > 1 && at_.back().op == Op::Unreachable &&
+        ends_dead_loop(size_of(at_) - 1)) {
       type_dead_loops(size_of(at_) - 1, signature.results[0]);
       remove(at_.back());
     }
@@ -105,14 +108,15 @@ class BlockResults {
     if (at_[before(i)].op == Op::Return && scopes_.empty()) remove(at_[before(i)]);
   }
 
-  // The statement before `i` that sets `local` (kNone: any), if only straight code that leaves the local alone
-  // lies between. The value can wait under that code.
+  // The statement before `i` that sets `local` (kNone: any), if only straight code that leaves the local
+  // alone lies between. The value can wait under that code.
   [[nodiscard]] std::uint32_t find_set(std::uint32_t i, std::uint32_t local) const {
     constexpr std::uint32_t kReach = 64;
     int height = 0;
-    for (std::uint32_t k = i; k-- > 0 && i - k < kReach && !is_control(at_[k].op); height -= at_[k].stack_change) {
-      if (local == kNone && at_[k].op == Op::LocalSet && height == 0) return k;
-      if (accesses_local(at_[k].op) && at_[k].index() == local) return at_[k].op == Op::LocalSet && height == 0 ? k : kNone;
+    for (std::uint32_t k = i - 1; i - k < kReach && !is_control(at_[k].op); height -= at_[k--].stack_change) {
+      const bool is_set = at_[k].op == Op::LocalSet && height == 0;
+      if (local == kNone && is_set) return k;
+      if (accesses_local(at_[k].op) && at_[k].index() == local) return is_set ? k : kNone;
     }
     return kNone;
   }
@@ -152,7 +156,9 @@ class BlockResults {
   bool try_local(const Scope& scope, std::uint32_t end, std::uint32_t local) {
     const bool needs_else = at_[scope.start].op == Op::If && scope.else_at == kNone;
     Instruction* const read =
-        end + 2 < at_.size() && at_[end + 2].op == Op::LocalGet && at_[end + 2].index() == local ? &at_[end + 2] : nullptr;
+        end + 2 < at_.size() && at_[end + 2].op == Op::LocalGet && at_[end + 2].index() == local
+            ? &at_[end + 2]
+            : nullptr;
     int saved = (read == nullptr ? -2 : read->is_last_use ? 2 : 0) - (needs_else ? 3 : 0);
     for (std::uint32_t way = scope.last_way; way != kNone; way = ways_[way].previous) {
       ways_[way].set = find_set(ways_[way].at, local);

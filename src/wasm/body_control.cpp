@@ -33,6 +33,7 @@ void BodyReader::open_frame(ir::Op opener, Cursor& in) {
     const BlockId test = flow_.close(ir::Exit::If, {&condition, 1});
     flow_.add_fallthrough(test);
     flow_.add_edge(test, frame.otherwise, {});
+    weigh(test);
   }
   stack_.floor = {stack_.height(), false};
   stack_.push(frame.params, arguments);
@@ -97,8 +98,13 @@ void BodyReader::branch_if(std::uint32_t depth) {
     const BlockId test = flow_.close(ir::Exit::If, {&condition, 1});
     flow_.add_edge(test, target.label, arguments);
     flow_.add_fallthrough(test);
+    weigh(test);
   }
   stack_.push(target.label_types(), arguments);
+}
+
+void BodyReader::weigh(BlockId test) {
+  if (is_taken_) body_.blocks[test].edges[*is_taken_ ? 0 : 1].weight = 2 * kHintRatio;
 }
 
 void BodyReader::branch_table(Cursor& in) {

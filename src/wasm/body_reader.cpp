@@ -6,8 +6,10 @@
 
 namespace reloop::wasm {
 
-ir::Body BodyReader::read(Cursor in, const ir::Signature& signature, const NameList& local_names) {
-  std::size_t offset = in.offset();
+ir::Body BodyReader::read(Cursor in, const ir::Signature& signature, const NameList& local_names,
+                          std::span<const BranchHint> hints) {
+  const std::size_t start = in.offset();
+  std::size_t offset = start;
   try {
     locals_.read(in, body_, signature.params);
     flow_.start(body_);
@@ -19,6 +21,10 @@ ir::Body BodyReader::read(Cursor in, const ir::Signature& signature, const NameL
     for (std::uint32_t i = 0; i < signature.params.size(); ++i) assign(i, body_.blocks[0].params[i]);
     while (!frames_.empty()) {
       offset = in.offset();
+      is_taken_.reset();
+      for (; !hints.empty() && hints[0].offset <= offset - start; hints = hints.subspan(1)) {
+        if (hints[0].offset == offset - start) is_taken_ = hints[0].is_taken;
+      }
       read_instruction(in);
     }
   } catch (Failure& failure) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "wasm/branch_hints.h"
 #include "wasm/cursor.h"
 #include "wasm/declared_locals.h"
 #include "wasm/flow_builder.h"
@@ -29,7 +30,8 @@ class BodyReader {
   BodyReader(const ir::Module& module, const BodyContext& context) : module_(module), context_(context) {}
 
   // Throws a Failure with the instruction's offset.
-  ir::Body read(Cursor in, const ir::Signature& signature, const NameList& local_names);
+  ir::Body read(Cursor in, const ir::Signature& signature, const NameList& local_names,
+                std::span<const BranchHint> hints);
 
  private:
   struct Frame {
@@ -64,6 +66,7 @@ class BodyReader {
   Frame& frame_at(std::uint32_t depth);
   void branch(std::uint32_t depth);
   void branch_if(std::uint32_t depth);
+  void weigh(BlockId test);
   void branch_table(Cursor& in);
   void leave(ir::Exit exit, std::span<const ir::Value> operands);
 
@@ -86,6 +89,7 @@ class BodyReader {
   DeclaredLocals locals_;
   std::vector<Frame> frames_;
   std::vector<Held> held_;
+  std::optional<bool> is_taken_;  // the hint for the instruction at hand
 };
 
 }  // namespace reloop::wasm

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "ir/opcode.h"
@@ -16,8 +16,9 @@ namespace reloop::wasm {
 struct Instruction : ir::Operation {
   BlockId origin = kNone;  // the block of the body that it came from
   std::int16_t stack_change = 0;
-  bool is_last_use = false;  // of a local.get: nothing reads this value from the local again
-  bool is_only_use = false;  // of a local.get: nothing else reads this value from the local at all
+  bool is_last_use = false;      // of a local.get: nothing reads this value from the local again
+  bool is_only_use = false;      // of a local.get: nothing else reads this value from the local at all
+  std::optional<bool> is_taken;  // of an if or a br_if: what its weights expect
 };
 
 constexpr bool accesses_local(ir::Op op) { return op >= ir::Op::LocalGet && op <= ir::Op::LocalTee; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/comparison.h"
+#include "wasm/branch_hints.h"
 
 namespace reloop::wasm {
 namespace {
@@ -15,6 +16,12 @@ std::int8_t negate_cost(const Allocation& function, BlockId block) {
   if (last.kind != Item::Compute) return 1;
   const Op op = function.body[last.value].op;
   return op == Op::I32Eqz ? -1 : ir::negated_comparison(op) ? 0 : 1;
+}
+
+std::vector<std::uint32_t> edges_by_value(const ir::Block& block) {
+  std::vector<std::uint32_t> edges(block.cases.back().value + 1, size_of(block.edges) - 1);
+  for (const ir::Case& one : block.cases) edges[one.value] = one.edge;
+  return edges;
 }
 
 class Emitter {
@@ -35,12 +42,13 @@ class Emitter {
     switch (step.kind) {
       case StepKind::Block: return open(Op::Block, 0);
       case StepKind::Loop: return open(Op::Loop, 0);
-      case StepKind::If: return push_operands(step), open(Op::If, -1);
+      case StepKind::If: return push_operands(step), open(Op::If, -1), hint(step);
       case StepKind::IfLabel: return push_label_test(step), open(Op::If, -1);
       case StepKind::Else: return add(Operation::of(Op::Else), 0);
       case StepKind::End: return add(Operation::of(Op::End), 0);
       case StepKind::Br: return add(Operation::of(Op::Br, step.depth), 0);
-      case StepKind::BrIf: return push_operands(step), add(Operation::of(Op::BrIf, step.depth), -1);
+      case StepKind::BrIf:
+        return push_operands(step), add(Operation::of(Op::BrIf, step.depth), -1), hint(step);
       case StepKind::BrIfLabel: return push_label_test(step), add(Operation::of(Op::BrIf, step.depth), -1);
       case StepKind::BrTable: return emit_table(step);
       case StepKind::BrTableLabel: return emit_label_table(step);
@@ -49,6 +57,7 @@ class Emitter {
       case StepKind::SetLabel:
         add(Operation::of(Op::I32Const, step.id), 1);
         return add(Operation::of(Op::LocalSet, label_), -1);
+      case StepKind::SetLabelToValue: return set_label_to_value(step);
       case StepKind::Return:
         push_operands(step);
         if (step.implicit) return;
@@ -61,6 +70,13 @@ class Emitter {
 
   void add(const Operation& operation, int stack_change) {
     out_.push_back({operation, origin_, static_cast<std::int16_t>(stack_change)});
+  }
+
+  void hint(const Step& step) {
+    const float taken = body_.blocks[step.id].edges[step.negate ? 1 : 0].weight;
+    const float other = body_.blocks[step.id].edges[step.negate ? 0 : 1].weight;
+    if (taken != other && std::max(taken, other) >= kHintRatio * std::min(taken, other))
+      out_.back().is_taken = taken > other;
   }
 
   void open(Op op, int stack_change) { add(Operation::of(op, index_of(ir::Type::Void)), stack_change); }
@@ -163,11 +179,24 @@ class Emitter {
   void emit_table(const Step& step) {
     push_operands(step);
     const auto depths = plan_.depths(step);
-    const std::vector<ir::Case>& cases = body_.blocks[step.id].cases;
     const std::uint32_t first = size_of(code_.tables);
-    code_.tables.resize(first + cases.back().value + 2, depths.back());
-    for (const ir::Case& one : cases) code_.tables[first + one.value] = depths[one.edge];
+    for (const std::uint32_t edge : edges_by_value(body_.blocks[step.id]))
+      code_.tables.push_back(depths[edge]);
+    code_.tables.push_back(depths.back());
     add(Operation::of(Op::BrTable, first, size_of(code_.tables) - first), -1);
+  }
+
+  void set_label_to_value(const Step& step) {
+    push_operands(step);
+    if (step.depth != kNone) {
+      add(Operation::of(Op::LocalTee, label_), 0);
+      add(Operation::of(Op::I32Const, step.depth), 1);
+      get_local(label_, false, false);
+      add(Operation::of(Op::I32Const, step.depth), 1);
+      add(Operation::of(Op::I32LtU), -1);
+      add(Operation::of(Op::Select), -2);
+    }
+    add(Operation::of(Op::LocalSet, label_), -1);
   }
 
   void push_label_test(const Step& step) {
@@ -226,6 +255,7 @@ void describe(const Allocation& function, Graph& graph) {
       cost += kBytesPerCopy * copies;
       graph.add_edge({id, edge.to, copies != 0, edge.weight});
     }
+    if (block.exit == ir::Exit::Switch) graph.add_table({id, edges_by_value(block)});
     graph.add_block({terminator_of(block.exit), cost,
                      block.exit == ir::Exit::If ? negate_cost(function, id) : std::int8_t{1}});
   }

@@ -63,7 +63,7 @@ void Encoder::expression(std::span<const ir::Operation> operations) {
   instruction(ir::Operation::of(ir::Op::End));
 }
 
-void Encoder::body(const Code& code, std::size_t params) {
+BranchHints Encoder::body(const Code& code, std::size_t params) {
   std::vector<std::pair<std::uint32_t, ir::Type>> runs;
   for (const Local& local : std::span(code.locals).subspan(params)) {
     if (runs.empty() || runs.back().second != local.type) runs.emplace_back(0, local.type);
@@ -72,12 +72,15 @@ void Encoder::body(const Code& code, std::size_t params) {
   list(runs, [&](const auto& run) { u32(run.first), type(run.second); });
 
   bytes.reserve(bytes.size() + code.instructions.size() * 5 / 2);
+  BranchHints hints;
   for (const Instruction& next : code.instructions) {
+    if (next.is_taken) hints.push_back({size_of(bytes), *next.is_taken});
     instruction(next);
     if (next.op != ir::Op::BrTable) continue;
     for (const std::uint32_t depth : std::span(code.tables).subspan(next.index(), next.second())) u32(depth);
   }
   instruction(ir::Operation::of(ir::Op::End));
+  return hints;
 }
 
 }  // namespace reloop::wasm

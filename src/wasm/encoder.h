@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "wasm/binary.h"
+#include "wasm/branch_hints.h"
 #include "wasm/code.h"
 #include "wasm/layout.h"
 
@@ -56,8 +57,8 @@ class Encoder {
 
   // A constant expression, with its `end`.
   void expression(std::span<const ir::Operation> operations);
-  // A function's local declarations and instructions, with the last `end`.
-  void body(const Code& code, std::size_t params);
+  // A function's local declarations and instructions, with the last `end`, into an empty encoder.
+  BranchHints body(const Code& code, std::size_t params);
 
  private:
   void insert_length(std::size_t start);

@@ -5,7 +5,8 @@
 
 namespace reloop::wasm {
 
-// Moves a local.set that the ways into an `end` share to after it, and hands the value over as the scope's result.
+// Moves a local.set that the ways into an `end` share to after it, and hands the value over as the scope's
+// result.
 void use_block_results(Code& code, const ir::Signature& signature);
 
 // Leaves a value on the stack under the statements between its local.set and its one local.get.
@@ -26,10 +27,12 @@ constexpr bool opens_scope(ir::Op op) { return op >= ir::Op::Block && op <= ir::
 
 constexpr bool never_falls_through(ir::Op op) {
   using ir::Op;
-  return op == Op::Br || op == Op::BrTable || op == Op::Return || op == Op::Unreachable || op == Op::ReturnCall ||
-         op == Op::ReturnCallIndirect;
+  return op == Op::Br || op == Op::BrTable || op == Op::Return || op == Op::Unreachable ||
+         op == Op::ReturnCall || op == Op::ReturnCallIndirect;
 }
 
-constexpr bool is_control(ir::Op op) { return (op <= ir::Op::Return && op != ir::Op::Nop) || never_falls_through(op); }
+constexpr bool is_control(ir::Op op) {
+  return (op <= ir::Op::Return && op != ir::Op::Nop) || never_falls_through(op);
+}
 
 }  // namespace reloop::wasm

@@ -29,6 +29,7 @@ class ModuleReader {
     while (!in_.at_end()) in_.locating([&] { read_section(); });
     in_.locating([&] { check_counts(); });
     apply_names();
+    read_hints();
     read_bodies(options);
     if (!dropped_.empty()) {
       warnings_.push_back("dropped the custom sections that refer to offsets in the old code: " + dropped_);
@@ -75,6 +76,8 @@ class ModuleReader {
     if (name == "name") {
       name_sections_.push_back(content);
       previous_ = UINT8_MAX;  // the writer puts it last, and what follows it must go on following it
+    } else if (name == kBranchHintSection) {
+      hint_section_ = content;
     } else if (holds_code_offsets(name)) {
       dropped_ += (dropped_.empty() ? "" : ", ") + quote(name);
     } else {
@@ -108,6 +111,16 @@ class ModuleReader {
     }
   }
 
+  void read_hints() {
+    hints_.resize(module_.functions.size());
+    if (!hint_section_) return;
+    if (const auto error =
+            catch_failure([&] { hints_ = read_branch_hints(*hint_section_, hints_.size()); })) {
+      warnings_.push_back("dropped the malformed section " + quote(kBranchHintSection) + ": " +
+                          error->message());
+    }
+  }
+
   void read_bodies(const ReadOptions& options) {
     const BodyContext context{declared_functions(module_), data_count_.has_value(), options.keep_variables};
     const std::uint32_t imported = size_of(module_.functions) - size_of(bodies_);
@@ -119,7 +132,8 @@ class ModuleReader {
           const std::uint32_t function = imported + order[job];
           ir::Body& body = module_.functions[function].body;
           in_function(module_.function_label(function), [&] {
-            body = reader.read(bodies_[order[job]], module_.signature(function), local_names_[function]);
+            body = reader.read(bodies_[order[job]], module_.signature(function), local_names_[function],
+                               hints_[function]);
             if (!options.keep_variables) ir::build_ssa(body);
           });
         });
@@ -134,6 +148,8 @@ class ModuleReader {
   std::vector<Cursor> bodies_;
   std::vector<Cursor> name_sections_;
   std::vector<NameList> local_names_;
+  std::optional<Cursor> hint_section_;
+  std::vector<BranchHints> hints_;
   std::string dropped_;
 };
 

@@ -99,8 +99,14 @@ class SwitchLowering {
         runs_.back().weight += run.weight;
       }
     }
-    is_weighted_ = std::any_of(edges_.begin(), edges_.end(),
-                               [&](const Edge& edge) { return edge.weight != default_.weight; });
+    // Edges that were merged have their weights added up, which says no more than equal weights do.
+    ++shares.back();
+    const auto differs = [&](const Edge& edge) { return edge.weight != default_.weight; };
+    const auto is_sum = [](const Edge& edge, std::uint32_t count) {
+      return edge.weight == static_cast<float>(count);
+    };
+    is_weighted_ = std::any_of(edges_.begin(), edges_.end(), differs) &&
+                   !std::equal(edges_.begin(), edges_.end(), shares.begin(), is_sum);
   }
 
   // A compare is quicker than a table, so a case that is taken most of the time gets one first.

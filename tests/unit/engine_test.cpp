@@ -45,6 +45,13 @@ Graph decorated(const Successors& successors, std::mt19937& random) {
   for (const Graph::Edge& edge : plain.edges()) {
     graph.add_edge({edge.from, edge.to, random() % 4 == 0, static_cast<float>(random() % 4)});
   }
+  for (BlockId block = 0; block < successors.size(); ++block) {
+    if (graph.blocks()[block].terminator != Terminator::Switch || random() % 4 == 0) continue;
+    Graph::Table table{block, {}};
+    for (std::uint32_t value = 0; value + 1 < successors[block].size(); ++value) table.edges.push_back(value);
+    if (random() % 4 == 0) table.edges.push_back(0);
+    graph.add_table(table);
+  }
   graph.set_has_results(random() % 2 == 0);
   return graph;
 }
@@ -148,6 +155,20 @@ TEST_CASE("long runs of loops, checks and else-ifs stay shallow") {
     successors.insert(successors.end(), {{2 * kRuns + 1}, {}});
     CHECK(deepest(checked_plan(graph_of(successors))) < 100);
   }
+}
+
+TEST_CASE("a switch with a table is its loop's dispatcher") {
+  const auto tables_in = [](const Successors& successors) {
+    Graph graph = graph_of(successors);
+    for (BlockId block = 0; block < successors.size(); ++block) {
+      if (successors[block].size() == 4) graph.add_table({block, {0, 1, 2}});
+    }
+    const Plan plan = checked_plan(graph, {.irreducible = Irreducible::Dispatch});
+    return count(plan, StepKind::BrTable) + count(plan, StepKind::BrTableLabel);
+  };
+  CHECK(tables_in({{1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 4}, {}}) == 1);
+  CHECK(tables_in({{1, 2, 3, 4}, {2}, {3}, {1, 4}, {}}) == 1);
+  CHECK(tables_in({{1, 2, 3, 4}, {5}, {5}, {5, 4}, {}, {1, 6}, {2, 3}}) == 1);
 }
 
 TEST_CASE("a dispatcher with more entries than a br_table takes is divided") {

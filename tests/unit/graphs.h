@@ -51,8 +51,13 @@ inline Successors random_graph(std::mt19937& random, std::uint32_t most) {
   const std::uint32_t wildness = below(30);
   Successors successors(size);
   for (std::uint32_t from = 0; from + 1 < size; ++from) {
+    const auto& earlier = successors[below(from + 1)];
+    if (earlier.size() > 2 && below(2) == 0) {
+      successors[from] = earlier;
+      continue;
+    }
     constexpr std::uint32_t kCounts[] = {0, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 6};
-    for (std::uint32_t count = kCounts[from == 0 ? 4 : below(12)]; count > 0; --count) {
+    for (std::uint32_t count = kCounts[from == 0 ? 8 + below(4) : below(12)]; count > 0; --count) {
       successors[from].push_back(below(100) < wildness ? below(size)
                                                        : std::min(from + 1 + below(4), size - 1));
     }

@@ -1,0 +1,40 @@
+// A switch whose table the client has described can be a dispatcher itself: its value becomes the label, and
+// its table moves to a node of its own, which others can branch to as well. A jump then takes one br_table,
+// not two.
+#pragma once
+
+#include <map>
+
+#include "structure/dispatch.h"
+
+namespace reloop::structure {
+
+// Lets switches with equal tables share one, where that table leads into an irreducible loop. Threaded code
+// becomes a plain loop. Returns whether any did.
+bool share_equal_tables(Stages& stages);
+
+// Collects the loops that are entered through one switch, such as a coroutine's, which can dispatch for them.
+class EntryTables {
+ public:
+  explicit EntryTables(Stages& stages) : stages_(stages) {}
+
+  // Returns false if the loop has no such switch, and needs a dispatcher of its own.
+  bool adopt(const LimitGraph& limit, const DispatchPlan& plan);
+
+  // Rewrites the graph. Call it after adding all other dispatchers.
+  void apply(const Recorder& recorder);
+
+ private:
+  struct Route {
+    Link link;
+    Node header;
+  };
+
+  void add_table(Node entry, std::span<const Route> routes, const Recorder& recorder);
+
+  Stages& stages_;
+  std::map<Node, std::vector<Route>> routes_;  // for each switch, the retreating edges that it is to serve
+  std::vector<std::pair<Node, Node>> tables_;  // each switch, and its table's node
+};
+
+}  // namespace reloop::structure
