@@ -17,6 +17,7 @@ class Rewriter {
 
   ir::Body& body;
 
+  [[nodiscard]] Goal goal() const { return context_.goal; }
   [[nodiscard]] Value operand(Value inst, std::size_t i) const { return body.operands(inst)[i]; }
   // Nothing if `value` is not a constant.
   [[nodiscard]] std::optional<std::uint64_t> bits(Value value) const {

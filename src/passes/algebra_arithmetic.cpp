@@ -129,7 +129,8 @@ Value negation_of(const Rewriter& r, Value value) {
   return negates ? r.operand(value, 1) : Value::None;
 }
 
-// x - x / c * c is the remainder. With a constant divisor, a division that can trap stays in its block.
+// x - x / c * c is the remainder, which is shorter but slower in V8. With a constant divisor, a division that
+// can trap stays in its block.
 bool make_remainder(Rewriter& r, Value inst) {
   const Value product = r.operand(inst, 1);
   const Op scale = narrow(r.sole_op(product));
@@ -169,7 +170,7 @@ bool simplify_arithmetic(Rewriter& r, Value inst) {
   if (r.bits(a) && ir::info(op).commutes) return r.become(inst, r.body[inst], {b, a});
   if (a == b && (op == Op::I32And || op == Op::I32Or)) return r.replace(inst, a);
   if (a == b && (op == Op::I32Sub || op == Op::I32Xor)) return r.replace_by_bits(inst, 0);
-  if (op == Op::I32Sub && make_remainder(r, inst)) return true;
+  if (op == Op::I32Sub && r.goal() != Goal::Speed && make_remainder(r, inst)) return true;
   if (op == Op::I32Add || op == Op::I32Sub) return simplify_sum(r, inst, op == Op::I32Sub);
   if (op < Op::I32Shl) return false;
   if (r.bits(a) == 0) return r.replace(inst, a);

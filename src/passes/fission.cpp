@@ -59,7 +59,7 @@ class LoopSplitter {
     if (parts == 1) return "not split: its values, stores and traps all depend on each other";
     if (!Regions::can_afford_copy(region_)) return "not split: too many values leave it";
     if (context_.goal == Goal::Speed && !is_profitable(parts))
-      return "not split: it would save too few spills";
+      return "not split: it reads too few arrays to gain";
     context_.remark(edges.header, "split into " + std::to_string(parts) + " loops");
     split(edges, parts);
     return nullptr;
@@ -188,12 +188,27 @@ class LoopSplitter {
     return part + 1;
   }
 
-  // What is computed again must cost less than the spills that go: a load and a store for each.
+  // Saved spills alone do not pay for the repeated control. Fewer arrays at a time do: a cache and its
+  // prefetcher can follow only so many.
   [[nodiscard]] bool is_profitable(std::uint32_t parts) const {
+    constexpr int kPageBits = 12;
+    std::vector<std::uint64_t> arrays;
     std::size_t repeats = (parts - 1) * region_.blocks.size();
-    for (const Node& node : nodes_) repeats += std::popcount(node.parts & ((1U << parts) - 1)) - 1;
-    const bool has_calls = (effects_ & ir::kWrites) == ir::kWrites;
-    return !has_calls && 2 * total_.highest() > 2 * kRegisters + repeats;
+    for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+      const int copies = std::popcount(nodes_[node].parts & ((1U << parts) - 1));
+      repeats += copies - 1;
+      std::optional<Place> place = place_of(body_, region_.values[node]);
+      if (copies > 1 || !place || place->base == Value::None || !regions_.makes(region_.loop, place->base))
+        continue;
+      if (const auto sum = body_.operands(place->base);
+          body_[place->base].op == Op::I32Add && body_.is_constant(sum[1]))
+        place->base = sum[0], place->start += body_[sum[1]].index();
+      arrays.push_back(std::uint64_t{index_of(place->base)} << 32 | place->start >> kPageBits);
+    }
+    std::sort(arrays.begin(), arrays.end());
+    arrays.erase(std::unique(arrays.begin(), arrays.end()), arrays.end());
+    return (effects_ & ir::kWrites) == 0 && total_.highest() > kRegisters && arrays.size() > kRegisters &&
+           2 * repeats < nodes_.size();
   }
 
   // The loop's own blocks become the last part, and keep its exits.

@@ -89,9 +89,9 @@ class Inliner {
         if (!is_call) facts_[callee].is_referenced = true;
       });
     }
-    // An instruction takes about 4 bytes, so at -O2 a run adds 3% to a large module.
-    constexpr std::int64_t kFreeBytes = 2000;
-    bytes_left_ = context_.goal == Goal::Named ? 8 * (kFreeBytes + total) : kFreeBytes + total / 8;
+    // An instruction takes about 4 bytes, so at -O2 a run adds 2% to a large module.
+    constexpr std::int64_t kFreeBytes = 500;
+    bytes_left_ = context_.goal == Goal::Named ? 32 * kFreeBytes + 8 * total : kFreeBytes + total / 12;
     work_left_ = 64 * kLargestCaller + 8 * total;
   }
 
@@ -99,7 +99,9 @@ class Inliner {
     ir::Body& body = module_.functions[function].body;
     if (calls_.successors(function).empty() || facts_[function].is_gone) return;
     std::vector<CallInBlock> sites;
+    analyses_.reset(body);
     frequencies_.clear();
+    recurses_.reset();
     growth_ = 0;
     for (BlockId id = 0; id < body.blocks.size(); ++id) {
       for (const Value call : body.blocks[id].code) {
@@ -130,7 +132,7 @@ class Inliner {
     if (!is_last && callee.size > largest) return "it is large, and has other uses";
     if (!callee.summary) {
       if (index != caller) module_.functions[index].body.compact();  // a copy takes time for every value
-      callee.summary.emplace(module_.functions[index].body, analyses_);
+      callee.summary.emplace(module_.functions[index].body, callee_analyses_);
     }
     const int copied = callee.summary->growth(body, site.call);
     if (copied > 0 && facts_[caller].size + growth_ + callee.size > kLargestCaller)
@@ -140,10 +142,10 @@ class Inliner {
     const int gone = can_go ? callee.summary->bytes_as_function() / static_cast<int>(callee.calls) : 0;
     const int bytes = copied - gone;
     if (context_.goal == Goal::Size && (bytes >= 0 || is_recursive)) return "the module would not shrink";
-    if (context_.goal == Goal::Speed) {
-      if (const char* obstacle = judge_speed(body, site, callee, bytes, is_recursive)) return obstacle;
-    }
     if (bytes > bytes_left_ || callee.size > work_left_) return "the budget for growth is spent";
+    if (context_.goal != Goal::Named) {
+      if (const char* obstacle = judge_speed(caller, site, callee, bytes)) return obstacle;
+    }
     bytes_left_ -= std::max(bytes, 0);
     work_left_ -= callee.size;
     growth_ += callee.size;
@@ -151,25 +153,30 @@ class Inliner {
     return nullptr;
   }
 
-  const char* judge_speed(const ir::Body& body, const CallInBlock& site, const Facts& callee, int bytes,
-                          bool is_recursive) {
+  const char* judge_speed(std::uint32_t caller, const CallInBlock& site, const Facts& callee, int bytes) {
     constexpr int kMostBytesOutsideLoops = 16;
-    if (callee.summary->gets_closure(body, site.call)) {
+    const ir::Body& body = module_.functions[caller].body;
+    if (context_.goal == Goal::Speed && callee.summary->gets_closure(body, site.call)) {
       if (!tables_) tables_.emplace(module_);
       if (tables_->any()) return nullptr;
     }
-    // Engines switch to optimised code only at a call, so a loop is better off in a function that is often
-    // called.
-    if (callee.summary->has_loop()) return "it has a loop, which tiers up sooner by itself";
+    const auto is_in_loop = [&] { return analyses_.loops().loop_of(site.block) != kNoLoop; };
+    const std::span<const std::uint32_t> callees = calls_.successors(caller);
+    if (!recurses_) {
+      recurses_ = std::any_of(callees.begin(), callees.end(), [&](std::uint32_t other) {
+        return components_.of[other] == components_.of[caller];
+      });
+    }
+    // V8 switches to optimised code only at a call, and this caller may never get a second one.
+    if (callee.summary->has_loop() && !*recurses_ && is_in_loop())
+      return "its loop tiers up sooner in a function that is often called";
     if (bytes <= 0) return nullptr;
     if (callee.size > kLargestCopied) return "it is large, and has other uses";
-    if (frequencies_.empty()) {
-      analyses_.reset(body);
-      frequencies_ = estimate_block_frequencies(body, analyses_);
-    }
-    if (frequencies_[site.block] < 1) return "the call seldom runs";
-    const bool is_hot = is_recursive || frequencies_[site.block] > 1.5F;
-    return is_hot || bytes <= kMostBytesOutsideLoops ? nullptr : "the call is in no loop";
+    if (body.blocks[site.block].exit == ir::Exit::Unreachable) return "a trap follows the call";
+    if (!is_in_loop())
+      return *recurses_ || bytes <= kMostBytesOutsideLoops ? nullptr : "the call is in no loop";
+    if (frequencies_.empty()) frequencies_ = estimate_block_frequencies(body, analyses_);
+    return frequencies_[site.block] > 1 ? nullptr : "the call seldom runs";
   }
 
   void expand(std::uint32_t function, std::span<CallInBlock> sites) {
@@ -215,10 +222,12 @@ class Inliner {
   std::optional<FixedTables> tables_;
   std::int64_t bytes_left_ = 0;
   std::int64_t work_left_ = 0;
+  Analyses callee_analyses_;
 
   // Of the caller at hand.
   Analyses analyses_;
   std::vector<float> frequencies_;  // once they are needed
+  std::optional<bool> recurses_;
   std::uint32_t growth_ = 0;
 };
 

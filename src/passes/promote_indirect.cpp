@@ -18,7 +18,7 @@ class Promoter {
  public:
   Promoter(const ModuleContext& context, const FixedTables& tables) : context_(context), tables_(tables) {
     // A guard takes about 20 bytes, so at -O2 they add 2% at most to a large module.
-    constexpr std::size_t kFreeGuards = 32;
+    constexpr std::size_t kFreeGuards = 8;
     constexpr std::size_t kInstructionsPerGuard = 300;
     std::size_t instructions = 0;
     for (const ir::Function& function : context.module.functions)

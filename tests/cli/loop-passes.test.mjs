@@ -104,17 +104,23 @@ test('a later segment overrides an earlier one, and the host may change an expor
   assert.equal(f(), 30);
 });
 
-test('fission makes as many loops as the registers need, and -O2 leaves a loop that fits them', () => {
-  const sums = (count) => {
+test('at -O2, fission splits a loop over many arrays into as many as the registers need', () => {
+  const sums = (count, distance) => {
     const names = range(count, (k) => `s${k}`);
-    const steps = names.map((name, k) => `${name} = i32.rotl ${name} ${k}; ${name} = i32.add ${name} n`);
-    const lines = [`func f(n: i32) -> ${names.map(() => 'i32').join(' ')}`, '  b0: goto b1',
-      `  b1: ${steps.join('; ')}; n = i32.sub n 1; if n then b1 else b2`, `  b2: return ${names.join(' ')}`];
-    return { functions: parseFunctions(lines) };
+    const steps = names.map((name, k) => `x = i32.load8_u offset=${k * distance} n; ${name} = i32.add ${name} x`);
+    const functions = parseFunctions([
+      `func f(n: i32) -> ${names.map(() => 'i32').join(' ')}`,
+      '  b0: goto b1',
+      `  b1: ${steps.join('; ')}; n = i32.sub n 1; if n then b1 else b2`,
+      `  b2: return ${names.join(' ')}`,
+    ]);
+    return { functions, memories: [{ min: 2 }], data: range(count, (k) => ({ offset: k * distance + 1, text: `${k}` })) };
   };
-  assert.match(remarks(sums(6), '-O2'), /fission: not split/);
-  assert.match(remarks(sums(32), '-O2'), /fission: split into 4 loops/);
-  assert.deepEqual(instantiate(compile(sums(32), ['-O2'])).f(9), instantiate(compile(sums(32), ['-O0'])).f(9));
+  assert.match(remarks(sums(6, 4096), '-O2'), /fission: not split/);
+  assert.match(remarks(sums(32, 4), '-O2'), /fission: not split/);
+  assert.match(remarks(sums(32, 4096), '-O2'), /fission: split into 4 loops/);
+  const [split, whole] = ['-O2', '-O0'].map((level) => instantiate(compile(sums(32, 4096), [level])).f(9));
+  assert.deepEqual(split, whole);
 });
 
 test('a loop with more inputs than a function may have parameters is not lifted', () => {
