@@ -78,8 +78,8 @@ class LoopSplitter {
       effects_ |= nodes_[node].effects = effects_of(context_.module, body_, value);
       has_other_traps_ |= (nodes_[node].effects & (ir::kTraps | ir::kReadsMemory)) == ir::kTraps;
     }
-    if ((effects_ & ir::kReadsMemory) != 0 && context_.module.memories[0].is_shared)
-      effects_ |= ir::kWritesMemory;
+    if (!context_.module.memories.empty() && context_.module.memories[0].is_shared)
+      effects_ |= ir::kWritesMemory;  // another thread may
     reads_.fill(size_of(nodes_), [&](const auto& add) {
       const auto note = [&](Value reader, Value value) {
         if (regions_.makes(region_.loop, value)) add(node_of_[reader], node_of(value));

@@ -123,6 +123,25 @@ test('at -O2, fission splits a loop over many arrays into as many as the registe
   assert.deepEqual(split, whole);
 });
 
+test('a loop may call in a module without memory, and no load leaves a loop over a shared one', () => {
+  const loop = (line, rest) => ({
+    functions: parseFunctions([
+      'func f(n: i32) -> i32 i32',
+      '  b0: goto b1',
+      `  b1: x = ${line}; s = i32.add s x; y = ${line}; t = i32.add t y; n = i32.sub n 1; if n then b1 else b2`,
+      '  b2: return s t',
+      'func one() -> i32',
+      '  b0: return 1',
+    ]),
+    ...rest,
+  });
+  const flags = ['--passes', 'fission,licm'];
+  const isChanged = (module) => asCfg(module, flags) !== asCfg(module, ['-O0']);
+  assert.deepEqual(instantiate(compile(loop('call one'), flags)).f(3), [3, 3]);
+  assert.ok(isChanged(loop('i32.load 0', { memories: [{ min: 1, max: 1 }] })));
+  assert.ok(!isChanged(loop('i32.load 0', { memories: [{ min: 1, max: 1, shared: true }] })));
+});
+
 test('a loop with more inputs than a function may have parameters is not lifted', () => {
   const loop = (count) => ({
     functions: parseFunctions(['func f(a: i32) -> i32', `  b0: ${range(count, (k) => `x${k} = i32.add a ${k}`).join('; ')}; goto b1`,
