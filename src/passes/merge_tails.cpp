@@ -282,6 +282,9 @@ Changed merge_tails(const FunctionContext& context) {
   for (const Match match : {Match::Exact, Match::Siblings, Match::Loose}) {
     std::vector<BlockId> blocks;
     for (BlockId id = 1; id < context.body.blocks.size(); ++id) {
+      // In a loop the jump to a shared tail, and the operands that it is handed, cost time on every turn.
+      if (context.goal == Goal::Speed && context.analyses.loops().loop_of(id) != graph::LoopForest::kRoot)
+        continue;
       if (may_share_tail(context, id, match)) blocks.push_back(id);
     }
     if (blocks.size() < 2) continue;

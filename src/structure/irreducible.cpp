@@ -22,35 +22,28 @@ class Rewriter {
     allowance_ = allowance > 0 ? static_cast<std::uint64_t>(std::min(allowance, 1e15)) : 0;
   }
 
-  // Returns false if a shared table needs a dispatcher before it, which would overwrite its label.
-  bool run() {
+  void run() {
     constexpr int kAutoRounds = 4;
-    for (int round = 0;; ++round) {
-      if (stages_.dominators.reducible()) return true;
+    for (int round = 0; !stages_.dominators.reducible(); ++round) {
       stages_.find_loops();
       LimitGraphs limits(stages_);
       const bool may_split = options_.irreducible == Irreducible::Split ||
                              (options_.irreducible == Irreducible::Auto && round < kAutoRounds);
-      if (!(may_split && split_loops(limits)) && !dispatch_loops(limits)) return false;
+      if (!may_split || !split_loops(limits)) dispatch_loops(limits);
       stages_.find_live();
       stages_.find_dominators();
     }
   }
 
  private:
-  bool dispatch_loops(const LimitGraphs& limits) {
-    const auto reads_label = [&](Node node) {
-      return flow_.nodes[node].block == kNone && flow_.nodes[node].terminator == Terminator::Switch;
-    };
+  void dispatch_loops(const LimitGraphs& limits) {
     EntryTables tables(stages_);
     for (const graph::LoopId loop : limits.loops()) {
       const LimitGraph limit = limits.of(loop);
-      if (std::any_of(limit.headers.begin(), limit.headers.end(), reads_label)) return false;
       const DispatchPlan plan = plan_dispatch(limit);
       if (!tables.adopt(limit, plan)) add_dispatcher(flow_, limit, plan, recorder_);
     }
     tables.apply(recorder_);
-    return true;
   }
 
   bool split_loops(LimitGraphs& limits) {
@@ -116,17 +109,6 @@ class Rewriter {
 }  // namespace
 
 void make_reducible(Stages& stages, const EngineOptions& options, const Recorder& recorder) {
-  if (options.irreducible != Irreducible::Split && stages.flow.tables.size() > 1) {
-    FlowGraph unshared = stages.flow;
-    if (share_equal_tables(stages)) {
-      stages.find_live();
-      stages.find_dominators();
-      if (Rewriter(stages, options, recorder).run()) return;
-      stages.flow = std::move(unshared);
-      stages.find_live();
-      stages.find_dominators();
-    }
-  }
   Rewriter(stages, options, recorder).run();
 }
 

@@ -45,31 +45,6 @@ void redirect_to_table(FlowGraph& flow, Node node, Node table, std::uint32_t gre
 
 }  // namespace
 
-bool share_equal_tables(Stages& stages) {
-  FlowGraph& flow = stages.flow;
-  std::map<std::vector<Node>, std::vector<Node>> switches;
-  for (const Node node : stages.order.nodes()) {
-    if (flow.table_of(node) != nullptr) switches[targets_by_value(flow, node)].push_back(node);
-  }
-  std::erase_if(switches, [](const auto& group) { return group.second.size() < 2; });
-  if (switches.empty()) return false;
-
-  stages.find_loops();
-  std::vector<bool> is_header(flow.graph.size());
-  for (graph::LoopId loop = 1; loop < stages.loops.size(); ++loop) {
-    for (const Node header : stages.loops.headers(loop))
-      is_header[header] = is_header[header] || !stages.loops.is_natural(loop);
-  }
-  const std::uint32_t before = flow.dispatchers;
-  for (const auto& [targets, nodes] : switches) {
-    if (std::none_of(targets.begin(), targets.end(), [&](Node target) { return is_header[target]; }))
-      continue;
-    const Node table = add_table_like(flow, nodes[0], {});
-    for (const Node node : nodes) redirect_to_table(flow, node, table, kNone);
-  }
-  return flow.dispatchers != before;
-}
-
 // The switch dominates the loop, so the edges from outside can stay as they are.
 bool EntryTables::adopt(const LimitGraph& limit, const DispatchPlan& plan) {
   constexpr std::ptrdiff_t kLeastEntries = 3;  // fewer make do with a br_if

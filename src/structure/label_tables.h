@@ -9,10 +9,6 @@
 
 namespace reloop::structure {
 
-// Lets switches with equal tables share one, where that table leads into an irreducible loop. Threaded code
-// becomes a plain loop. Returns whether any did.
-bool share_equal_tables(Stages& stages);
-
 // Collects the loops that are entered through one switch, such as a coroutine's, which can dispatch for them.
 class EntryTables {
  public:

@@ -4,6 +4,7 @@
 #include "wasm/copies.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace reloop::wasm {
@@ -38,7 +39,20 @@ void CopyPlanner::coalesce(std::vector<Copy>& copies) {
   std::erase_if(copies, [&](const Copy& copy) {
     return !body.is_constant(copy.source) && webs_->try_join(copy.web, copy.source);
   });
+  join_resumed(copies);
   for (Copy& copy : copies) copy.web = webs_->find(copy.web);
+}
+
+// A switch that resumes a function brings one constant to many parameters of one variable. In one web they need
+// one copy, or none if it is the first zero, and one local.
+void CopyPlanner::join_resumed(std::span<const Copy> copies) {
+  const ir::Body& body = *body_;
+  std::map<std::tuple<BlockId, std::uint32_t, ir::Value>, ir::Value> first;
+  for (const Copy& copy : copies) {
+    const std::uint32_t variable = body[copy.web].variable;
+    if (body.blocks[copy.block].exit != ir::Exit::Switch || variable == kNone) continue;
+    webs_->try_join(first.try_emplace({copy.block, variable, copy.source}, copy.web).first->second, copy.web);
+  }
 }
 
 void CopyPlanner::hoist(std::vector<Copy>& copies) {

@@ -21,6 +21,7 @@ class CopyPlanner {
 
  private:
   void coalesce(std::vector<Copy>& copies);
+  void join_resumed(std::span<const Copy> copies);
   void hoist(std::vector<Copy>& copies);
   std::size_t hoist_some(std::span<const Copy> alike, std::vector<Copy>& copies);
   bool try_to_cover(ir::Value web, BlockId from, BlockId to);

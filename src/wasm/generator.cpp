@@ -7,12 +7,14 @@
 #include "support/wasm_limits.h"
 #include "wasm/emitter.h"
 #include "wasm/peephole.h"
+#include "wasm/shared_switches.h"
 #include "wasm/switch_lowering.h"
 
 namespace reloop::wasm {
 
 struct Generator::State {
   Engine engine;
+  bool may_dispatch;
   ir::Cfg cfg;
   Stackifier stackifier;
   StackForm form;
@@ -52,11 +54,13 @@ struct Generator::State {
   }
 };
 
-Generator::Generator(const EngineOptions& options) : state_(new State{Engine(options)}) {}
+Generator::Generator(const EngineOptions& options)
+    : state_(new State{Engine(options), options.irreducible != Irreducible::Split}) {}
 Generator::Generator(Generator&& other) noexcept = default;
 Generator::~Generator() = default;
 
 void Generator::generate(ir::Body& body, const ir::Signature& signature, Code& code, GeneratorStats& stats) {
+  if (state_->may_dispatch) stats.dispatchers += share_equal_switches(body);
   lower_switches(body);
   const Allocation function = state_->allocate(body, code);
   describe(function, state_->graph);

@@ -31,10 +31,12 @@ void Stackifier::run(ir::Body& body, const ir::Cfg& cfg, StackForm& form) {
   form_ = &form;
   count_uses(cfg);
   values_.assign(body.value_count());
+  next_write_.assign(body.variables.size(), kNone);
   form.items.clear();
   form.blocks.resize(body.blocks.size());
   for (const BlockId block : cfg.order.nodes()) {
     survey(block);
+    find_deadlines(body.blocks[block]);
     order_block(block);
   }
 }
@@ -95,6 +97,31 @@ void Stackifier::survey(BlockId block) {
     values_[operand].waiting += values_[operand].block == block ? 1 : 0;
 }
 
+// In `c = load p; p = p + 1; switch c`, moving the load would keep both values of p alive, and cost a copy.
+void Stackifier::find_deadlines(const ir::Block& block) {
+  if (block.edges.empty()) return;
+  bool any = false;
+  for (std::uint32_t index = size_of(block.code); index-- > 0;) {
+    const ir::Value value = block.code[index];
+    ValueState& state = values_[value];
+    for (const ir::Value operand : any ? body_->operands(value) : std::span<ir::Value>()) {
+      const std::uint32_t variable = (*body_)[operand].variable;
+      if (variable != kNone) state.deadline = std::min(state.deadline, next_write_[variable]);
+    }
+    const std::uint32_t variable = (*body_)[value].variable;
+    if (variable != kNone && form_->uses[value] > state.waiting) next_write_[variable] = index, any = true;
+  }
+  if (!any) return;
+  for (const ir::Value value : block.code) {
+    ValueState& state = values_[value];
+    for (const ir::Value operand : body_->operands(value)) {
+      const ValueState& inner = values_[operand];
+      if (inner.block == block_ && inner.deadline > state.index) state.deadline = std::min(state.deadline, inner.deadline);
+    }
+    if ((*body_)[value].variable != kNone) next_write_[(*body_)[value].variable] = kNone;
+  }
+}
+
 void Stackifier::order_block(BlockId block) {
   const ir::Block& at = body_->blocks[block];
   std::vector<Item>& items = form_->items;
@@ -146,6 +173,7 @@ bool Stackifier::can_move_here(const ValueState& state) {
     while (end > state.index + 1 && (unplaced_[end - 1] >> bit & 1) == 0) --end;
     return end > state.index + 1;
   };
+  if (state.deadline != kNone && unplaced_[state.deadline] != 0) return false;
   if (state.effects == ir::kPure || !lies_between(std::countr_zero(kUnplaced))) return true;
   for (unsigned conflicts = conflicts_of(state.effects); conflicts != 0; conflicts &= conflicts - 1) {
     if (lies_between(std::countr_zero(conflicts))) return false;

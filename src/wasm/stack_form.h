@@ -50,6 +50,7 @@ class Stackifier {
     std::uint32_t index = 0;    // in its block's code
     std::uint32_t waiting = 0;  // its uses in that block that are not placed yet
     ir::Effects effects = 0;    // of its whole expression
+    std::uint32_t deadline = kNone;  // the next instruction to replace a variable that its expression reads
   };
 
   struct ParamPlace {
@@ -59,6 +60,7 @@ class Stackifier {
 
   void count_uses(const ir::Cfg& cfg);
   void survey(BlockId block);
+  void find_deadlines(const ir::Block& block);
   void order_block(BlockId block);
   void place_operands(std::span<const ir::Value> operands);
   void place_instruction(ir::Value value);
@@ -69,6 +71,7 @@ class Stackifier {
   ir::ValueMap<ValueState> values_;
   ir::ValueMap<ParamPlace> params_;
   std::vector<ir::Value> pending_;
+  std::vector<std::uint32_t> next_write_;  // by variable; kNone between blocks
 
   // A block is ordered from its end backwards.
   BlockId block_ = 0;

@@ -166,7 +166,6 @@ TEST_CASE("a switch with a table is its loop's dispatcher") {
     const Plan plan = checked_plan(graph, {.irreducible = Irreducible::Dispatch});
     return count(plan, StepKind::BrTable) + count(plan, StepKind::BrTableLabel);
   };
-  CHECK(tables_in({{1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 4}, {}}) == 1);
   CHECK(tables_in({{1, 2, 3, 4}, {2}, {3}, {1, 4}, {}}) == 1);
   CHECK(tables_in({{1, 2, 3, 4}, {5}, {5}, {5, 4}, {}, {1, 6}, {2, 3}}) == 1);
 }

@@ -1,27 +1,42 @@
-// A state machine with no pattern to it: each state has two arbitrary successors, one much the likelier.
+// A state machine with no pattern to it: each state has two arbitrary successors, one much the likelier. It comes
+// in two forms: with one way in, and resumable in every state.
 import { seeded } from './machine.mjs';
+import { resumable } from './resumable.mjs';
 
 const COUNT = 24;
 const random = seeded(5);
 const states = Array.from({ length: COUNT }, (_, i) => `state ${i}`);
-
-const stateBlocks = (id, i) => [
-  {
-    id,
-    code: ['c = i32.load8_u p', 'p = i32.add p 1', 'sum = i32.rotl sum 1', `sum = i32.add sum ${i}`],
-    if: 'i32.gt_u c 1',
-    then: states[(i + 1 + random(3)) % COUNT],
-    else: `${id} turns`,
-  },
-  { id: `${id} turns`, if: 'c', then: states[random(COUNT)], else: 'done' },
+const steps = states.map((id, i) => ({
+  code: ['sum = i32.rotl sum 1', `sum = i32.add sum ${i}`],
+  if: 'i32.gt_u c 1',
+  then: states[(i + 1 + random(3)) % COUNT],
+  else: `${id} turns`,
+}));
+const others = [
+  ...states.map((id) => ({ id: `${id} turns`, if: 'c', then: states[random(COUNT)], else: 'done' })),
+  { id: 'done', return: ['sum'] },
 ];
 
-export default {
+function input(size) {
+  const next = seeded(6);
+  return [...Array.from({ length: size }, () => 1 + next(100)), 0];
+}
+
+const READ = ['c = i32.load8_u p', 'p = i32.add p 1'];
+
+export const automaton = {
   name: 'automaton',
-  blocks: [{ id: 'start', code: ['sum = 0'], goto: states[0] }, ...states.flatMap(stateBlocks), { id: 'done', return: ['sum'] }],
+  blocks: [
+    { id: 'start', code: ['sum = 0'], goto: states[0] },
+    ...steps.map((step, i) => ({ ...step, id: states[i], code: [...READ, ...step.code] })),
+    ...others,
+  ],
   states,
-  input(size) {
-    const next = seeded(6);
-    return [...Array.from({ length: size }, () => 1 + next(100)), 0];
-  },
+  input,
+};
+
+export const resumableAutomaton = {
+  name: 'resumable-automaton',
+  ...resumable(['sum'], Object.fromEntries(steps.map((step, i) => [states[i], step])), others),
+  input,
 };

@@ -1,10 +1,10 @@
-import automaton from './automaton.mjs';
+import { automaton, resumableAutomaton } from './automaton.mjs';
 import interpreter from './interpreter.mjs';
 import lexer from './lexer.mjs';
 import { INPUT, STATE } from './machine.mjs';
 import { coroutine, parser } from './resumable.mjs';
 
-export const KERNELS = [lexer, interpreter, coroutine, parser, automaton];
+export const KERNELS = [lexer, interpreter, coroutine, parser, automaton, resumableAutomaton];
 
 /** Loads a compiled kernel with its input. Each call of the result does the whole work, and gives its checksum. */
 export function prepare(kernel, wasm, size, imports = {}) {

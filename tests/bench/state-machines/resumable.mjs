@@ -1,9 +1,9 @@
-// Two machines that take their input in chunks. Where it runs out they save their variables and return, and the
+// Machines that take their input in chunks. Where it runs out they save their variables and return, and the
 // next call resumes in that state.
 import { STATE, codesOf, onEach, seeded } from './machine.mjs';
 
 /** `states` maps each state to the block that runs once it has read a byte into `c`. */
-function resumable(variables, states, others) {
+export function resumable(variables, states, others) {
   const ids = Object.keys(states);
   const slots = ['resume', ...variables].map((name, i) => [name, `offset=${STATE + 4 * i} 0`]);
   const stateBlocks = (id, number) => [

@@ -1,0 +1,63 @@
+import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { profileOf } from '../../../examples/profile.mjs';
+import { output, run } from '../../cli/reloop.mjs';
+import { codeBytes, execute, scratch } from '../measure.mjs';
+import { KERNELS, prepare } from '../state-machines/kernels.mjs';
+import { asLoopAndSwitch, moduleOf } from '../state-machines/machine.mjs';
+import { CLANG_FLAGS, asC, throughBinaryen } from '../state-machines/peers.mjs';
+
+export const title = 'State machines';
+export const method = 'Milliseconds for 500,000 steps, the fastest of 40 runs taken in turn, in each tier of V8; and code bytes. ' +
+  'reloop runs at `-O2`, and `split` may copy 5,000 blocks. LLVM is `clang-19 -O2` on the same graph as C with `goto`; ' +
+  "Binaryen is its Relooper and then `-O2`, from npm. The last column is `auto` on the machine as `loop { switch }`.";
+
+const TIERS = { TurboFan: ['--no-liftoff'], Liftoff: ['--liftoff', '--no-wasm-tier-up', '--no-wasm-dynamic-tiering'] };
+const TIMER = fileURLToPath(new URL('../state-machines/time.mjs', import.meta.url));
+
+function throughLlvm(blocks) {
+  writeFileSync(scratch('kernel.c'), asC(blocks));
+  // clang runs wasm-opt on its output if it finds one on the PATH.
+  const tools = execute('clang-19', ['-print-prog-name=clang']).stdout.trim().replace(/\/clang$/, '');
+  const args = [...CLANG_FLAGS, scratch('kernel.c'), '-o', '-'];
+  return execute(`${tools}/clang`, args, { env: { PATH: tools }, encoding: 'buffer' }).stdout;
+}
+
+function profiled(kernel, module) {
+  const work = prepare(kernel, output('compile', module, '--instrument'), 50_000);
+  work();
+  writeFileSync(scratch('profile.json'), profileOf(work));
+  return output('compile', module, '-O2', '--profile', scratch('profile.json'));
+}
+
+function builds(kernel, binaryen) {
+  const module = moduleOf(kernel.blocks);
+  const split = run(['compile', '-', '-O2', '--irreducible', 'split', '--max-copied-blocks', '5000'], module);
+  return {
+    LLVM: throughLlvm(kernel.blocks),
+    Binaryen: throughBinaryen(binaryen, kernel.blocks),
+    dispatch: output('compile', module, '-O2', '--irreducible', 'dispatch'),
+    split: split.status === 0 ? split.stdout : null,
+    auto: output('compile', module, '-O2'),
+    'auto, profiled': profiled(kernel, module),
+    'as a switch': output('compile', moduleOf(asLoopAndSwitch(kernel)), '-O2'),
+  };
+}
+
+export async function measure() {
+  const { default: binaryen } = await import('binaryen');
+  return KERNELS.flatMap((kernel) => {
+    const all = Object.entries(builds(kernel, binaryen));
+    const files = all.flatMap(([name, wasm]) => (wasm ? [scratch(`${name}.wasm`)] : []));
+    for (const [name, wasm] of all) if (wasm) writeFileSync(scratch(`${name}.wasm`), wasm);
+    const row = (what, cells) => ({
+      kernel: `${kernel.name}, ${what}`,
+      ...Object.fromEntries(all.map(([name, wasm]) => [name, wasm ? cells.shift() : 'over budget'])),
+    });
+    const times = (flags) => JSON.parse(execute(process.execPath, [...flags, TIMER, kernel.name, ...files]).stdout);
+    return [
+      ...Object.entries(TIERS).map(([tier, flags]) => row(tier, times(flags).map((ms) => ms.toFixed(2)))),
+      row('bytes', files.map(codeBytes)),
+    ];
+  });
+}

@@ -1,0 +1,72 @@
+// Random state machines in the forms that compilers write them: with jumps, or as a loop round a switch or a chain
+// of tests; perhaps resumable, with a shared latch, or with code before the dispatch.
+import { Random } from './random.mjs';
+
+/** The interpreter branches on variables alone. */
+function withPlainTest(block) {
+  const key = 'if' in block ? 'if' : 'switch';
+  if (!block[key]?.includes(' ')) return block;
+  return { ...block, code: [...(block.code ?? []), `t = ${block[key]}`], [key]: 't' };
+}
+
+function machine(random, name) {
+  const count = 2 + random.below(7);
+  const first = random.pick([0, 0, 5, -2]);
+  const any = () => random.below(count);
+  const usesJumps = random.chance(30);
+  const back = random.pick(['head', 'latch']);
+  const shared = random.list(count, () => `state ${any()}`);
+
+  const go = (id, to) => (usesJumps ? { id, goto: `state ${to}` } : { id, code: [`s = ${first + to}`], goto: back });
+  const transition = (id) =>
+    random.choose(
+      [5, () => go(id, any())],
+      [1, () => ({ id, goto: back })],
+      [1, () => ({ id, code: ['c = i32.and a 1', `s = select ${first + any()} ${first + any()} c`], goto: back })],
+      [1, () => ({ id, code: ['c = i32.and a 2', `s = select s ${first + any()} c`], goto: back })],
+      [1, () => ({ id, code: [`s = i32.rem_u a ${count + 1}`], goto: back })],
+      [usesJumps ? 5 : 0, () => ({ id, switch: `i32.rem_u a ${count + 1}`, cases: shared, default: 'done' })],
+    );
+  const state = (i) => [
+    { id: `state ${i}`, code: ['fuel = i32.add fuel 1'], if: 'i32.gt_u fuel 40', then: 'done', else: `work ${i}` },
+    {
+      id: `work ${i}`,
+      code: [`call log ${i}`, `a = i32.mul a ${2 * random.below(50) + 3}`, random.pick(['b = i32.add b s', 'b = a', 'a = i32.xor a b'])],
+      if: `i32.and a ${16 << random.below(8)}`,
+      then: `left ${i}`,
+      else: `right ${i}`,
+    },
+    transition(`left ${i}`),
+    transition(`right ${i}`),
+  ];
+  const cases = Object.fromEntries(random.list(count, (i) => [first + i, `state ${i}`]));
+  const tests = random.list(count, (i) => ({
+    id: i === 0 ? 'dispatch' : `test ${i}`,
+    if: `i32.eq s ${first + i}`,
+    then: `state ${i}`,
+    else: i + 1 < count ? `test ${i + 1}` : 'done',
+  }));
+  const blocks = [
+    { id: 'start', code: [random.pick([`s = ${first}`, `s = i32.rem_u a ${count + 2}`]), 'a = i32.or a 1'], goto: random.pick(['head', 'resume']) },
+    { id: 'resume', switch: 's', cases, default: 'done' },
+    { id: 'latch', code: random.pick([[], ['b = i32.rotl b 1']]), goto: 'head' },
+    { id: 'head', ...random.pick([{ goto: 'dispatch' }, { code: ['b = i32.add b 1'], if: 'i32.eq b 7', then: 'done', else: 'dispatch' }]) },
+    ...(random.chance(60) ? [{ id: 'dispatch', switch: 's', cases, default: 'done' }] : tests),
+    ...random.list(count, state).flat(),
+    { id: 'done', return: ['s', 'b'] },
+  ];
+  const locals = ['b', 'c', 's', 't', 'fuel'].map((local) => `${local}: i32`);
+  return { name, export: true, params: ['a: i32'], results: ['i32', 'i32'], locals, blocks: blocks.map(withPlainTest) };
+}
+
+export function generateMachines(seed, count) {
+  const random = new Random(seed);
+  return {
+    functions: [{ name: 'log', import: ['env', 'log'], params: ['i32'] }, ...random.list(count, (i) => machine(random, `f${i}`))],
+    memories: [{ name: 'memory', min: 1, export: true }],
+    globals: [],
+    tables: [{ name: 'table', type: 'funcref', min: 0 }],
+    elements: [],
+    data: [],
+  };
+}

@@ -1,0 +1,133 @@
+// Irreducible loops at -O2: threaded jumps, shared tables, profiles and branch hints.
+import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+
+import { profileOf } from '../../examples/profile.mjs';
+import { KERNELS, prepare } from '../bench/state-machines/kernels.mjs';
+import { asLoopAndSwitch, moduleOf } from '../bench/state-machines/machine.mjs';
+import { compile } from './programs/configurations.mjs';
+import { generateMachines } from './programs/machines.mjs';
+import { observeInterpreted, observeWasm } from './programs/observe.mjs';
+import { instantiate, run, serve } from './reloop.mjs';
+
+const folder = mkdtempSync(join(tmpdir(), 'reloop-profile-'));
+after(() => rmSync(folder, { recursive: true }));
+
+const kernel = (name) => KERNELS.find((one) => one.name === name);
+const text = (input, ...flags) => String(compile(input, [...flags, '--emit', 'wat']));
+const occurrences = (wat, word) => wat.split(/\s+/).filter((one) => one === word).length;
+const graphOf = (input, ...flags) => JSON.parse(compile(input, [...flags, '--emit', 'cfg'])).functions[0].blocks;
+const hintsOf = (wasm) =>
+  WebAssembly.Module.customSections(new WebAssembly.Module(wasm), 'metadata.code.branch_hint').map((one) => [...new Uint8Array(one)]);
+
+test('random state machines run as their graphs do', () => {
+  const configurations = [
+    ['-O0', '--irreducible', 'dispatch'],
+    ['-O0', '--growth-budget', '0.3'],
+    ['--passes', 'thread-jumps'],
+    ['--passes', 'constants,simplify-cfg,thread-jumps,thread-jumps', '--algorithm', 'classic'],
+    ['-O1'],
+    ['-O2'],
+    ['-O2', '--irreducible', 'dispatch'],
+    ['-O2', '--growth-budget', '3'],
+  ];
+  for (let seed = 0; seed < Number(process.env.SEEDS ?? 2); seed++) {
+    const module = generateMachines(seed, 60);
+    const expected = observeInterpreted(module);
+    for (const flags of configurations) {
+      assert.deepEqual(observeWasm(module, compile(module, flags)), expected, `seed ${seed}, ${flags.join(' ')}`);
+    }
+  }
+});
+
+for (const one of KERNELS) {
+  test(`the ${one.name} as a loop round a switch loses its state, and gives the same`, () => {
+    const looped = moduleOf(asLoopAndSwitch(one));
+    const result = (module, ...flags) => prepare(one, compile(module, flags), 5000)();
+    assert.equal(result(looped, '-O2'), result(looped, '-O0'));
+    assert.equal(result(moduleOf(one.blocks), '-O2'), result(looped, '-O0'));
+    const switches = (blocks) => blocks.filter((block) => 'switch' in block).length;
+    assert.equal(switches(graphOf(looped, '--passes', 'thread-jumps')), switches(one.blocks));
+  });
+}
+
+test('threaded code and a resuming switch each need one br_table', () => {
+  for (const name of ['interpreter', 'coroutine', 'resumable-automaton']) {
+    assert.equal(occurrences(text(moduleOf(kernel(name).blocks), '-O2', '--irreducible', 'dispatch'), 'br_table'), 1, name);
+  }
+});
+
+test('a hot cycle gets a loop of its own, within the growth budget', () => {
+  const COUNT = 12;
+  const state = (_, i) => ({
+    id: i,
+    code: ['n = i32.mul n n', `n = i32.add n ${i}`],
+    if: 'n',
+    then: i < 2 ? { to: 1 - i, weight: 1000 } : (i + 1) % COUNT,
+    else: (i + 5) % COUNT,
+  });
+  const start = { id: 'start', switch: 'n', cases: [...Array(COUNT).keys()], default: 0 };
+  const module = { params: ['n: i32'], blocks: [start, ...Array.from({ length: COUNT }, state)] };
+  const [plain, grown] = ['0', '0.15'].map((budget) => ['-O0', '--growth-budget', budget]);
+  assert.equal(occurrences(text(module, ...plain), 'loop'), 1);
+  assert.equal(occurrences(text(module, ...grown), 'loop'), 2);
+  assert.ok(compile(module, grown).length < 1.15 * compile(module, plain).length);
+});
+
+const countdown = (step) => ({
+  name: 'run',
+  params: ['n: i32'],
+  blocks: [
+    { id: 'loop', code: [`n = i32.sub n ${step}`], if: 'n', then: 'loop', else: 'done' },
+    { id: 'done', return: [] },
+  ],
+});
+
+function profileOfCountdown() {
+  const exports = instantiate(compile(countdown(1), ['--instrument', '-O2']));
+  exports.run(100);
+  return profileOf({ exports });
+}
+
+test('a profile counts each edge, and comes back as weights', () => {
+  const profile = profileOfCountdown();
+  assert.deepEqual(JSON.parse(profile).counts, [99, 1]);
+  writeFileSync(join(folder, 'profile.json'), profile);
+  const branch = graphOf(countdown(1), '--profile', join(folder, 'profile.json')).find((block) => 'if' in block);
+  assert.equal(branch.then.weight, 99);
+  const [{ output }] = serve([{ command: 'compile', input: countdown(1), options: { profile } }]);
+  assert.equal(hintsOf(Buffer.from(output, 'base64')).length, 1);
+});
+
+test('a profile with more counts than one getter holds is read whole', () => {
+  const blocks = Array.from({ length: 2500 }, (_, i) => ({ id: i, if: `i32.eq n ${i}`, then: 2500, else: i + 1 }));
+  const exports = instantiate(compile({ params: ['n: i32'], blocks: [...blocks, { id: 2500, return: [] }] }, ['--instrument']));
+  exports.main(2499);
+  assert.deepEqual(JSON.parse(profileOf({ exports })).counts, [...Array(2499).fill([0, 1]).flat(), 1, 0]);
+});
+
+test('a profile from other code, or a broken one, is refused', () => {
+  const refusal = (input, profile) => {
+    writeFileSync(join(folder, 'other.json'), profile);
+    const { status, stderr } = run(['compile', '-', '--profile', join(folder, 'other.json')], input);
+    assert.equal(status, 1);
+    return stderr;
+  };
+  assert.match(refusal(countdown(2), profileOfCountdown()), /from other code/);
+  assert.match(refusal(countdown(1), '{"fingerprint": "1",\n"counts": [-1]}'), /in the profile, line 2.*'-1'/);
+});
+
+test('branch hints are written from weights, point at the branch, and survive a rewrite', () => {
+  assert.deepEqual(hintsOf(compile(countdown(1), [])), []);
+  for (const [side, hint] of [['then', 1], ['else', 0]]) {
+    const weighted = countdown(1);
+    weighted.blocks[0][side] = { to: weighted.blocks[0][side], weight: 100 };
+    const wasm = compile(weighted, []);
+    // No locals, `loop`, local.get, i32.const, i32.sub and local.tee come before the br_if.
+    assert.deepEqual(hintsOf(wasm), [[1, 0, 1, 10, 1, hint]]);
+    assert.deepEqual(hintsOf(compile(wasm, [])), hintsOf(wasm));
+  }
+});
