@@ -11,7 +11,7 @@ namespace {
 
 bool apply_rule(Rewriter& rewriter, Value inst) {
   const Op op = rewriter.body[inst].op;
-  if (op == Op::Select || op == Op::SelectTyped) return simplify_select(rewriter, inst);
+  if (op == Op::Select) return simplify_select(rewriter, inst);
   if (op >= Op::I32Load && op <= Op::I64Store32) return simplify_access(rewriter, inst);
   if (op < Op::I32Eqz || op > Op::I64Extend32S) return false;
   const std::span<const Value> operands = rewriter.body.operands(inst);

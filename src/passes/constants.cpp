@@ -96,7 +96,7 @@ class ConstantPropagation {
           !global.is_mutable && global.init.size() == 1 && ir::is_constant(global.init[0].op);
       return is_fixed ? body_.constant(global.init[0]) : Value::None;
     }
-    if (op == Op::Select || op == Op::SelectTyped) {
+    if (op == Op::Select) {
       const Value first = constant_of(operands[0]);
       const Value second = constant_of(operands[1]);
       const Value condition = constant_of(operands[2]);

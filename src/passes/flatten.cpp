@@ -73,10 +73,8 @@ class Flattener {
     for (std::size_t i = 0; i < others.size(); ++i) {
       if (joined.args[i] == others[i]) continue;
       const ir::Inst param = body_[body_.blocks[joined.to].params[i]];
-      const ir::Operation select = ir::is_reference(param.type)
-                                       ? ir::Operation::of(Op::SelectTyped, index_of(param.type))
-                                       : ir::Operation::of(Op::Select);
-      joined.args[i] = body_.make(select, param.type, {joined.args[i], others[i], block.operands[0]});
+      joined.args[i] = body_.make(ir::Operation::of(Op::Select), param.type,
+                                  {joined.args[i], others[i], block.operands[0]});
       body_[joined.args[i]].variable = param.variable;
       block.code.push_back(joined.args[i]);
     }
