@@ -9,6 +9,7 @@
 #include "ir/cfg.h"
 #include "ir/ssa.h"
 #include "ir/verify.h"
+#include "ir/weight.h"
 
 namespace reloop::builder {
 namespace {
@@ -161,7 +162,7 @@ void FunctionState::set(Handle variable, Handle value) {
 }
 
 ir::Edge FunctionState::make_edge(const Edge& edge) {
-  ir::Edge made{resolve(edge.to.handle, Kind::Block, "an edge"), edge.weight};
+  ir::Edge made{resolve(edge.to.handle, Kind::Block, "an edge"), ir::capped_weight(edge.weight)};
   if (made.to == 0) fail("an edge leads to the entry");
   if (!std::isfinite(edge.weight) || edge.weight < 0)
     fail("the weight of an edge must be finite and not negative");

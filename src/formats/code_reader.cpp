@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/literals.h"
+#include "ir/weight.h"
 
 namespace reloop::formats {
 
@@ -128,7 +129,7 @@ void CodeReader::read_terminator(const Outline::Block& block, ir::Block& out) {
   }
   out.edges.reserve(block.end_edge - block.first_edge);
   for (const Outline::Edge& edge : outline_->edges_of(block)) {
-    out.edges.push_back({edge.to + shift_, edge.weight});
+    out.edges.push_back({edge.to + shift_, ir::capped_weight(edge.weight)});
     const std::vector<ir::Value>& params = code_.body.blocks[edge.to + shift_].params;
     std::vector<ir::Value>& args = out.edges.back().args;
     args.reserve(params.size());

@@ -22,8 +22,7 @@ std::string spell_types(const char* keyword, const std::vector<ir::Type>& types)
 
 std::string spell_weight(float weight) {
   std::uint32_t bits = 0;
-  const float finite = std::min(3e38F, weight);
-  std::memcpy(&bits, &finite, sizeof bits);
+  std::memcpy(&bits, &weight, sizeof bits);
   return ir::spell_constant(ir::Operation::of(ir::Op::F32Const, bits));
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "ir/weight.h"
 #include "support/wasm_limits.h"
 
 namespace reloop::wasm {
@@ -238,7 +239,7 @@ class SwitchLowering {
         edge = size_of(at.edges);
         at.edges.push_back({edges_[run.edge].to, 0, edges_[run.edge].args});
       }
-      at.edges[edge].weight = capped(at.edges[edge].weight + run.weight);
+      at.edges[edge].weight = ir::capped_weight(at.edges[edge].weight + run.weight);
       for (std::uint64_t i = distance(base, run.low); i <= distance(base, run.high); ++i)
         at.cases.push_back({i, edge});
     }
@@ -246,12 +247,11 @@ class SwitchLowering {
     add_edge(at, otherwise);
   }
 
-  static float capped(double weight) { return static_cast<float>(std::min(weight, 1e30)); }
-
   // Made-up weights would hide from the engine that there are none.
   void add_edge(ir::Block& block, const Edge& edge) const {
     block.edges.push_back(
-        {edge.to, is_weighted_ || block.exit == ir::Exit::Switch ? capped(edge.weight) : 1, edge.args});
+        {edge.to, is_weighted_ || block.exit == ir::Exit::Switch ? ir::capped_weight(edge.weight) : 1,
+         edge.args});
   }
 
   Value subtract(BlockId block, std::int64_t amount) {
