@@ -28,11 +28,17 @@ IteratedFrontier::IteratedFrontier(const Cfg& cfg, const graph::Dominators& domi
   while (leaves_ < depths.size()) leaves_ *= 2;
   least_.assign(std::size_t{2} * leaves_, kNone);
   std::copy(depths.begin(), depths.end(), least_.begin() + leaves_);
-  for (std::uint32_t node = leaves_; node-- > 1;)
+  deepest_.assign(least_.size(), 0);
+  for (std::uint32_t edge = 0; edge < targets_.size(); ++edge)
+    deepest_[leaves_ + edge] = tree.depth(targets_[edge]);
+  for (std::uint32_t node = leaves_; node-- > 1;) {
     least_[node] = std::min(least_[2 * node], least_[2 * node + 1]);
+    deepest_[node] = std::max(deepest_[2 * node], deepest_[2 * node + 1]);
+  }
 }
 
-std::span<const BlockId> IteratedFrontier::of(std::span<const BlockId> blocks) {
+std::span<const BlockId> IteratedFrontier::of(std::span<const BlockId> blocks, std::uint32_t least_depth) {
+  least_depth_ = least_depth;
   frontier_.clear();
   for (const BlockId block : blocks) search(block);
   for (std::size_t i = 0; i < frontier_.size(); ++i) search(frontier_[i]);
@@ -57,15 +63,15 @@ void IteratedFrontier::search(BlockId block) {
 void IteratedFrontier::take_edges_below(std::uint32_t node, std::uint32_t depth) {
   for (std::uint32_t at = node; least_[node] <= depth;) {
     std::uint32_t least = kNone;
-    if (at < leaves_) {
+    const bool is_wanted = deepest_[at] >= least_depth_;
+    if (is_wanted && at < leaves_) {
       least = std::min(least_[2 * at], least_[2 * at + 1]);
       if (least <= depth) {
         at = 2 * at + (least_[2 * at] <= depth ? 0 : 1);
         continue;
       }
-    } else if (const BlockId to = targets_[at - leaves_]; !in_frontier_[to]) {
-      in_frontier_[to] = true;
-      frontier_.push_back(to);
+    } else if (is_wanted && !in_frontier_[targets_[at - leaves_]]) {
+      in_frontier_[frontier_.emplace_back(targets_[at - leaves_])] = true;
     }
     undo_.emplace_back(at, std::exchange(least_[at], least));
     at /= 2;

@@ -14,8 +14,9 @@ class IteratedFrontier {
   IteratedFrontier(const Cfg& cfg, const graph::Dominators& dominators,
                    const graph::DominatorPreorder& preorder);
 
-  // Valid until the next call.
-  std::span<const BlockId> of(std::span<const BlockId> blocks);
+  // Without the blocks that are less than `least_depth` deep in the dominator tree, and what only those would
+  // add. Valid until the next call.
+  std::span<const BlockId> of(std::span<const BlockId> blocks, std::uint32_t least_depth);
 
  private:
   void search(BlockId block);
@@ -28,6 +29,8 @@ class IteratedFrontier {
   std::uint32_t leaves_ = 1;
   std::vector<std::uint32_t>
       least_;  // the segment tree: the least depth of a block whose frontier has the edge
+  std::vector<std::uint32_t> deepest_;  // another, of the greatest depth of an edge's target
+  std::uint32_t least_depth_ = 0;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> undo_;
   std::vector<BlockId> frontier_;
   std::vector<bool> in_frontier_;

@@ -47,7 +47,7 @@ class MergePointFinder {
       return live_;
     }
     if (!frontier_) frontier_.emplace(cfg_, dominators_, preorder_);
-    return frontier_->of(writers);
+    return frontier_->of(writers, least_live_depth(variable));
   }
 
  private:
@@ -61,6 +61,21 @@ class MergePointFinder {
     blocks.fill(variables, [&](const auto& add) {
       for (const auto& [variable, block] : pairs) add(variable, block);
     });
+  }
+
+  // A variable that is written in a block above all its readers is live only below that block.
+  [[nodiscard]] std::uint32_t least_live_depth(std::uint32_t variable) const {
+    const graph::Ancestry& tree = dominators_.tree();
+    BlockId above = dominators_.immediate(readers_[variable][0]);
+    for (const BlockId reader : readers_[variable]) {
+      if (reader == 0) return 0;
+      above = tree.common_ancestor(above, dominators_.immediate(reader));
+    }
+    std::uint32_t depth = 0;
+    for (const BlockId writer : writers_[variable]) {
+      if (preorder_.dominates(writer, above)) depth = std::max(depth, tree.depth(writer) + 1);
+    }
+    return depth;
   }
 
   // Fills live_ with the blocks that the variable is live into, unless they are many for its accesses.

@@ -2,8 +2,10 @@
 // provisional value. It becomes a block parameter only if something reads it and it merges different values.
 #include "ir/ssa.h"
 
+#include <optional>
 #include <utility>
 
+#include "ir/funnels.h"
 #include "ir/merge_points.h"
 
 namespace reloop::ir {
@@ -16,6 +18,9 @@ class SsaBuilder {
     preorder_.compute(cfg_.graph, cfg_.order, dominators_);
     merged_ = find_merge_points(body, cfg_, dominators_, preorder_);
   }
+
+  // If it does, this builder is out of date.
+  bool add_funnels() { return ir::add_funnels(body_, cfg_, merged_); }
 
   void run() {
     current_.reserve(body_.variables.size());
@@ -208,7 +213,10 @@ class SsaBuilder {
 
 void build_ssa(Body& body) {
   remove_unreachable_blocks(body);
-  SsaBuilder(body).run();
+  std::optional<SsaBuilder> builder(std::in_place, body);
+  if (builder->add_funnels()) builder.emplace(body);
+  builder->run();
+  builder.reset();
   body.compact();
 }
 

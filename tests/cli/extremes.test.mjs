@@ -1,0 +1,68 @@
+// Programs at the limits of engines: their output loads in V8 and is right, or the error names the function.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setFlagsFromString } from 'node:v8';
+import { hostile, hugeSwitch, leave, main, moduleOf, oneBlock, times } from '../bench/hostile.mjs';
+import { instantiate, output, run } from './reloop.mjs';
+
+// V8's optimising compiler takes minutes over such functions, and Node would wait for it.
+setFlagsFromString('--no-wasm-dynamic-tiering');
+setFlagsFromString('--no-wasm-tier-up');
+
+const load = (input, step, ...options) => instantiate(output('compile', input, ...options), { host: { step } }).main;
+
+test('a switch with more cases than a br_table may have', () => {
+  const dense = load(hugeSwitch(70_000, 'i32', (i) => i, 7), (target) => target);
+  for (const value of [0, 1, 65_515, 65_516, 65_520, 69_999]) assert.equal(dense(value, -1), value % 7);
+  assert.equal(dense(70_000, -1), -1);
+  const sparse = load(hugeSwitch(70_000, 'i64', (i) => i * i * 31, 7), (target) => target);
+  for (const i of [0n, 1n, 40_000n, 69_999n]) {
+    assert.deepEqual([sparse(i * i * 31n, -1), sparse(i * i * 31n + 1n, -1)], [Number(i % 7n), -1]);
+  }
+});
+
+test('more temporaries than there may be locals', () => {
+  let calls = 0;
+  assert.equal(load(hostile['one block: temporaries'](120_000), () => ++calls % 1000 + 3)(0), 9);
+  assert.equal(calls, 60_000);
+});
+
+test('passes do not keep more values than there may be locals', () => {
+  const once = times(51_000, (i) => [`x = i32.mul n ${2 * i + 1}`, 'call step x']).flat();
+  let sum = 0;
+  load(oneBlock([...once, ...once]), (x) => (sum += x), '-O2')(1);
+  assert.equal(sum, 2 * 51_000 ** 2);
+});
+
+test('a function that no engine would take is refused by name', () => {
+  const refusal = (code) => run(['compile', '-', '-o', '/dev/null', '-O0'], oneBlock(code));
+  const crowded = refusal([...times(51_000, (i) => `x${i} = call step n`), ...times(102_000, (i) => `call step x${i % 51_000}`)]);
+  assert.match(crowded.stderr, /function 'main'.*50000 locals/);
+  const long = refusal(['v = v128.const i64x2 1 2', ...times(340_000, () => 'v128.store 0 v')]);
+  assert.match(long.stderr, /function 'main'.*7654321/);
+  assert.deepEqual([crowded.status, long.status], [1, 1]);
+});
+
+for (const level of ['-O0', '-O2']) {
+  test(`a thousand edges that each bring their own variable meet rightly at ${level}`, () => {
+    const cases = [999, 0, 8, 999, 63, 64, 500, 1000];
+    const answers = cases.flatMap((one, i) => [one, 1 << i]);
+    const asked = [];
+    const result = load(hostile['a variable for each case'](10_000), (x) => (asked.push(x), answers.shift()), level)(0);
+    assert.deepEqual(asked.filter((_, i) => i % 2 === 1), [0, 0, 0, 1, 0, 0, 0]);
+    assert.equal(result, 0b1111110);
+
+    for (const exit of [0, 7, 8, 513, 999]) {
+      let calls = 0;
+      const expected = times(exit, (i) => 3 * i + 1).reduce((a, b) => a ^ b, 0);
+      assert.equal(load(hostile['a variable for each early exit'](10_000), () => (calls === exit ? 0 : 3 * calls++ + 1), level)(0), expected);
+    }
+  });
+}
+
+test('weights whose sum is too large for a float', () => {
+  const heavy = (to) => ({ to, weight: 3e38 });
+  const blocks = [{ id: 0, switch: 'n', cases: [heavy(1), heavy(1)], default: 2 }, leave(1, ['n = call step 5']), leave(2)];
+  const input = moduleOf([main(blocks)]);
+  for (const form of [input, output('compile', input, '--emit', 'cfg')]) assert.deepEqual([0, 1, 2].map(load(form, (x) => x)), [5, 5, 2]);
+});
