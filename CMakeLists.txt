@@ -7,6 +7,7 @@ option(RELOOP_BUILD_EXAMPLES "Build the programs in examples/" ${PROJECT_IS_TOP_
 option(RELOOP_BUILD_BINARYEN "Build reloop::binaryen, if Binaryen is installed" ${PROJECT_IS_TOP_LEVEL})
 option(RELOOP_INSTALL "Add the rules that install and package reloop" ${PROJECT_IS_TOP_LEVEL})
 option(RELOOP_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(RELOOP_BUILD_FUZZERS "With the tests, build the fuzzers, which need clang and wabt" OFF)
 option(RELOOP_STRICT "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

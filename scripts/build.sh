@@ -30,7 +30,7 @@ build_with_tests() {
 }
 
 configure_sanitize() {
-  need "${build_packages[@]}" doctest-dev binaryen clang-19 libclang-rt-19-dev
+  need "${build_packages[@]}" doctest-dev binaryen wabt clang-19 libclang-rt-19-dev
   configure sanitize
 }
 

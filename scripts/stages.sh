@@ -1,6 +1,6 @@
 # Part of ./dev: the stages of `./dev test`, in order. Each is a function stage_NAME, run from the root.
 
-stages=(format layers unit cli package sanitize emscripten lint)
+stages=(format layers unit cli package sanitize fuzz emscripten lint)
 
 # The tests of the command line that also run under the sanitizers. The others would take too long there.
 sanitized_cli_tests=(tests/cli/modules.test.mjs tests/cli/malformed.test.mjs
@@ -52,6 +52,12 @@ stage_sanitize() {
   run_cli_tests sanitize "${sanitized_cli_tests[@]}" || status=$?
   wait "$unit"
   return "$status"
+}
+
+# The same inputs each time.
+stage_fuzz() {
+  build_fuzzers
+  for_each_fuzzer -seed=1 -runs=600
 }
 
 stage_emscripten() { build_emscripten reloop; }

@@ -6,6 +6,9 @@ target_link_libraries(unit_tests PRIVATE reloop::reloop doctest::doctest)
 add_test(NAME unit COMMAND unit_tests)
 
 include(library.cmake)
+if(RELOOP_BUILD_FUZZERS)
+  include(fuzz.cmake)
+endif()
 
 if(TARGET reloop::libbinaryen)
   add_executable(relooper_peer bench/relooper_peer.cpp)
