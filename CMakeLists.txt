@@ -53,6 +53,10 @@ if(NOT RELOOP_ENGINE_ONLY)
     set_target_properties(reloop_cli PROPERTIES OUTPUT_NAME reloop)
   endif()
 
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Browser.cmake)
+  endif()
+
   if(RELOOP_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -41,3 +41,11 @@ build_emscripten() {
   exclusively quietly emcmake cmake -S "$root" --preset emscripten
   build emscripten "$@"
 }
+
+# Builds the npm package in web/package, and the page in web/dist.
+build_web() {
+  build_emscripten reloop_browser
+  need_node_modules "$root/web"
+  install -D -m 644 "$root/build/emscripten/bin/reloop.wasm" "$root/web/package/dist/reloop.wasm"
+  exclusively quietly npm --prefix "$root/web" run build
+}

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
 const LAYERS = ['support', 'graph', 'structure', 'ir', 'dataflow', 'passes', 'wasm', 'formats', 'service',
-  'builder', 'cli', 'capi', 'binaryen'];
+  'builder', 'cli', 'capi', 'binaryen', 'browser'];
 // Folders of other projects' headers, and who may include them.
 const LIBRARIES = { nlohmann: ['formats', 'service'], CLI: ['cli'] };
 

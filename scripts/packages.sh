@@ -17,6 +17,7 @@ is_present() {
     emscripten) has_command em++ ;;
     lld-19) has_command wasm-ld-19 ;;
     llvm-19) has_command llvm-cov-19 ;;
+    chromium) has_command "${CHROMIUM:-chromium}" ;;
     time) [[ -x /usr/bin/time ]] ;;
     binaryen) has_command wasm-opt && has_header binaryen-c.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;

@@ -1,6 +1,6 @@
 # Part of ./dev: the stages of `./dev test`, in order. Each is a function stage_NAME, run from the root.
 
-stages=(format layers unit cli package sanitize fuzz emscripten lint)
+stages=(format layers unit cli package sanitize fuzz web lint)
 
 # The tests of the command line that also run under the sanitizers. The others would take too long there.
 sanitized_cli_tests=(tests/cli/modules.test.mjs tests/cli/malformed.test.mjs
@@ -60,7 +60,14 @@ stage_fuzz() {
   for_each_fuzzer -seed=1 -runs=600
 }
 
-stage_emscripten() { build_emscripten reloop; }
+# Also shows that the whole library compiles with Emscripten.
+stage_web() {
+  need chromium
+  build_with_tests reloop_cli
+  build_web
+  npm --prefix web --silent run check
+  run_cli_tests release web/tests/*.test.mjs
+}
 
 # clang-tidy reads the sanitizer build's commands, where each folder is one translation unit.
 stage_lint() {

@@ -46,26 +46,7 @@ std::string words_of(Json list) {
 std::string block_listing(const Outline::Block& block) {
   std::string text = block.param_count == 0 ? "\n" : " (" + words_of(block.params) + ")\n";
   for (const Json line : block.code.items()) text.append("  ").append(line.text()).append("\n");
-  switch (block.exit) {
-    case ir::Exit::Goto: return text;
-    case ir::Exit::If: text.append("  if ").append(block.operand.text()); break;
-    case ir::Exit::Switch: text.append("  switch ").append(block.operand.text()); break;
-    case ir::Exit::TailCall: text.append("  return ").append(block.operand.text()); break;
-    case ir::Exit::Return: text += "  return " + words_of(block.operand); break;
-    case ir::Exit::Unreachable: text += "  unreachable"; break;
-  }
-  return text + "\n";
-}
-
-std::string edge_title(const Outline& outline, const Outline::Block& block, std::uint32_t position) {
-  const std::span<const Outline::Edge> edges = outline.edges_of(block);
-  if (position >= edges.size()) return {};
-  std::string title;
-  if (block.exit == ir::Exit::If) title = position == 0 ? "then" : "else";
-  if (block.exit == ir::Exit::Switch)
-    title = position + 1 == edges.size() ? "default" : outline.case_text(block, position);
-  const std::string args = words_of(edges[position].args());
-  return args.empty() ? title : title + " (" + args + ")";
+  return block.exit == ir::Exit::Goto ? text : text + "  " + exit_text(block) + "\n";
 }
 
 void append_node(std::string& text, const Outline& outline, const structure::ShownNode& node,
@@ -79,6 +60,28 @@ void append_node(std::string& text, const Outline& outline, const structure::Sho
 }
 
 }  // namespace
+
+std::string exit_text(const Outline::Block& block) {
+  switch (block.exit) {
+    case ir::Exit::If: return "if " + std::string(block.operand.text());
+    case ir::Exit::Switch: return "switch " + std::string(block.operand.text());
+    case ir::Exit::TailCall: return "return " + std::string(block.operand.text());
+    case ir::Exit::Return: return "return " + words_of(block.operand);
+    case ir::Exit::Unreachable: return "unreachable";
+    default: return {};
+  }
+}
+
+std::string edge_title(const Outline& outline, const Outline::Block& block, std::uint32_t position) {
+  const std::span<const Outline::Edge> edges = outline.edges_of(block);
+  if (position >= edges.size()) return {};
+  std::string title;
+  if (block.exit == ir::Exit::If) title = position == 0 ? "then" : "else";
+  if (block.exit == ir::Exit::Switch)
+    title = position + 1 == edges.size() ? "default" : outline.case_text(block, position);
+  const std::string args = words_of(edges[position].args());
+  return args.empty() ? title : title + " (" + args + ")";
+}
 
 std::string write_shapes(const FunctionSource& source, const Outline& outline,
                          const structure::Explanation& shown) {

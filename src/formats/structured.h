@@ -25,6 +25,11 @@ std::string write_shapes(const FunctionSource& source, const Outline& outline,
 std::string write_dot(const FunctionSource& source, const Outline& outline,
                       const structure::Explanation& shown);
 
+// A block's terminator without its edges, which is nothing for a goto.
+std::string exit_text(const Outline::Block& block);
+// When a block's edge is taken, and what it passes.
+std::string edge_title(const Outline& outline, const Outline::Block& block, std::uint32_t position);
+
 // Starts a line. Indentation is capped, or deep nesting would make the text quadratic.
 inline std::string& indented(std::string& text, std::size_t depth) {
   constexpr std::size_t kDeepest = 32;

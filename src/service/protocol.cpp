@@ -31,42 +31,9 @@ std::string error_json(const Error& error) {
   return object.object();
 }
 
-std::string response_json(const std::string& id, Response response) {
-  JsonList object;
-  object.add("id", id);
-  if (!response.errors.empty()) {
-    JsonList all;
-    for (const Error& error : response.errors) all.add(error_json(error));
-    object.add("error", error_json(response.errors.front())).add("errors", all.array());
-  } else if (response.kind == OutputKind::Json) {
-    response.output.erase(std::remove(response.output.begin(), response.output.end(), '\n'),
-                          response.output.end());
-    object.add("output", response.output);
-  } else if (response.kind == OutputKind::Binary) {
-    object.add("output", "\"" + formats::to_base64(response.output) + "\"");
-  } else {
-    object.add_string("output", response.output);
-  }
-  if (response.errors.empty()) object.add("stats", stats_json(response.stats));
-  if (!response.log.empty()) object.add_string("log", response.log);
-  JsonList warnings;
-  for (const std::string& warning : response.warnings) warnings.add(formats::json_string(warning));
-  if (!warnings.empty()) object.add("warnings", warnings.array());
-  return object.object();
-}
-
 std::string id_json(Json id) {
   if (id.is_container()) id.fail("an 'id' is a string or a number");
   return !id ? "null" : id.is(JsonKind::String) ? formats::json_string(id.text()) : std::string(id.text());
-}
-
-const Command& command_named(Json name) {
-  std::vector<std::string_view> known;
-  for (const Command& command : all_commands()) {
-    if (command.name == name.string()) return command;
-    known.push_back(command.name);
-  }
-  name.fail("unknown command " + quote(name.text()), name.text(), formats::nearest(name.text(), known));
 }
 
 // As the command line would spell it.
@@ -105,11 +72,7 @@ Response run_json(Json object, std::string_view text, const Options& defaults) {
     version.fail("this reloop reads requests of version 1, not " + std::string(version.text()));
   Request request{
       &command_named(formats::required(command, object, "a request", "command")), text, {}, defaults};
-  formats::NameIndex given;
-  for (const Json key : options.keys()) {
-    if (!given.add(key.text())) key.fail("the option " + quote(key.text()) + " is given twice", key.text());
-    if (key.text() != "comment") apply_option(key, request);
-  }
+  read_options(options, request);
 
   std::optional<std::string> bytes;
   if (!formats::required(input, object, "a request", "input").is(JsonKind::String)) {
@@ -125,6 +88,47 @@ Response run_json(Json object, std::string_view text, const Options& defaults) {
 }
 
 }  // namespace
+
+const Command& command_named(Json name) {
+  std::vector<std::string_view> known;
+  for (const Command& command : all_commands()) {
+    if (command.name == name.string()) return command;
+    known.push_back(command.name);
+  }
+  name.fail("unknown command " + quote(name.text()), name.text(), formats::nearest(name.text(), known));
+}
+
+void read_options(Json options, Request& request) {
+  formats::NameIndex given;
+  for (const Json key : options.keys()) {
+    if (!given.add(key.text())) key.fail("the option " + quote(key.text()) + " is given twice", key.text());
+    if (key.text() != "comment") apply_option(key, request);
+  }
+}
+
+std::string response_json(const std::string& id, Response response) {
+  JsonList object;
+  object.add("id", id);
+  if (!response.errors.empty()) {
+    JsonList all;
+    for (const Error& error : response.errors) all.add(error_json(error));
+    object.add("error", error_json(response.errors.front())).add("errors", all.array());
+  } else if (response.kind == OutputKind::Json) {
+    response.output.erase(std::remove(response.output.begin(), response.output.end(), '\n'),
+                          response.output.end());
+    object.add("output", response.output);
+  } else if (response.kind == OutputKind::Binary) {
+    object.add("output", "\"" + formats::to_base64(response.output) + "\"");
+  } else {
+    object.add_string("output", response.output);
+  }
+  if (response.errors.empty()) object.add("stats", stats_json(response.stats));
+  if (!response.log.empty()) object.add_string("log", response.log);
+  JsonList warnings;
+  for (const std::string& warning : response.warnings) warnings.add(formats::json_string(warning));
+  if (!warnings.empty()) object.add("warnings", warnings.array());
+  return object.object();
+}
 
 std::string stats_json(const Stats& stats) {
   JsonList ms;

@@ -57,6 +57,11 @@ Response run(const Request& request);
 // A request in JSON to its response, on one line. `defaults` are the options that it starts from.
 std::string answer(std::string_view request, const Options& defaults = {});
 
+// The parts of `answer`, for the browser build. The first two throw Failure; `id` is JSON text.
+const Command& command_named(formats::Json name);
+void read_options(formats::Json options, Request& request);
+std::string response_json(const std::string& id, Response response);
+
 std::string stats_json(const Stats& stats);
 // A response for a request that could not even be read.
 std::string refusal(const Error& error);

@@ -59,6 +59,8 @@ Generator::Generator(const EngineOptions& options)
 Generator::Generator(Generator&& other) noexcept = default;
 Generator::~Generator() = default;
 
+const Graph& Generator::graph() const { return state_->graph; }
+
 void Generator::generate(ir::Body& body, const ir::Signature& signature, Code& code, GeneratorStats& stats) {
   if (state_->may_dispatch) stats.dispatchers += share_equal_switches(body);
   lower_switches(body);

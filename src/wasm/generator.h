@@ -24,6 +24,8 @@ class Generator {
   // Fills `code` and adds to `stats`. Lowers the body's switches in place, and leaves it valid.
   // Throws Failure if the engine refuses the graph, or the function needs more locals than engines allow.
   void generate(ir::Body& body, const ir::Signature& signature, Code& code, GeneratorStats& stats);
+  // What the engine was given for the last body. Its blocks have the body's numbers.
+  [[nodiscard]] const Graph& graph() const;
 
  private:
   struct State;

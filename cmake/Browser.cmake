@@ -1,0 +1,14 @@
+# reloop_browser is the WebAssembly module inside the npm package. Without Emscripten it is only object files,
+# built on request, so that the linter knows how to read them.
+if(EMSCRIPTEN)
+  add_executable(reloop_browser)
+  set_target_properties(reloop_browser PROPERTIES OUTPUT_NAME reloop SUFFIX .wasm)
+  # A standalone module has none of Emscripten's JavaScript: web/package/src/engine.ts gives it its few imports.
+  target_link_options(reloop_browser PRIVATE --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
+                      -sINITIAL_MEMORY=4MB -sTOTAL_STACK=1MB
+                      -sEXPORTED_FUNCTIONS=_malloc,_free,_reloop_answer,_reloop_release)
+else()
+  add_library(reloop_browser OBJECT EXCLUDE_FROM_ALL)
+endif()
+reloop_add_folders(reloop_browser src/browser)
+target_link_libraries(reloop_browser PRIVATE reloop::reloop)

@@ -1,0 +1,105 @@
+// What the WebAssembly build exports, for web/package/src/engine.ts. It is the service's request and
+// response, except that the input and the output travel as bytes beside the JSON, and need neither escapes
+// nor base64.
+#include <algorithm>
+
+#include "browser/page.h"
+
+namespace reloop::browser {
+namespace {
+
+struct PageCommand {
+  std::string_view name;
+  std::string (*run)(service::Job&, const View&);
+};
+
+constexpr PageCommand kPageCommands[] = {
+    {"page/inspect", inspect}, {"page/sketch", sketch}, {"page/trace", trace}, {"page/catalogue", catalogue}};
+
+service::Response respond(formats::Json head, std::string_view input) {
+  const formats::Json name = head.find("command");
+  const auto* own = std::find_if(std::begin(kPageCommands), std::end(kPageCommands),
+                                 [&](const PageCommand& command) { return command.name == name.string(); });
+  const bool is_own = own != std::end(kPageCommands);
+  // The page's requests take the options of the first command, compile.
+  service::Request request{is_own ? service::all_commands().data() : &service::command_named(name), input};
+  service::read_options(head.find("options"), request);
+  if (!is_own) return service::run(request);
+
+  const formats::Json view = head.find("view");
+  const formats::Json stage = view.find("stage");
+  service::Response response{.kind = service::OutputKind::Json};
+  service::Job job{request, request.options, response};
+  response.output = own->run(job, {stage ? stage.count() : kNone, view.find("document").boolean()});
+  return response;
+}
+
+// For mistakes in JSON text that the package wrote, and its caller never saw.
+void forget_places(service::Response& response) {
+  for (Error& error : response.errors) {
+    error.line = 0;
+    error.offset.reset();
+  }
+}
+
+service::Response respond(std::string_view head, std::string_view input) {
+  service::Response response;
+  std::optional<Error> error = catch_failure([&] {
+    const formats::JsonDocument json(head, service::Options().max_depth);
+    response = respond(json.root(), input);
+    if (!json.root().find("verbatim").boolean()) forget_places(response);
+  });
+  if (error) {
+    response.errors = {std::move(*error)};
+    forget_places(response);
+  }
+  return response;
+}
+
+}  // namespace
+
+std::string catalogue(service::Job& /*job*/, const View& /*view*/) {
+  formats::JsonList listed_passes;
+  for (const passes::Pass* pass : passes::all_passes())
+    listed_passes.add(
+        formats::JsonList().add_string("name", pass->name).add_string("help", pass->help).object());
+  formats::JsonList commands;
+  for (const service::Command& command : service::all_commands()) {
+    formats::JsonList options;
+    for (const service::Option& option : service::all_options()) {
+      if (option.belongs_to(command.name)) options.add_string(option.name, option.value);
+    }
+    commands.add(command.name, options.object());
+  }
+  return formats::JsonList().add("passes", listed_passes.array()).add("options", commands.object()).object();
+}
+
+// JavaScript reads the first five words.
+struct Reply {
+  const char* head_bytes = nullptr;
+  std::size_t head_size = 0;
+  const char* output_bytes = nullptr;
+  std::size_t output_size = 0;
+  std::size_t output_kind = 0;
+  std::string head;
+  std::string output;
+};
+
+// `head` is {"command": ..., "options": ..., "verbatim": ...}. Pass the reply to reloop_release.
+extern "C" Reply* reloop_answer(const char* head, std::size_t head_size, const char* input,
+                                std::size_t input_size) {
+  service::Response response = respond(std::string_view(head, head_size), {input, input_size});
+  auto reply = std::make_unique<Reply>();
+  reply->output = std::exchange(response.output, {});
+  reply->output_kind = index_of(std::exchange(response.kind, service::OutputKind::Text));
+  reply->head = service::response_json("null", std::move(response));
+  reply->head_bytes = reply->head.data();
+  reply->head_size = reply->head.size();
+  reply->output_bytes = reply->output.data();
+  reply->output_size = reply->output.size();
+  return reply.release();
+}
+
+extern "C" void reloop_release(Reply* reply) { delete reply; }
+
+}  // namespace reloop::browser

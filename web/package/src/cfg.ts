@@ -1,0 +1,119 @@
+// CFG JSON, version 1.
+
+export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128' | 'funcref' | 'externref';
+
+/** `7` and `"7"` are the same id. */
+export type BlockId = string | number;
+
+/** A variable or a literal. Write an i64 past 2^53 as a string or a BigInt. */
+export type Operand = string | number | bigint;
+
+/** An operand, or an instruction with one result: `"i32.lt_s i n"`. */
+export type Value = Operand;
+
+/** A literal, an instruction such as `"global.get base"`, or a list of them in stack order. */
+export type Constant = Operand | readonly Operand[];
+
+/** A thing's name, or its position in the module's list. */
+export type Reference = string | number;
+
+interface Commented {
+  comment?: unknown;
+}
+
+export type Edge = BlockId | Commented & {
+  to: BlockId;
+  /** One for each parameter of the target. */
+  args?: readonly Operand[];
+  /** How often it is taken, compared with the block's other edges; 1 by default. */
+  weight?: number;
+};
+
+export type Terminator =
+  | { goto: Edge }
+  | { if: Value; then: Edge; else: Edge }
+  | { switch: Value; cases: readonly Edge[] | Readonly<Record<string, Edge>>; default: Edge }
+  | { return: readonly Operand[] }
+  | { tail_call: string }
+  | { unreachable: true };
+
+export type Block = Commented & Terminator & {
+  id: BlockId;
+  /** The variables that incoming edges assign, each `"name"` or `"name: type"`. */
+  params?: readonly string[];
+  /** Lines such as `"t = i32.rem_u a b"`. To `structure` they are text in any language. */
+  code?: readonly string[];
+  /** Its size in bytes, for `structure`. */
+  cost?: number;
+};
+
+interface Named extends Commented {
+  name?: string;
+  /** What the name section calls it instead. */
+  debug_name?: string;
+}
+
+interface Entity extends Named {
+  import?: readonly [module: string, field: string, order?: number];
+  /** True for its own name. */
+  export?: boolean | string | readonly string[];
+}
+
+export interface CfgFunction extends Entity {
+  /** Each `"name: type"` or `"type"`. */
+  params?: readonly string[];
+  results?: readonly string[];
+  locals?: readonly string[];
+  /** The first block by default. */
+  entry?: BlockId;
+  /** Absent if it is imported. */
+  blocks?: readonly Block[];
+}
+
+export interface CfgMemory extends Entity {
+  min?: number;
+  max?: number;
+  shared?: boolean;
+}
+
+export interface CfgGlobal extends Entity {
+  type: ValueType;
+  mutable?: boolean;
+  init?: Constant;
+}
+
+export interface CfgTable extends Entity {
+  type?: 'funcref' | 'externref';
+  min?: number;
+  max?: number;
+}
+
+export interface ElementSegment extends Named {
+  mode?: 'active' | 'passive' | 'declared';
+  table?: Reference;
+  offset?: Constant;
+  type?: 'funcref' | 'externref';
+  functions?: readonly Reference[];
+  items?: readonly string[];
+}
+
+type Bytes = { text: string } | { base64: string };
+
+export type DataSegment = Named & Bytes & { mode?: 'active' | 'passive'; memory?: Reference; offset?: Constant };
+
+export type CustomSection = Commented & Bytes & { name: string; after?: number };
+
+export interface CfgModule extends Commented {
+  name?: string;
+  functions?: readonly CfgFunction[];
+  memories?: readonly CfgMemory[];
+  globals?: readonly CfgGlobal[];
+  tables?: readonly CfgTable[];
+  elements?: readonly ElementSegment[];
+  data?: readonly DataSegment[];
+  start?: Reference;
+  custom_sections?: readonly CustomSection[];
+}
+
+/** A module, or one function that is exported under its name. */
+export type Cfg = (CfgModule | CfgFunction) & { version?: 1; $schema?: string };

@@ -1,0 +1,49 @@
+// The command line's options, under the same names. A test compares them with the table in src/service.
+
+export interface CommonOptions {
+  /** No passes; those that only shrink (the default); those that trade size for speed too. */
+  O?: 0 | 1 | 2;
+  /** Exactly these passes, in this order. */
+  passes?: readonly string[] | string;
+  /** Only this function, by name or position, in text outputs. */
+  function?: string | number;
+  /** Accepted, and without effect: this build has one thread. */
+  jobs?: number;
+  /** Accepted, and without effect: `request` always gives the stats. */
+  stats?: boolean;
+  /** Checks the code after each pass, and each plan. */
+  'verify-each'?: boolean;
+  'max-input-bytes'?: number;
+  'max-depth'?: number;
+  'max-blocks'?: number;
+  'max-edges'?: number;
+}
+
+export interface EngineOptions extends CommonOptions {
+  algorithm?: 'linear' | 'classic';
+  /** For a loop with several entries: choose by cost (the default), use a label variable, or copy blocks. */
+  irreducible?: 'auto' | 'dispatch' | 'split';
+  /** The fraction by which `auto` may grow a function by copying. */
+  'growth-budget'?: number;
+  /** The fraction by which the copies of one shared dead end may grow a function. */
+  'dead-end-budget'?: number;
+  'max-copied-blocks'?: number;
+  'max-classic-blocks'?: number;
+}
+
+export interface CompileOptions extends EngineOptions {
+  emit?: 'wasm' | 'wat' | 'cfg';
+  /** Writes the module to the response's `log` after each run of these passes. */
+  'print-after'?: readonly string[] | string;
+}
+
+export interface StructureOptions extends EngineOptions {
+  emit?: 'plan' | 'shapes' | 'js' | 'dot';
+}
+
+export interface AnalyzeOptions extends CommonOptions {
+  /** `loops` by default. */
+  show?: 'order' | 'dominators' | 'loops' | 'liveness' | 'reaching' | 'available';
+  /** Gives an object instead of text. */
+  json?: boolean;
+}

@@ -1,0 +1,64 @@
+// The Wasm pane: the text format, in which a comment `;; id:` names the block that the next lines came from.
+import { StreamLanguage } from '@codemirror/language';
+import { EditorState } from '@codemirror/state';
+import { EditorView } from '@codemirror/view';
+import { part } from '../dom';
+import type { Selection } from '../selection';
+import { codeExtensions, markLines } from './shared';
+
+const TOKENS: [RegExp, string | null][] = [
+  [/^;;.*/, 'comment'],
+  [/^(block|loop|if|else|end|br|br_if|br_table|return|unreachable)(?=\s|$)/, 'keyword'],
+  [/^\$L\d+/, 'labelName'],
+  [/^\$[^\s()]+/, 'variableName'],
+  [/^[-+]?\d[^\s()]*/, 'number'],
+  [/^([^\s()]+|.)/, null],
+];
+
+const language = StreamLanguage.define({ token: (stream) => TOKENS.find(([pattern]) => stream.match(pattern))?.[1] ?? null });
+
+/** Reads a string of the text format, whose escapes stand for bytes. */
+function unquote(literal: string): string {
+  const escapes: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
+  return literal.slice(1, -1).replace(/((?:\\[0-9a-f]{2})+)|\\(.)/gi, (_, bytes: string | undefined, one: string) => (bytes
+    ? new TextDecoder().decode(Uint8Array.from(bytes.split('\\').slice(1), (byte) => parseInt(byte, 16)))
+    : escapes[one] ?? one));
+}
+
+/** For each line, the block that it belongs to. The lines that only open or close a scope belong to none. */
+function originsOf(text: string): (string | undefined)[] {
+  let origin: string | undefined;
+  return text.split('\n').map((line) => {
+    const label = /^ *;; (.*):$/s.exec(line)?.[1];
+    if (label !== undefined) origin = label.startsWith('"') ? unquote(label) : label;
+    return /^ *(block|loop|else|end|\)|$)/.test(line) ? undefined : origin;
+  });
+}
+
+export class WasmView {
+  readonly #view: EditorView;
+  #origins: (string | undefined)[] = [];
+
+  constructor(private readonly selection: Selection) {
+    const onCursor = (position: number) => selection.set(this.#origins[this.#view.state.doc.lineAt(position).number - 1], this);
+    this.#view = new EditorView({
+      parent: part('wasm'),
+      extensions: [language, EditorState.readOnly.of(true), codeExtensions('WebAssembly text', onCursor),
+        EditorView.contentAttributes.of({ inputmode: 'none' })],
+    });
+    selection.listen((origin) => this.#mark(origin !== this));
+  }
+
+  show(text: string): void {
+    const { doc } = this.#view.state;
+    if (doc.length === text.length && doc.toString() === text) return;
+    this.#origins = originsOf(text);
+    this.#view.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+    this.#mark(false);
+  }
+
+  #mark(reveal: boolean): void {
+    const { id } = this.selection;
+    markLines(this.#view, this.#origins.flatMap((origin, index) => (id !== undefined && origin === id ? [index + 1] : [])), reveal);
+  }
+}

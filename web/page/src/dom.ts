@@ -1,0 +1,40 @@
+// Builds elements. Strings become text nodes and attribute values, so nothing from the input can be markup.
+export type Child = Node | string;
+type Attributes = Record<string, string | number | undefined>;
+
+function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) element.setAttribute(name, String(value));
+  }
+  element.append(...children);
+  return element;
+}
+
+export function html<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Attributes = {}, ...children: Child[]) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg<Tag extends keyof SVGElementTagNameMap>(tag: Tag, attributes: Attributes = {}, ...children: Child[]) {
+  return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
+
+/** An element of index.html. */
+export function byId<E extends Element>(id: string, type: new () => E): E {
+  const element = document.getElementById(id);
+  if (!(element instanceof type)) throw new Error(`the page has no ${type.name} #${id}`);
+  return element;
+}
+
+export const part = (id: string) => byId(id, HTMLElement);
+
+export function onClick(id: string, action: () => unknown): HTMLButtonElement {
+  const button = byId(id, HTMLButtonElement);
+  button.addEventListener('click', () => void action());
+  return button;
+}
+
+/** Shows `text` in an element, or hides the element if there is none. */
+export function say(element: HTMLElement, text = ''): void {
+  element.textContent = text;
+  element.hidden = text === '';
+}

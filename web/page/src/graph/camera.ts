@@ -1,0 +1,128 @@
+// Pan and zoom, by mouse, touch and keyboard.
+import type { Box, Point } from './layout';
+
+const MARGIN = 16;
+const MIN_SCALE = 0.02;
+const MAX_SCALE = 4;
+// A new drawing is shown whole, unless that would make it too small to read, or comically large.
+const LEGIBLE_SCALE = 0.5;
+const NATURAL_SCALE = 1.25;
+const DRAG_PIXELS = 4;
+const PANS: Record<string, Point> = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
+
+/** The shortest move that brings the range from `start` into 0..room; one too long shows its start. */
+function shiftInto(start: number, length: number, room: number): number {
+  return Math.max(MARGIN - start, Math.min(0, room - MARGIN - start - length));
+}
+
+export class Camera {
+  #x = 0;
+  #y = 0;
+  #scale = 1;
+  #content: { bounds: Box; start: Box } | undefined;
+  #movedByHand = false;
+  #dragged = 0;
+  readonly #pointers = new Map<number, Point>();
+
+  constructor(private readonly frame: HTMLElement, private readonly world: SVGElement) {
+    new ResizeObserver(() => this.#settle()).observe(frame);
+    frame.addEventListener('wheel', (event) => {
+      event.preventDefault();
+      this.zoom(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.002)), this.#locate(event));
+    }, { passive: false });
+    frame.addEventListener('pointerdown', (event) => {
+      this.#pointers.set(event.pointerId, this.#locate(event));
+      this.#dragged = 0;
+    });
+    addEventListener('pointermove', (event) => this.#drag(event));
+    for (const type of ['pointerup', 'pointercancel'] as const) {
+      addEventListener(type, ({ pointerId }) => this.#pointers.delete(pointerId));
+    }
+    frame.addEventListener('click', (event) => {
+      if (this.#dragged > DRAG_PIXELS) event.stopImmediatePropagation();
+    }, { capture: true });
+    frame.addEventListener('keydown', (event) => this.#onKey(event));
+  }
+
+  /** Takes a new drawing. The view stays where the visitor put it, unless `reset` was called. */
+  show(bounds: Box, start: Box): void {
+    this.#content = { bounds, start };
+    this.#settle();
+  }
+
+  reset(): void {
+    this.#movedByHand = false;
+  }
+
+  fit(): void {
+    this.#movedByHand = true;
+    this.#frameContent(MIN_SCALE);
+  }
+
+  zoom(factor: number, [x, y]: Point = [this.frame.clientWidth / 2, this.frame.clientHeight / 2]): void {
+    const change = Math.min(Math.max(this.#scale * factor, MIN_SCALE), MAX_SCALE) / this.#scale;
+    this.#scale *= change;
+    this.#pan((x - this.#x) * (1 - change), (y - this.#y) * (1 - change));
+  }
+
+  reveal({ x, y, width, height }: Box): void {
+    const scale = this.#scale;
+    this.#x += shiftInto(this.#x + x * scale, width * scale, this.frame.clientWidth);
+    this.#y += shiftInto(this.#y + y * scale, height * scale, this.frame.clientHeight);
+    this.#apply();
+  }
+
+  #settle(): void {
+    if (!this.#movedByHand) this.#frameContent(LEGIBLE_SCALE);
+  }
+
+  #frameContent(minScale: number): void {
+    if (!this.#content) return;
+    const { bounds, start } = this.#content;
+    const { clientWidth: width, clientHeight: height } = this.frame;
+    const whole = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height, NATURAL_SCALE);
+    this.#scale = Math.max(whole, minScale);
+    this.#x = (width - bounds.width * this.#scale) / 2;
+    this.#y = Math.max((height - bounds.height * this.#scale) / 2, MARGIN);
+    this.reveal(start);
+  }
+
+  #pan(dx: number, dy: number): void {
+    this.#x += dx;
+    this.#y += dy;
+    this.#movedByHand = true;
+    this.#apply();
+  }
+
+  #apply(): void {
+    this.world.setAttribute('transform', `translate(${this.#x} ${this.#y}) scale(${this.#scale})`);
+  }
+
+  #locate({ clientX, clientY }: MouseEvent): Point {
+    const { left, top } = this.frame.getBoundingClientRect();
+    return [clientX - left, clientY - top];
+  }
+
+  #drag(event: PointerEvent): void {
+    const before = this.#pointers.get(event.pointerId);
+    if (!before) return;
+    const now = this.#locate(event);
+    const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+    const other = [...this.#pointers.values()].find((point) => point !== before);
+    this.#pointers.set(event.pointerId, now);
+    this.#dragged += distance(before, now);
+    if (other) this.zoom(distance(now, other) / Math.max(distance(before, other), 1), other);
+    else if (this.#dragged > DRAG_PIXELS) this.#pan(now[0] - before[0], now[1] - before[1]);
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey) return;
+    const pan = event.shiftKey ? PANS[event.key] : undefined;
+    if (pan) this.#pan(...pan);
+    else if (event.key === '+' || event.key === '=') this.zoom(1.25);
+    else if (event.key === '-') this.zoom(0.8);
+    else if (event.key === '0') this.fit();
+    else return;
+    event.preventDefault();
+  }
+}

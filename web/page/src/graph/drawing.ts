@@ -1,0 +1,122 @@
+// What is to be drawn of a graph, before it has positions.
+import type { Block, Graph } from '../inspection';
+import { at, clip } from '../util';
+
+export interface Line {
+  kind: 'title' | 'code' | 'exit' | 'note';
+  text: string;
+}
+
+export interface DrawnNode {
+  /** Of its block; a dispatcher has none. */
+  id: string | undefined;
+  lines: Line[];
+  kinds: ('dead' | 'copy' | 'dispatcher')[];
+}
+
+/** All the edges from one node to another. */
+export interface DrawnEdge {
+  from: number;
+  to: number;
+  label: string;
+  isBack: boolean;
+  isDead: boolean;
+}
+
+export interface Drawing {
+  graph: Graph;
+  nodes: DrawnNode[];
+  edges: DrawnEdge[];
+}
+
+/** Marks laid over a drawing, which do not move anything. */
+export interface Mark {
+  classes: string[];
+  badge?: string;
+}
+
+export interface Marks {
+  nodes: Map<number, Mark>;
+  /** By `edgeKey`. */
+  edges: Map<string, Mark>;
+  /** The nodes to bring into view. */
+  focus: number[];
+}
+
+export const edgeKey = (from: number, to: number) => `${from}-${to}`;
+
+const MAX_LINES = 7;
+const MAX_COLUMNS = 38;
+
+/** A node's name. Copies are told apart by primes, and dispatchers by numbers. */
+export function nameOf(blocks: Block[], graph: Graph, node: number): string {
+  const { block } = at(graph.nodes, node);
+  const alike = graph.nodes.flatMap((other, index) => (other.block === block ? [index] : []));
+  const position = alike.indexOf(node);
+  if (block === null) return alike.length === 1 ? 'dispatcher' : `dispatcher ${position + 1}`;
+  const id = clip(at(blocks, block).id, 24);
+  return position > 3 ? `${id}′${position}` : id + '′'.repeat(position);
+}
+
+function linesOf({ code, exit }: Block): Line[] {
+  const shown = code.length > MAX_LINES ? [...code.slice(0, MAX_LINES - 1), `… ${code.length - MAX_LINES + 1} more`] : code;
+  const lines = shown.map((text): Line => ({ kind: 'code', text }));
+  return exit === '' ? lines : [...lines, { kind: 'exit', text: exit }];
+}
+
+function drawNode(blocks: Block[], graph: Graph, node: number, note: string | undefined): DrawnNode {
+  const { block: index, rank } = at(graph.nodes, node);
+  const name = nameOf(blocks, graph, node);
+  if (index === null) {
+    return { id: undefined, lines: [{ kind: 'title', text: name }, { kind: 'exit', text: 'switch label' }], kinds: ['dispatcher'] };
+  }
+  const block = at(blocks, index);
+  const kinds: DrawnNode['kinds'] = [];
+  if (rank === null) kinds.push('dead');
+  if (index !== node) kinds.push('copy');
+  const params = block.params.length > 0 ? `(${block.params.join(', ')})` : '';
+  const lines: Line[] = [{ kind: 'title', text: [name + params, ...kinds].join(' · ') }, ...linesOf(block)];
+  if (note !== undefined) lines.push({ kind: 'note', text: note });
+  return { id: block.id, lines: lines.map(({ kind, text }) => ({ kind, text: clip(text, MAX_COLUMNS) })), kinds };
+}
+
+function drawEdges(blocks: Block[], graph: Graph, from: number): DrawnEdge[] {
+  const { block, successors, rank } = at(graph.nodes, from);
+  const labels = block === null ? [] : at(blocks, block).edges;
+  return [...new Set(successors)].map((to) => ({
+    from,
+    to,
+    label: clip(labels.filter((label, edge) => successors[edge] === to && label !== '').join(', '), 20),
+    isBack: rank !== null && (at(graph.nodes, to).rank ?? Infinity) <= rank,
+    isDead: rank === null,
+  }));
+}
+
+export function draw(blocks: Block[], graph: Graph, noteOf?: (node: number) => string | undefined): Drawing {
+  return {
+    graph,
+    nodes: graph.nodes.map((_, node) => drawNode(blocks, graph, node, noteOf?.(node))),
+    edges: graph.nodes.flatMap((_, node) => drawEdges(blocks, graph, node)),
+  };
+}
+
+/** Without code, which the algorithm never looks at, and with room for a badge on each node and edge. */
+export function drawBare(blocks: Block[], graph: Graph): Drawing {
+  const { nodes, edges } = draw(blocks, graph);
+  return {
+    graph,
+    nodes: nodes.map((node) => ({ ...node, lines: [{ kind: 'title', text: at(node.lines, 0).text + ' '.repeat(9) }] })),
+    edges: edges.map((edge) => ({ ...edge, label: ' '.repeat(edge.isBack ? 'continue'.length : 'break'.length) })),
+  };
+}
+
+export function loopLabel(graph: Graph, loop: number): string {
+  const entries = at(graph.loops, loop).headers.length;
+  return entries === 1 ? 'loop' : `irreducible: ${entries} entries`;
+}
+
+/** The nodes in reverse postorder, and then the dead ones. */
+export function inOrder({ nodes }: Graph): number[] {
+  const place = (node: number) => at(nodes, node).rank ?? nodes.length + node;
+  return [...nodes.keys()].sort((a, b) => place(a) - place(b));
+}

@@ -1,0 +1,57 @@
+// What can be laid over the graph: an analysis, or the path of a run.
+import type { Graph, Picture } from '../inspection';
+import { at, number } from '../util';
+import type { Run } from '../workers/run';
+import { type Drawing, type Mark, type Marks, draw, edgeKey, nameOf } from './drawing';
+
+export type Overlay = 'none' | 'dominators' | 'liveness' | 'rewritten';
+
+export function drawWith({ blocks, graph, rewritten }: Picture, overlay: Overlay): Drawing {
+  switch (overlay) {
+    case 'none': return draw(blocks, graph);
+    case 'rewritten': return draw(blocks, rewritten);
+    case 'dominators':
+      return draw(blocks, graph, (node) => {
+        const { dominator } = at(graph.nodes, node);
+        return dominator === null ? undefined : `idom: ${nameOf(blocks, graph, dominator)}`;
+      });
+    case 'liveness':
+      return draw(blocks, graph, (node) => {
+        const live = at(blocks, node).live_in;
+        return live && `live in: ${live.length > 0 ? live.join(' ') : '(none)'}`;
+      });
+  }
+}
+
+function dominatorsOf(graph: Graph, node: number): number[] {
+  const chain = [];
+  for (let above = at(graph.nodes, node).dominator; above !== null; above = at(graph.nodes, above).dominator) chain.push(above);
+  return chain;
+}
+
+/** The blocks that every path to the selected one passes, and those that no path reaches without it. */
+export function dominanceMarks({ blocks, graph }: Picture, selected: string | undefined): Marks | undefined {
+  const chosen = blocks.findIndex(({ id }) => id === selected);
+  if (chosen < 0) return undefined;
+  const nodes = new Map<number, Mark>();
+  for (const node of dominatorsOf(graph, chosen)) nodes.set(node, { classes: ['tinted', 'hue-1'], badge: 'dominator' });
+  for (const node of graph.nodes.keys()) {
+    if (dominatorsOf(graph, node).includes(chosen)) nodes.set(node, { classes: ['tinted', 'hue-2'], badge: 'dominated' });
+  }
+  return { nodes, edges: new Map(), focus: [] };
+}
+
+export function pathMarks({ blocks, graph }: Picture, run: Run): Marks {
+  const traced = blocks.map(({ id }) => run.blocks.indexOf(id));
+  const markOf = (times = 0): Mark => (times > 0 ? { classes: ['taken'], badge: `×${number(times)}` } : { classes: ['faded'] });
+  const marks: Marks = { nodes: new Map(), edges: new Map(), focus: [] };
+  for (const [node, { successors }] of graph.nodes.entries()) {
+    const from = at(traced, node);
+    marks.nodes.set(node, markOf(run.visits[from]));
+    for (const to of successors) {
+      const times = from < 0 ? 0 : run.crossings.get(from * run.blocks.length + at(traced, to));
+      marks.edges.set(edgeKey(node, to), { classes: markOf(times).classes });
+    }
+  }
+  return marks;
+}

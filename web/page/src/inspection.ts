@@ -1,0 +1,102 @@
+// The answers to the page's own requests, as src/browser writes them.
+import type { CompileOptions, ValueType } from 'reloop';
+
+/** What the page shows: one function of an input, as it is after some of the passes. */
+export interface Subject {
+  input: string | Uint8Array;
+  options: CompileOptions;
+  /** The first function with code, if no function has this name. */
+  function?: string | undefined;
+  /** How many passes have run; all of them if absent. */
+  stage?: number | undefined;
+}
+
+export interface Block {
+  id: string;
+  params: string[];
+  code: string[];
+  /** The terminator without its edges; empty for a goto. */
+  exit: string;
+  /** For each edge, when it is taken and what it passes. */
+  edges: string[];
+  /** Added from `analyze`, if the overlay needs it. */
+  live_in?: string[] | undefined;
+}
+
+export interface GraphNode {
+  /** The block whose code it has; null for a dispatcher. */
+  block: number | null;
+  successors: number[];
+  /** Its place in reverse postorder; null if nothing reaches it. */
+  rank: number | null;
+  dominator: number | null;
+  /** The innermost loop around it. Loop 0 is the whole function. */
+  loop: number;
+}
+
+export interface Graph {
+  entry: number;
+  /** The first nodes are the blocks; copies and dispatchers follow. */
+  nodes: GraphNode[];
+  loops: { parent: number; headers: number[] }[];
+}
+
+/** One of a tree of shapes, in preorder. */
+export interface Shape {
+  kind: 'simple' | 'loop' | 'multiple' | 'group';
+  depth: number;
+  node: number | null;
+}
+
+/** src/structure/explain.h says what `node` and `nodes` hold for each kind. */
+export interface EngineEvent {
+  kind: 'find-live' | 'split-dead-end' | 'split-loop' | 'dispatch' | 'own' | 'invalidate' | 'simple' | 'loop' | 'multiple';
+  node: number | null;
+  nodes: number[];
+  shapes_made: number;
+}
+
+export interface Picture {
+  blocks: Block[];
+  graph: Graph;
+  /** The graph once it has its copies and dispatchers. Shapes and events name its nodes. */
+  rewritten: Graph;
+  shapes: Shape[];
+  classic: { shapes: Shape[]; events: EngineEvent[] };
+}
+
+export interface Callable {
+  name: string;
+  params: { name: string; type: ValueType }[];
+  results: ValueType[];
+}
+
+export interface Inspection {
+  functions: { name: string; position: number; blocks: number }[];
+  /** Absent if no function has blocks. It has a picture, or else says why not. */
+  shown?: { function: string; picture?: Picture; too_large?: string };
+  /** Absent from a sketch. */
+  code?: {
+    /** The input, and then each pass. */
+    stages: { pass: string; blocks: number; instructions: number }[];
+    stage: number;
+    exports: Callable[];
+    wat: string;
+    /** The function as CFG JSON, if the input is binary. */
+    listing?: string;
+    /** On request, a module of that function alone, unless the input is already what is shown. */
+    document?: string;
+  };
+}
+
+/** A module that calls the import `reloop.enter(from, to)` whenever the shown function enters a block. */
+export interface TracedBuild {
+  base64: string;
+  blocks: string[];
+  /** The other imports: functions, each under `host` and its position here. */
+  imports: Callable[];
+}
+
+export interface Catalogue {
+  passes: { name: string; help: string }[];
+}

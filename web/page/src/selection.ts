@@ -1,0 +1,75 @@
+// The selected block, by its id, so that it means the same in every view and outlasts edits and passes.
+type Listener = (origin: unknown) => void;
+
+export class Selection {
+  id: string | undefined;
+  readonly #listeners: Listener[] = [];
+
+  /** `origin` is the view in which the visitor chose it, which must not scroll under their hands. */
+  set(id: string | undefined, origin?: unknown): void {
+    if (id === this.id) return;
+    this.id = id;
+    for (const listener of this.#listeners) listener(origin);
+  }
+
+  listen(listener: Listener): void {
+    this.#listeners.push(listener);
+  }
+}
+
+const MOVES: Record<string, number> = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
+
+/** Makes the elements with `data-block` in a container selectable: one tab stop, and arrow keys inside it. */
+export class BlockButtons {
+  constructor(
+    private readonly container: HTMLElement,
+    private readonly selection: Selection,
+    reveal: (element: Element) => void,
+  ) {
+    container.addEventListener('click', (event) => selection.set(this.#idAt(event), this));
+    container.addEventListener('keydown', (event) => this.#onKey(event, reveal));
+    selection.listen((origin) => {
+      const first = this.mark();
+      if (first && origin !== this) reveal(first);
+    });
+  }
+
+  /** Call this after replacing the elements. Returns the first that is selected. */
+  mark(): Element | undefined {
+    const all = this.#all();
+    const selected = all.filter(({ dataset }) => dataset.block === this.selection.id);
+    for (const button of all) {
+      button.setAttribute('aria-pressed', String(selected.includes(button)));
+      button.tabIndex = button === (selected[0] ?? all[0]) ? 0 : -1;
+    }
+    return selected[0];
+  }
+
+  #all() {
+    return [...this.container.querySelectorAll<HTMLElement | SVGElement>('[data-block]')];
+  }
+
+  #idAt({ target }: Event): string | undefined {
+    return (target as Element).closest('[data-block]')?.getAttribute('data-block') ?? undefined;
+  }
+
+  #onKey(event: KeyboardEvent, reveal: (element: Element) => void): void {
+    const move = event.shiftKey ? undefined : MOVES[event.key];
+    if (move !== undefined) {
+      const all = this.#all();
+      const next = all[all.findIndex((button) => button === event.target) + move];
+      if (next) {
+        next.focus({ preventScroll: true });
+        this.selection.set(next.dataset.block, this);
+        reveal(next);
+      }
+    } else if (event.key === 'Enter' || event.key === ' ') {
+      this.selection.set(this.#idAt(event), this);
+    } else if (event.key === 'Escape') {
+      this.selection.set(undefined);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+}

@@ -1,0 +1,44 @@
+// Compiles the input, and gathers what the views show.
+import { type Analysis, type Mistake, ReloopError, type Stats } from 'reloop';
+import type { Catalogue, Inspection, Subject } from '../inspection';
+import { answerWith } from './channel';
+import { ask, request } from './engine';
+
+export interface Question extends Subject {
+  wantsLiveness: boolean;
+}
+
+export interface Answer {
+  catalogue: Catalogue;
+  mistakes: Mistake[];
+  /** Absent if there are mistakes. */
+  build?: { bytes: Uint8Array<ArrayBuffer>; stats: Stats; warnings: string[] };
+  /** With mistakes, as much as can be shown in spite of them. */
+  inspection?: Inspection;
+}
+
+async function addLiveness({ shown, code }: Inspection, { input }: Question): Promise<void> {
+  if (!shown?.picture) return;
+  const options = { show: 'liveness', json: true, function: code?.document === undefined ? shown.function : undefined };
+  const { functions } = (await request('analyze', code?.document ?? input, options)).output as Analysis<'liveness'>;
+  const live = new Map(functions[0]?.blocks.map((block) => [block.id, block.in]));
+  for (const block of shown.picture.blocks) block.live_in = live.get(block.id);
+}
+
+async function compile(question: Question): Promise<Pick<Answer, 'build' | 'inspection'>> {
+  const { output, stats, warnings } = await request('compile', question.input, question.options);
+  const inspection = await ask<Inspection>('inspect', question, question.wantsLiveness);
+  if (question.wantsLiveness) await addLiveness(inspection, question);
+  return { build: { bytes: output as Uint8Array<ArrayBuffer>, stats, warnings }, inspection };
+}
+
+answerWith(async (question: Question): Promise<Answer> => {
+  const catalogue = await ask<Catalogue>('catalogue', { input: '', options: {} });
+  try {
+    return { catalogue, mistakes: [], ...await compile(question) };
+  } catch (error) {
+    if (!(error instanceof ReloopError)) throw error;
+    const answer = { catalogue, mistakes: error.errors };
+    return ask<Inspection>('sketch', question).then((inspection) => ({ ...answer, inspection }), () => answer);
+  }
+});

@@ -1,0 +1,15 @@
+// The package's engine, which also answers the page's own requests.
+import type { Response } from 'reloop';
+import { Engine } from '../../../package/dist/engine.js';
+import type { Subject } from '../inspection';
+
+const engine = Engine.load();
+
+export async function request(command: string, input: Subject['input'], options: object, view?: object): Promise<Response> {
+  return (await engine).answer({ command, options, view }, input);
+}
+
+export async function ask<Answer>(name: string, subject: Subject, document = false): Promise<Answer> {
+  const { input, options, stage } = subject;
+  return (await request(`page/${name}`, input, { ...options, function: subject.function }, { stage, document })).output as Answer;
+}

@@ -1,0 +1,194 @@
+// The page's views, steps and controls.
+import assert from 'node:assert/strict';
+import { output } from '../../tests/cli/reloop.mjs';
+import { example, scenario } from './scenario.mjs';
+
+const SELECTED = '[aria-pressed=true]';
+
+scenario('it opens on a compiled example, and every example runs and downloads as the program compiles it', async (visitor) => {
+  assert.deepEqual(await visitor.texts('#graph .loop-region'), ['loop', 'loop']);
+  assert.equal(await visitor.count('#graph .edge.back'), 2);
+  assert.deepEqual(await visitor.blocks('#shapes .loop .loop .simple'), ['divisor', 'divide']);
+  assert.match(await visitor.text('#wasm'), /\(func \$count_primes/);
+  for (const [title, file, result, ...options] of [
+    ['A diamond', 'diamond', 7],
+    ['Nested loops', 'nested-loops', 8],
+    ['A shared dead end', 'dead-end', 570, '--dead-end-budget', '0.2'],
+    ['Duff’s device', 'duffs-device', 55],
+    ['A two-entry loop', 'irreducible', 111, '--irreducible', 'dispatch'],
+    ['An interpreter', 'interpreter', 120],
+  ]) {
+    await visitor.select('Example', title);
+    const expected = output('compile', example(file), '-O0', ...options);
+    assert.deepEqual(await visitor.download(), expected);
+    assert.equal((await visitor.figures()).bytes, expected.length);
+    assert.equal(await visitor.run(), `Result: ${result}`);
+  }
+});
+
+scenario('a block that is selected in one view is marked in all, and the graph pans and zooms', async (visitor, page) => {
+  for (const [selector, block] of [
+    ['#graph [data-block=divisor]', 'divisor'],
+    ['#shapes [data-block=prime]', 'prime'],
+    ['#wasm :text(";; candidate:")', 'candidate'],
+    ['#editor .cm-line:has-text("i32.rem_u")', 'divide'],
+  ]) {
+    await page.click(selector);
+    assert.deepEqual(await visitor.blocks(`#graph ${SELECTED}, #shapes ${SELECTED}`), [block, block]);
+    assert.equal((await visitor.texts('#wasm .selected-line'))[0].trim(), `;; ${block}:`);
+    assert.match((await visitor.texts('#editor .selected-line'))[0], new RegExp(`"id": "${block}"`));
+  }
+
+  const box = () => page.locator('#graph [data-block=start]').boundingBox();
+  const before = await box();
+  await page.mouse.move(before.x + 5, before.y + 15);
+  await page.mouse.down();
+  await page.mouse.move(before.x + 65, before.y + 55);
+  await page.mouse.up();
+  assert.equal(Math.round((await box()).x - before.x), 60);
+  assert.deepEqual(await visitor.blocks(`#graph ${SELECTED}`), ['divide']);
+  await visitor.press('Zoom in');
+  assert.ok((await box()).width > 1.2 * before.width);
+  await visitor.press('Fit');
+  assert.deepEqual(await box(), before);
+});
+
+scenario('the classic algorithm goes forward and back, a sentence a step', async (visitor, page) => {
+  await visitor.select('Example', 'A diamond');
+  await visitor.press('Step through it');
+  const flood = { compare: '✓', down: '● entry', up: '● entry' };
+  const steps = [
+    [/from compare reaches every block/, { compare: 'live', down: 'live', up: 'live', join: 'live' }, 0],
+    [/compare is the only entry/, { compare: 'Simple', down: 'next', up: 'next' }, 1],
+    [/at down or up, so each .* floods/, flood, 1],
+    [/flood from down is the first to reach join/, { ...flood, join: '● down' }, 1],
+    [/second flood reaches join/, { ...flood, join: '✕ shared' }, 1],
+    [/down and up .* arms of a Multiple/, { ...flood, join: '✕ shared' }, 2],
+  ];
+  const expectStep = async ([sentence, badges, shapes]) => {
+    assert.match(await visitor.text('#step-sentence'), sentence);
+    assert.deepEqual(await visitor.badges(), badges);
+    assert.equal(await visitor.count('#shapes .shape'), shapes);
+  };
+  for (const step of steps) {
+    await expectStep(step);
+    await visitor.press('Next');
+  }
+  for (const step of steps.toReversed()) {
+    await visitor.press('Back');
+    await expectStep(step);
+  }
+
+  await visitor.select('Example', 'A shared dead end');
+  assert.deepEqual(await visitor.texts('#graph .dead'), ['unused · dead']);
+  await visitor.press('Step through it');
+  assert.match(await visitor.text('#step-sentence'), /never unused, which is dropped/);
+  await visitor.press('Next');
+  assert.match(await visitor.text('#step-sentence'), /^invalid is small and leads nowhere/);
+  assert.deepEqual(await visitor.blocks('#graph .copy'), ['invalid', 'invalid']);
+
+  await visitor.select('Example', 'A two-entry loop');
+  await visitor.press('Step through it');
+  await visitor.press('Next');
+  assert.equal(await visitor.text('#step-title'), 'Add a dispatcher');
+  await visitor.tick('Split');
+  assert.equal(await visitor.text('#step-title'), 'Split an irreducible loop');
+
+  await visitor.select('Example', 'Nested loops');
+  await visitor.press('Step through it');
+  await page.getByRole('slider').fill('2');
+  await visitor.settle();
+  assert.equal(await visitor.text('#step-title'), 'Make a Loop');
+  assert.deepEqual((await visitor.texts('#graph .edge .badge')).sort(), ['break', 'continue']);
+});
+
+scenario('the controls change the output, and the shapes agree with the figures', async (visitor) => {
+  await visitor.select('Example', 'Duff’s device');
+  assert.deepEqual(await visitor.texts('#graph .irreducible'), ['irreducible: 3 entries']);
+  for (const algorithm of ['Linear', 'Classic']) {
+    await visitor.tick(algorithm);
+    for (const strategy of ['Auto', 'Dispatch', 'Split']) {
+      await visitor.tick(strategy);
+      const options = ['--algorithm', algorithm, '--irreducible', strategy].map((word) => word.toLowerCase());
+      const { bytes, dispatchers, copies } = await visitor.figures();
+      assert.equal(bytes, output('compile', example('duffs-device'), '-O0', ...options).length);
+      assert.equal(await visitor.count('#shapes .added:not([data-block])'), dispatchers);
+      assert.equal(await visitor.count('#shapes .added[data-block]'), copies);
+      assert.ok(strategy === 'Split' ? copies > 0 : dispatchers + copies > 0);
+    }
+  }
+  await visitor.select('Overlay', 'Copies and dispatchers');
+  assert.equal(await visitor.count('#graph .copy'), (await visitor.figures()).copies);
+  assert.equal(await visitor.count('#graph .irreducible'), 0);
+});
+
+scenario('the graph is shown after each pass, with dominators or liveness over it', async (visitor, page) => {
+  await visitor.select('Example', 'A diamond');
+  await visitor.select('Overlay', 'Live variables');
+  assert.deepEqual(await visitor.texts('#graph .note'), ['live in: a b', 'live in: a b', 'live in: a b', 'live in: (none)']);
+  await page.click('#graph [data-block=compare]');
+
+  await visitor.tick('Choose');
+  await visitor.tick('constants');
+  await visitor.tick('simplify-cfg');
+  assert.deepEqual(await visitor.download(), output('compile', example('diamond'), '--passes', 'constants,simplify-cfg'));
+  assert.deepEqual((await visitor.texts('#stage option')).map((text) => text.split(' (')[0]), ['Input', '1. After constants', '2. After simplify-cfg']);
+  assert.match(await visitor.text('#graph'), /select/);
+  assert.match(await visitor.text('#wasm'), /select/);
+  assert.equal((await visitor.texts('#graph .note'))[0], 'live in: a b');
+  assert.deepEqual(await visitor.blocks(`#graph ${SELECTED}`), ['compare']);
+
+  await visitor.select('Stage', { index: 1 });
+  await visitor.select('Overlay', 'Dominators');
+  assert.deepEqual(await visitor.texts('#graph .note'), Array(3).fill('idom: compare'));
+  assert.deepEqual(await visitor.badges(), { down: 'dominated', up: 'dominated', join: 'dominated' });
+
+  await visitor.tick('-O2');
+  assert.deepEqual(await visitor.download(), output('compile', example('diamond'), '-O2'));
+});
+
+scenario('it works by keyboard alone', async (visitor, page) => {
+  const keys = async (...all) => {
+    for (const key of all) await page.keyboard.press(key);
+    await visitor.settle();
+  };
+  const tabTo = async (selector) => {
+    for (let presses = 0; await visitor.count(`${selector}:focus`) === 0; presses++) {
+      assert.ok(presses < 40, `Tab does not reach ${selector}`);
+      await page.keyboard.press('Tab');
+    }
+  };
+  await tabTo('#example');
+  await keys('ArrowUp');
+  await tabTo('#run-arguments input');
+  await keys('4', 'Enter');
+  await page.getByText('Result: 6').waitFor();
+  await tabTo('#step-open');
+  await keys('Enter', 'Enter', 'ArrowRight', 'ArrowRight', 'ArrowLeft');
+  assert.equal(await visitor.text('#step-count'), '3 of 10');
+  await keys('Escape');
+  await tabTo('#graph .node');
+  await keys('ArrowDown');
+  assert.deepEqual(await visitor.blocks(`#shapes ${SELECTED}`), ['down']);
+  const left = async () => (await page.locator('#graph [data-block=down]').boundingBox()).x;
+  const before = await left();
+  await keys('Shift+ArrowLeft');
+  assert.ok(await left() > before);
+  await tabTo('#shapes .simple');
+  await keys('ArrowDown');
+  assert.deepEqual(await visitor.blocks(`#graph ${SELECTED}`), ['up']);
+});
+
+scenario('it fits a phone, and follows the colour scheme', async (visitor, page) => {
+  await page.getByRole('button', { name: 'Step through it' }).tap();
+  await visitor.settle();
+  await page.tap('#graph [data-block=candidate]');
+  assert.deepEqual(await visitor.blocks(`#graph ${SELECTED}`), ['candidate']);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  for (const pane of await page.locator('.pane').all()) assert.ok((await pane.boundingBox()).width > 320);
+
+  const brightness = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
+  assert.ok(await brightness() < 60);
+  await page.emulateMedia({ colorScheme: 'light' });
+  assert.ok(await brightness() > 200);
+}, { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true, colorScheme: 'dark' });
