@@ -4,7 +4,8 @@ if(EMSCRIPTEN)
   add_executable(reloop_browser)
   set_target_properties(reloop_browser PROPERTIES OUTPUT_NAME reloop SUFFIX .wasm)
   # A standalone module has none of Emscripten's JavaScript: web/package/src/engine.ts gives it its few imports.
-  target_link_options(reloop_browser PRIVATE --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
+  # Linking at -Oz would bring a memcpy that copies byte by byte.
+  target_link_options(reloop_browser PRIVATE -Os --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
                       -sINITIAL_MEMORY=4MB -sTOTAL_STACK=1MB
                       -sEXPORTED_FUNCTIONS=_malloc,_free,_reloop_answer,_reloop_release)
 else()

@@ -6,3 +6,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/host-include)
 file(CREATE_LINK ${RELOOP_HOST_INCLUDE_DIR}/nlohmann ${PROJECT_BINARY_DIR}/host-include/nlohmann SYMBOLIC)
 add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
 target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${PROJECT_BINARY_DIR}/host-include)
+
+# Debian's em++ turns inlining off, which makes the code several times slower. -flto is for compiling alone: the linker
+# takes bitcode as it is, and with the flag em++ would look for system libraries that Debian does not ship.
+add_compile_options(-finline-functions -flto -msign-ext -mnontrapping-fptoint)

@@ -35,6 +35,12 @@ export interface CompileOptions extends EngineOptions {
   emit?: 'wasm' | 'wat' | 'cfg';
   /** Writes the module to the response's `log` after each run of these passes. */
   'print-after'?: readonly string[] | string;
+  /** Writes to the `log` what the passes did to each loop and call, or why not. */
+  remarks?: boolean;
+  /** Makes the module count how often each branch goes each way. */
+  instrument?: boolean;
+  /** Such counts, as JSON text, to take the edges' weights from. */
+  profile?: string;
 }
 
 export interface StructureOptions extends EngineOptions {

@@ -48,7 +48,10 @@ export class Controls {
 
   showFigures(build: Answer['build']): void {
     const figures = { bytes: build?.bytes.length, dispatchers: build?.stats.dispatchers, copies: build?.stats.copied_blocks };
-    for (const [id, value] of Object.entries(figures)) part(id).textContent = value === undefined ? '–' : number(value);
+    for (const [id, value] of Object.entries(figures)) {
+      part(id).textContent = value === undefined ? '–' : number(value);
+      part(id).classList.toggle('one', value === 1);
+    }
   }
 
   #chosen(): string[] {

@@ -58,6 +58,7 @@ export class RunPanel {
   });
   #subject: Subject | undefined;
   #exports: Callable[] = [];
+  #listed = '';
   #typed = new Map<string, string>();
 
   constructor(private readonly onChange: () => void) {
@@ -73,6 +74,7 @@ export class RunPanel {
   suggest(args: Record<string, string>): void {
     this.#typed = new Map(Object.entries(args));
     this.#exports = [];
+    this.#listed = '';
   }
 
   /** Without a subject, there is nothing to run. */
@@ -82,7 +84,11 @@ export class RunPanel {
     this.run = undefined;
     this.#showOutcome(exports.length === 0 && subject ? 'The module exports no function.' : '', false);
     this.#start.disabled = !subject || exports.length === 0;
-    if (JSON.stringify(exports) === JSON.stringify(this.#exports) && exports.length > 0) return;
+    if (!subject && exports.length > 0) return;
+    // While the visitor only edits code, their choice of export stays.
+    const listed = JSON.stringify([exports, subject?.function]);
+    if (listed === this.#listed) return;
+    this.#listed = listed;
     this.#exports = exports;
     this.#select.replaceChildren(...exports.map(({ name }) => html('option', {}, name)));
     this.#select.selectedIndex = Math.max(exports.findIndex(({ name }) => name === subject?.function), 0);

@@ -70,7 +70,7 @@ export class Workbench {
   #show(subject: Subject, { catalogue, ...answer }: Answer): void {
     const { functions = [], shown, code } = answer.inspection ?? {};
     this.#controls.listPasses(catalogue);
-    if (code?.listing !== undefined) this.#editor.load(code.listing, false);
+    if (code?.listing !== undefined && code.listing !== this.#editor.text) this.#editor.load(code.listing, false);
     const position = functions.find(({ name }) => name === shown?.function)?.position;
     this.#editor.functionPosition = typeof subject.input === 'string' ? position ?? 0 : 0;
     this.#showOutcome(answer);

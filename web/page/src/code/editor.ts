@@ -53,6 +53,7 @@ export class Editor {
       ],
     }));
     this.#view.scrollDOM.scrollTop = 0;
+    this.#mark(true);
   }
 
   /** Lists the mistakes, and underlines those that are in this text. */

@@ -5,7 +5,8 @@ const MARGIN = 16;
 const MIN_SCALE = 0.02;
 const MAX_SCALE = 4;
 // A new drawing is shown whole, unless that would make it too small to read, or comically large.
-const LEGIBLE_SCALE = 0.5;
+const SMALLEST_WHOLE = 0.5;
+const LEGIBLE_SCALE = 0.8;
 const NATURAL_SCALE = 1.25;
 const DRAG_PIXELS = 4;
 const PANS: Record<string, Point> = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
@@ -56,7 +57,7 @@ export class Camera {
 
   fit(): void {
     this.#movedByHand = true;
-    this.#frameContent(MIN_SCALE);
+    this.#frameContent(0);
   }
 
   zoom(factor: number, [x, y]: Point = [this.frame.clientWidth / 2, this.frame.clientHeight / 2]): void {
@@ -73,7 +74,7 @@ export class Camera {
   }
 
   #settle(): void {
-    if (!this.#movedByHand) this.#frameContent(LEGIBLE_SCALE);
+    if (!this.#movedByHand) this.#frameContent(SMALLEST_WHOLE);
   }
 
   #frameContent(minScale: number): void {
@@ -81,8 +82,8 @@ export class Camera {
     const { bounds, start } = this.#content;
     const { clientWidth: width, clientHeight: height } = this.frame;
     const whole = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height, NATURAL_SCALE);
-    this.#scale = Math.max(whole, minScale);
-    this.#x = (width - bounds.width * this.#scale) / 2;
+    this.#scale = whole < minScale ? LEGIBLE_SCALE : whole;
+    this.#x = width / 2 - (whole < minScale ? start.x + start.width / 2 : bounds.width / 2) * this.#scale;
     this.#y = Math.max((height - bounds.height * this.#scale) / 2, MARGIN);
     this.reveal(start);
   }

@@ -3,7 +3,7 @@ import type { Block, Graph } from '../inspection';
 import { at, clip } from '../util';
 
 export interface Line {
-  kind: 'title' | 'code' | 'exit' | 'note';
+  kind: 'title' | 'code' | 'exit' | 'note' | 'room'; // room is left blank, for a badge
   text: string;
 }
 
@@ -58,9 +58,13 @@ export function nameOf(blocks: Block[], graph: Graph, node: number): string {
   return position > 3 ? `${id}′${position}` : id + '′'.repeat(position);
 }
 
+const shorten = (lines: string[]) =>
+  (lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES - 1), `… ${lines.length - MAX_LINES + 1} more lines`] : lines);
+
+const wrap = (text: string) => shorten(text.match(new RegExp(`\\S.{0,${MAX_COLUMNS - 1}}(?= |$)|\\S+`, 'gs')) ?? []);
+
 function linesOf({ code, exit }: Block): Line[] {
-  const shown = code.length > MAX_LINES ? [...code.slice(0, MAX_LINES - 1), `… ${code.length - MAX_LINES + 1} more`] : code;
-  const lines = shown.map((text): Line => ({ kind: 'code', text }));
+  const lines = shorten(code).map((text): Line => ({ kind: 'code', text }));
   return exit === '' ? lines : [...lines, { kind: 'exit', text: exit }];
 }
 
@@ -74,9 +78,9 @@ function drawNode(blocks: Block[], graph: Graph, node: number, note: string | un
   const kinds: DrawnNode['kinds'] = [];
   if (rank === null) kinds.push('dead');
   if (index !== node) kinds.push('copy');
-  const params = block.params.length > 0 ? `(${block.params.join(', ')})` : '';
+  const params = block.params.length > 0 ? ` (${block.params.join(', ')})` : '';
   const lines: Line[] = [{ kind: 'title', text: [name + params, ...kinds].join(' · ') }, ...linesOf(block)];
-  if (note !== undefined) lines.push({ kind: 'note', text: note });
+  if (note !== undefined) lines.push(...wrap(note).map((text): Line => ({ kind: 'note', text })));
   return { id: block.id, lines: lines.map(({ kind, text }) => ({ kind, text: clip(text, MAX_COLUMNS) })), kinds };
 }
 
@@ -105,7 +109,7 @@ export function drawBare(blocks: Block[], graph: Graph): Drawing {
   const { nodes, edges } = draw(blocks, graph);
   return {
     graph,
-    nodes: nodes.map((node) => ({ ...node, lines: [{ kind: 'title', text: at(node.lines, 0).text + ' '.repeat(9) }] })),
+    nodes: nodes.map((node) => ({ ...node, lines: [at(node.lines, 0), { kind: 'room', text: ' '.repeat(10) }] })),
     edges: edges.map((edge) => ({ ...edge, label: ' '.repeat(edge.isBack ? 'continue'.length : 'break'.length) })),
   };
 }

@@ -2,7 +2,7 @@
 import { svg } from '../dom';
 import type { Graph } from '../inspection';
 import { at } from '../util';
-import { type DrawnEdge, type DrawnNode, type Mark, loopLabel } from './drawing';
+import { type DrawnEdge, type DrawnNode, type Line, type Mark, loopLabel } from './drawing';
 import { type Box, LINE_HEIGHT, type Layout, PADDING, type Point, type Route, TITLE_HEIGHT, widthOf } from './layout';
 
 const RADIUS = 6;
@@ -18,10 +18,11 @@ function badge(text: string, [x, y]: Point): SVGElement {
     svg('text', { x, y: y + 4 }, text));
 }
 
-/** Beside the title if there is room, where it hides no arrow; else on the corner. */
-function nodeBadge(text: string, title: string, nodeWidth: number): SVGElement {
+/** Inside the node if there is room, where it hides no arrow; else on the corner. */
+function nodeBadge(text: string, lines: Line[], nodeWidth: number): SVGElement {
+  if (lines[1]?.kind === 'room') return badge(text, [nodeWidth / 2, TITLE_HEIGHT + (LINE_HEIGHT + PADDING) / 2]);
   const width = badgeWidth(text);
-  const fits = widthOf(title.trimEnd()) + width + 2 * PADDING < nodeWidth;
+  const fits = widthOf(at(lines, 0).text) + width + 2 * PADDING < nodeWidth;
   return badge(text, fits ? [nodeWidth - width / 2 - 4, TITLE_HEIGHT / 2] : [nodeWidth - width / 2 + 8, -4]);
 }
 
@@ -44,7 +45,7 @@ export function nodeFigure({ id, lines, kinds }: DrawnNode, { x, y, width, heigh
   svg('rect', { class: 'box', width, height, rx: RADIUS }),
   ...lines.map(({ kind, text }, line) => svg('text', { class: kind, x: PADDING, y: baseline(line) }, text)));
   if (lines.length > 1) figure.append(svg('path', { class: 'rule', d: `M0 ${TITLE_HEIGHT}h${width}` }));
-  if (mark?.badge !== undefined) figure.append(nodeBadge(mark.badge, at(lines, 0).text, width));
+  if (mark?.badge !== undefined) figure.append(nodeBadge(mark.badge, lines, width));
   return figure;
 }
 
