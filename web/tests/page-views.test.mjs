@@ -39,7 +39,7 @@ scenario('a block that is selected in one view is marked in all, and the graph p
     assert.match((await visitor.texts('#editor .selected-line'))[0], new RegExp(`"id": "${block}"`));
   }
 
-  const box = () => page.locator('#graph [data-block=start]').boundingBox();
+  const box = () => page.locator('#graph [data-block=start] .box').boundingBox();
   const before = await box();
   await page.mouse.move(before.x + 5, before.y + 15);
   await page.mouse.down();

@@ -22,6 +22,9 @@ interface ReplyHead {
 /** `reloop.wasm`, or where to find it. */
 export type WasmSource = WebAssembly.Module | BufferSource | URL | string;
 
+// Node's, which needs no import for a bundler to trip over.
+declare const process: { getBuiltinModule(name: string): { readFile(url: URL): Promise<BufferSource> } };
+
 const PAGE_BYTES = 65536;
 const MAX_PAGES = 65536;
 
@@ -33,11 +36,7 @@ const READERS = [decode, (bytes: Uint8Array) => JSON.parse(decode(bytes)) as unk
 const failure = (cause: string) => new ReloopError([{ message: cause, cause }]);
 
 async function read(url: URL | string): Promise<BufferSource> {
-  if (String(url).startsWith('file:')) {
-    const name = 'node:fs/promises'; // in a variable, which keeps bundlers from looking for it
-    const files = await import(/* @vite-ignore */ /* webpackIgnore: true */ name) as { readFile(url: URL): Promise<BufferSource> };
-    return files.readFile(new URL(url));
-  }
+  if (String(url).startsWith('file:')) return process.getBuiltinModule('node:fs/promises').readFile(new URL(url));
   const response = await fetch(url);
   if (!response.ok) throw new Error(`could not fetch ${String(url)}: status ${response.status}`);
   return response.arrayBuffer();

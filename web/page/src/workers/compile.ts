@@ -26,7 +26,7 @@ async function addLiveness({ shown, code }: Inspection, { input }: Question): Pr
 }
 
 async function compile(question: Question): Promise<Pick<Answer, 'build' | 'inspection'>> {
-  const { output, stats, warnings } = await request('compile', question.input, question.options);
+  const { output, stats, warnings } = await request('compile', question.input, { ...question.options, emit: 'wasm' });
   const inspection = await ask<Inspection>('inspect', question, question.wantsLiveness);
   if (question.wantsLiveness) await addLiveness(inspection, question);
   return { build: { bytes: output as Uint8Array<ArrayBuffer>, stats, warnings }, inspection };
