@@ -46,6 +46,14 @@ class Ancestry {
   }
 
   [[nodiscard]] Node common_ancestor(Node a, Node b) const {
+    // Most are a few steps away, and one loop without a branch in it is quicker for those than three.
+    for (int steps = 0; steps < 12; ++steps) {
+      if (a == b) return a;
+      const Link one = links_[a];
+      const Link other = links_[b];
+      a ^= (a ^ one.parent) & -static_cast<Node>(one.depth >= other.depth);
+      b ^= (b ^ other.parent) & -static_cast<Node>(other.depth >= one.depth);
+    }
     a = ancestor_at(a, depth(b));
     b = ancestor_at(b, depth(a));
     while (a != b) {

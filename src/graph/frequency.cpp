@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace reloop::graph {
 
@@ -26,23 +27,29 @@ void estimate_probabilities(const Digraph& graph, const Order& order, const Loop
 }
 
 std::vector<float> estimate_frequencies(const Digraph& graph, const Order& order, const LoopForest& loops,
-                                        const std::vector<float>& probabilities) {
+                                        const std::vector<float>& probabilities, bool is_rough) {
   // Enough rounds for a loop to stand out, and fewer where a huge graph would make them slow.
-  const int rounds = graph.targets.size() < 50'000 ? 48 : 4;
+  const int rounds = is_rough || graph.targets.size() > 50'000 ? 4 : 48;
   constexpr float kNegligible = 1e-12F;
   std::vector<float> frequencies(graph.size());
   std::vector<float> arriving(graph.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (const Node node : order.nodes()) {
-      const bool in_loop = loops.loop_of(node) != LoopForest::kRoot;
-      const float flow = in_loop ? arriving[node] : round == 0 ? 1 : 0;
-      arriving[node] = 0;
-      frequencies[node] += flow + kNegligible;
-      if (flow < kNegligible) continue;
-      for (std::uint32_t edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
-        arriving[graph.targets[edge]] += flow * probabilities[edge];
-      }
+  const auto spread = [&](Node node, float flow) {
+    frequencies[node] += flow + kNegligible;
+    if (flow < kNegligible) return;
+    for (std::uint32_t edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
+      arriving[graph.targets[edge]] += flow * probabilities[edge];
     }
+  };
+  std::vector<Node> in_loops;
+  for (const Node node : order.nodes()) {
+    if (loops.loop_of(node) == LoopForest::kRoot) {
+      spread(node, 1);
+    } else {
+      in_loops.push_back(node);
+    }
+  }
+  for (int round = 0; round < rounds; ++round) {
+    for (const Node node : in_loops) spread(node, std::exchange(arriving[node], 0.0F));
   }
   return frequencies;
 }

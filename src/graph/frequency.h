@@ -14,6 +14,6 @@ void estimate_probabilities(const Digraph& graph, const Order& order, const Loop
 // How often each node runs, relative to its neighbours: a fixed number of rounds of the flow equations. Every
 // outermost loop starts afresh at 1, so that nothing fades away down a long function.
 std::vector<float> estimate_frequencies(const Digraph& graph, const Order& order, const LoopForest& loops,
-                                        const std::vector<float>& probabilities);
+                                        const std::vector<float>& probabilities, bool is_rough = false);
 
 }  // namespace reloop::graph

@@ -1,5 +1,7 @@
 #include "graph/order.h"
 
+#include <utility>
+
 namespace reloop::graph {
 
 void Order::compute(const Digraph& graph, Node entry) {
@@ -31,7 +33,13 @@ void Order::compute(const Digraph& graph, Node entry) {
 }
 
 void find_predecessors(const Digraph& graph, const Order& order, Predecessors& predecessors) {
+  // Where every node is reached, the counting needs no loop within a loop.
+  bool is_counting = order.size() == graph.size();
   predecessors.fill(graph.size(), [&](const auto& add) {
+    if (std::exchange(is_counting, false)) {
+      for (const Node to : graph.targets) add(to, kNone);
+      return;
+    }
     for (const Node from : order.nodes()) {
       for (const Node to : graph.successors(from)) add(to, from);
     }

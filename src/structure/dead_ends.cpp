@@ -1,7 +1,6 @@
 #include "structure/dead_ends.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace reloop::structure {
 namespace {
@@ -20,20 +19,33 @@ struct Arrivals {
   }
 };
 
-std::vector<Arrivals> count_arrivals(const FlowGraph& flow, const graph::Order& order) {
-  std::vector<Arrivals> arrivals(flow.nodes.size());
-  for (const Node node : order.nodes()) {
-    const Terminator terminator = flow.nodes[node].terminator;
-    for (std::uint32_t edge = flow.first_edge(node); edge < flow.end_edge(node); ++edge) {
-      Arrivals& at = arrivals[flow.graph.targets[edge]];
-      if (terminator == Terminator::Switch) {
-        at.keeps_original = true;
-      } else {
-        ++(terminator == Terminator::Goto || flow.edges[edge].code != kNone ? at.jumps : at.conditional);
-      }
+// Copies one dead end for the edges into it, if that is within the budget.
+void split_dead_end(FlowGraph& flow, const graph::Order& order, std::span<const std::uint64_t> edges,
+                    double budget, std::uint32_t max_copied_blocks) {
+  const std::vector<std::uint32_t>& starts = flow.graph.first_edge;
+  Arrivals arrivals;
+  std::vector<std::uint32_t> copyable;
+  for (const std::uint64_t key : edges) {
+    const auto edge = static_cast<std::uint32_t>(key);
+    const auto source =
+        static_cast<Node>(std::upper_bound(starts.begin(), starts.end(), edge) - starts.begin() - 1);
+    if (!order.reaches(source)) continue;
+    const Terminator terminator = flow.nodes[source].terminator;
+    if (terminator == Terminator::Switch) {
+      arrivals.keeps_original = true;
+      continue;
     }
+    ++(terminator == Terminator::Goto || flow.edges[edge].code != kNone ? arrivals.jumps
+                                                                        : arrivals.conditional);
+    copyable.push_back(edge);
   }
-  return arrivals;
+  const auto dead_end = static_cast<Node>(edges[0] >> 32);
+  if (static_cast<double>(arrivals.growth(flow.nodes[dead_end].cost)) > budget) return;
+  for (std::size_t i = arrivals.keeps_original ? 0 : 1;
+       i < copyable.size() && flow.copied_blocks < max_copied_blocks; ++i) {
+    const Node copy = flow.add_copy(dead_end);
+    flow.graph.targets[copyable[i]] = copy;
+  }
 }
 
 }  // namespace
@@ -42,26 +54,20 @@ bool split_dead_ends(FlowGraph& flow, const graph::Order& order, const EngineOpt
   const double budget = options.dead_end_budget > 0
                             ? options.dead_end_budget * static_cast<double>(flow.cost_of(order.nodes()))
                             : 0;
-  const auto is_candidate = [&](const FlowNode& node) {
-    return (node.terminator >= Terminator::Return) & (node.cost <= budget + kBranchBytes);
-  };
-  if (std::none_of(flow.nodes.begin(), flow.nodes.end(), is_candidate)) return false;
-
-  std::vector<Arrivals> arrivals = count_arrivals(flow, order);
-  std::vector<bool> splits(flow.nodes.size());
-  for (const Node node : order.nodes()) {
-    const FlowNode& at = flow.nodes[node];
-    splits[node] = is_candidate(at) && static_cast<double>(arrivals[node].growth(at.cost)) <= budget;
+  const auto most_cost = static_cast<std::uint32_t>(std::min(budget + kBranchBytes, 1e9));
+  std::vector<std::uint64_t> edges;  // to cheap dead ends, each with its target in the upper half
+  for (std::uint32_t edge = 0; edge < flow.graph.targets.size(); ++edge) {
+    const FlowNode& target = flow.nodes[flow.graph.targets[edge]];
+    const std::uint32_t cost =
+        target.cost | -static_cast<std::uint32_t>(target.terminator < Terminator::Return);
+    if (cost <= most_cost) edges.push_back(std::uint64_t{flow.graph.targets[edge]} << 32 | edge);
   }
-  for (const Node node : order.nodes()) {
-    if (flow.nodes[node].terminator == Terminator::Switch) continue;
-    for (std::uint32_t edge = flow.first_edge(node); edge < flow.end_edge(node); ++edge) {
-      const Node target = flow.graph.targets[edge];
-      if (!splits[target] || flow.copied_blocks >= options.max_copied_blocks) continue;
-      if (!std::exchange(arrivals[target].keeps_original, true)) continue;
-      const Node copy = flow.add_copy(target);
-      flow.graph.targets[edge] = copy;
-    }
+  std::sort(edges.begin(), edges.end());
+  for (std::size_t first = 0, end = 0; first < edges.size(); first = end) {
+    while (end < edges.size() && edges[end] >> 32 == edges[first] >> 32) ++end;
+    if (end - first > 1)
+      split_dead_end(flow, order, std::span(edges).subspan(first, end - first), budget,
+                     options.max_copied_blocks);
   }
   return flow.copied_blocks != 0;
 }

@@ -26,7 +26,7 @@ class Rewriter {
     constexpr int kAutoRounds = 4;
     for (int round = 0; !stages_.dominators.reducible(); ++round) {
       stages_.find_loops();
-      LimitGraphs limits(stages_);
+      LimitGraphs limits(stages_, options_.growth_budget == 0);
       const bool may_split = options_.irreducible == Irreducible::Split ||
                              (options_.irreducible == Irreducible::Auto && round < kAutoRounds);
       if (!may_split || !split_loops(limits)) dispatch_loops(limits);

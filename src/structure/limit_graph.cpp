@@ -5,7 +5,7 @@
 
 namespace reloop::structure {
 
-LimitGraphs::LimitGraphs(const Stages& stages) : stages_(stages) {
+LimitGraphs::LimitGraphs(const Stages& stages, bool has_rough_frequencies) : stages_(stages) {
   const FlowGraph& flow = stages.flow;
   const std::uint32_t count = flow.graph.size();
   headed_.assign(count, graph::LoopForest::kRoot);
@@ -32,7 +32,8 @@ LimitGraphs::LimitGraphs(const Stages& stages) : stages_(stages) {
   probabilities_.reserve(flow.edges.size());
   for (const FlowEdge& edge : flow.edges) probabilities_.push_back(edge.weight);
   graph::estimate_probabilities(flow.graph, stages.order, stages.loops, traps, probabilities_);
-  frequencies_ = graph::estimate_frequencies(flow.graph, stages.order, stages.loops, probabilities_);
+  frequencies_ = graph::estimate_frequencies(flow.graph, stages.order, stages.loops, probabilities_,
+                                             has_rough_frequencies);
 }
 
 // Each node counts towards its innermost loop, and each loop towards the one around it.

@@ -31,7 +31,8 @@ struct LimitGraph {
 // A snapshot of the stages' analyses. The flow graph may grow while it is in use.
 class LimitGraphs {
  public:
-  explicit LimitGraphs(const Stages& stages);
+  // Rough frequencies serve to order members, but not to tell which cycles are worth copying.
+  LimitGraphs(const Stages& stages, bool has_rough_frequencies);
 
   // The irreducible loops, each before those inside it.
   [[nodiscard]] std::span<const graph::LoopId> loops() const { return irreducible_; }

@@ -23,8 +23,8 @@ void Lowering::run(const FlowGraph& flow, const graph::Order& order, const Layou
   plan_ = &plan;
   plan.dispatchers = flow.dispatchers;
   plan.copied_blocks = flow.copied_blocks;
-  plan.steps.reserve(3 * layout.order.size());
-  scopes_.clear();
+  step_count_ = 0;
+  scopes_.assign(1, {});
   tasks_.clear();
   survey(order);
   link_children();
@@ -78,7 +78,7 @@ Lowering::Cursor Lowering::place(Cursor cursor) {
     cursor.next = open_blocks(state.last_exit, cursor.next);
     state.label = add_scope(true);
     emit(StepKind::Loop, kNone, state.label);
-    tasks_.push_back({Task::EndLoop, node, kNone, state.label});
+    add_task(Task::EndLoop, node, kNone, state.label);
   }
   const Node next = open_blocks(state.last_child, cursor.next);
 
@@ -101,7 +101,7 @@ Node Lowering::open_blocks(Node last, Node next) {
   for (Node child = last; child != kNone; child = nodes_[child].previous_sibling) {
     const ScopeId scope = nodes_[child].label = add_scope(false);
     emit(StepKind::Block, kNone, scope);
-    tasks_.push_back({Task::Follower, child, next, scope});
+    add_task(Task::Follower, child, next, scope);
     next = child;
   }
   return next;
@@ -179,11 +179,11 @@ Lowering::Cursor Lowering::open_if(Node node, std::uint32_t edge, Node next, boo
   // With one arm the scope counts as used from the start: branches to it then cost nothing more.
   const ScopeId scope = add_scope(!has_else);
   emit_test(node, edge, false, scope);
-  Task task{has_else ? Task::EndThen : Task::EndIf, next, next, scope, kNone, other_edge(node, edge)};
+  Task& task = add_task(has_else ? Task::EndThen : Task::EndIf, next, next, scope);
+  task.else_edge = other_edge(node, edge);
   if (next != kNone && !scopes_[nodes_[next].label].is_used) {
     task.hidden_label = std::exchange(nodes_[next].label, scope);
   }
-  tasks_.push_back(task);
   return take(edge, next);
 }
 
@@ -236,8 +236,19 @@ std::uint32_t Lowering::other_edge(Node node, std::uint32_t edge) const {
   return 2 * flow_->first_edge(node) + 1 - edge;
 }
 
-Lowering::ScopeId Lowering::add_scope(bool is_used) {
-  scopes_.push_back({is_used, 0});
+// Here and in `emit`, fields are stored one by one: copying a struct that was just put together stalls the
+// processor.
+inline Lowering::Task& Lowering::add_task(Task::Kind kind, Node node, Node next, ScopeId scope) {
+  Task& task = tasks_.emplace_back();
+  task.kind = kind;
+  task.node = node;
+  task.next = next;
+  task.scope = scope;
+  return task;
+}
+
+inline Lowering::ScopeId Lowering::add_scope(bool is_used) {
+  scopes_.emplace_back().is_used = is_used;
   return size_of(scopes_) - 1;
 }
 
@@ -247,8 +258,14 @@ Lowering::ScopeId Lowering::use_label(Node node) {
 }
 
 // Until resolve_depths, a step's depth holds a scope.
-void Lowering::emit(StepKind kind, std::uint32_t id, std::uint32_t scope, bool negate) {
-  plan_->steps.push_back({kind, negate, false, id, scope});
+inline void Lowering::emit(StepKind kind, std::uint32_t id, std::uint32_t scope, bool negate) {
+  if (step_count_ == plan_->steps.size()) plan_->steps.resize(step_count_ + 2 * layout_->order.size() + 8);
+  Step& step = plan_->steps[step_count_++];
+  step.kind = kind;
+  step.negate = negate;
+  step.implicit = false;
+  step.id = id;
+  step.depth = scope;
 }
 
 // Emits the br_if or the if that holds when `node` takes `edge`.
@@ -264,39 +281,44 @@ void Lowering::emit_test(Node node, std::uint32_t edge, bool is_branch, ScopeId 
 
 // Drops the blocks that nothing branches to, and turns scopes into depths.
 void Lowering::resolve_depths() {
-  std::size_t kept = 0;
+  constexpr auto kinds = [](auto... kind) { return ((1U << index_of(kind)) | ...); };
+  constexpr unsigned kOpens = kinds(StepKind::Block, StepKind::Loop, StepKind::If, StepKind::IfLabel);
+  constexpr unsigned kBranches = kinds(StepKind::Br, StepKind::BrIf, StepKind::BrIfLabel);
+  constexpr unsigned kOthersWithDepth =
+      kinds(StepKind::BrTable, StepKind::BrTableLabel, StepKind::SetLabelToValue);
+  Step* kept = plan_->steps.data();
   std::uint32_t level = 0;
-  for (Step step : plan_->steps) {
-    switch (step.kind) {
-      case StepKind::Block:
-        if (!scopes_[step.depth].is_used) continue;
-        [[fallthrough]];
-      case StepKind::Loop:
-      case StepKind::If:
-      case StepKind::IfLabel: scopes_[std::exchange(step.depth, 0)].level = ++level; break;
-      case StepKind::End:
-        step.depth = 0;
-        --level;
-        break;
-      case StepKind::Br:
-      case StepKind::BrIf:
-      case StepKind::BrIfLabel: step.depth = level - scopes_[step.depth].level; break;
-      case StepKind::BrTable:
-      case StepKind::BrTableLabel:
+  // The kinds of step follow no pattern, so arithmetic stands in for a switch. Scope 0 serves steps without
+  // one.
+  for (const Step& step : std::span(plan_->steps).first(step_count_)) {
+    const unsigned kind = index_of(step.kind);
+    if ((kOthersWithDepth >> kind & 1) != 0) {
+      if (step.kind != StepKind::SetLabelToValue) {
         for (std::uint32_t& entry : std::span(&plan_->tables[step.depth + 1], plan_->tables[step.depth])) {
           entry = level - scopes_[entry].level;
         }
-        break;
-      default: break;
+      }
+      *kept++ = step;
+      continue;
     }
-    plan_->steps[kept++] = step;
+    Scope& scope = scopes_[step.depth];
+    const std::uint32_t opens = kOpens >> kind & 1;
+    const std::uint32_t stays =
+        static_cast<std::uint32_t>(step.kind != StepKind::Block) | static_cast<std::uint32_t>(scope.is_used);
+    level += (opens & stays) - static_cast<std::uint32_t>(step.kind == StepKind::End);
+    scopes_[step.depth & -opens].level = level;
+    const std::uint32_t depth = (level - scope.level) & -(kBranches >> kind & 1);
+    *kept = step;
+    kept->depth = depth;
+    kept += stays;
   }
-  plan_->steps.resize(kept);
+  plan_->steps.resize(kept - plan_->steps.data());
 }
 
 void Lowering::finish() {
   auto last = plan_->steps.rbegin();
-  if (flow_->has_results && last->kind == StepKind::End) return emit(StepKind::Unreachable);
+  if (flow_->has_results && last->kind == StepKind::End)
+    return plan_->steps.push_back({StepKind::Unreachable});
   while (last->kind == StepKind::End) ++last;
   last->implicit = last->kind == StepKind::Return;
 }

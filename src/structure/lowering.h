@@ -17,7 +17,7 @@ class Lowering {
   using ScopeId = std::uint32_t;
 
   struct NodeState {
-    std::uint32_t arrivals = 0;  // forward edges into it; 0 once it is to stand in place of its one branch
+    std::uint32_t arrivals = 0;  // forward edges into it
     std::uint32_t size = 1;      // nodes in its subtree
     Node last_child = kNone;     // of those that get a block; then by previous_sibling
     Node last_exit = kNone;
@@ -67,6 +67,7 @@ class Lowering {
   [[nodiscard]] std::uint32_t arm_size(std::uint32_t edge) const;
   [[nodiscard]] std::uint32_t other_edge(Node node, std::uint32_t edge) const;
 
+  Task& add_task(Task::Kind kind, Node node, Node next, ScopeId scope);
   ScopeId add_scope(bool is_used);
   ScopeId use_label(Node node);
   void emit(StepKind kind, std::uint32_t id = kNone, std::uint32_t scope = 0, bool negate = false);
@@ -80,6 +81,7 @@ class Lowering {
   std::vector<NodeState> nodes_;
   std::vector<Scope> scopes_;
   std::vector<Task> tasks_;
+  std::size_t step_count_ = 0;
   bool falls_through_ = false;  // whether control can be at the end of the steps so far
 };
 
