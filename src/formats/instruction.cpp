@@ -189,8 +189,8 @@ class InstructionParser {
     std::size_t count = rest_.size();
     while (count > 0 && !rest_[count - 1].ends_with(')')) --count;
     if (count == 0) source_.fail("this '(' has no ')'", rest_[0]);
-    std::string_view text = source_.text().substr(rest_[0].data() - source_.text().data());
-    text = text.substr(0, &rest_[count - 1].back() - text.data() + 1);
+    // The words lie in one line, which for the builder is in no document.
+    std::string_view text(rest_[0].data(), &rest_[count - 1].back() - rest_[0].data() + 1);
     rest_ = rest_.subspan(count);
     std::vector<std::string_view> group;
     while (!text.empty()) {
