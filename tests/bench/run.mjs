@@ -1,8 +1,9 @@
 // Prints the benchmark tables as Markdown. Each file in tables/ is one table, and exports:
 //   title, method    its heading, and how it is measured
 //   takesGraphs      true if it can measure graph files that the caller names
+//   needsFolder      true if it measures the folders that the caller names, and nothing without one
 //   measure(files)   returns the rows, as objects whose keys are the columns' headings
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { basename } from 'node:path';
 import { execute } from './measure.mjs';
@@ -25,16 +26,18 @@ const unknown = files.find((file) => !existsSync(file));
 if (unknown !== undefined) {
   const wantsHelp = ['-h', '--help'].includes(unknown);
   if (!wantsHelp) console.error(`error: '${unknown}' is neither a table nor a file`);
-  console.error('usage: ./dev bench [TABLE...] [GRAPHS.json...]\n\ntables (* takes graph files):');
+  console.error('usage: ./dev bench [TABLE...] [GRAPHS.json...] [BRIL_FOLDER]\n\ntables (* takes graph files):');
   for (const [name, table] of tables) console.error(`  ${name.padEnd(12)}${table.takesGraphs ? '*' : ' '} ${table.title}`);
   process.exit(wantsHelp ? 0 : 2);
 }
 
 const named = words.filter((word) => tables.has(word)).map((name) => tables.get(name));
-const chosen = named.length > 0 ? named : [...tables.values()].filter((table) => files.length === 0 || table.takesGraphs);
+const inputsOf = ({ needsFolder = false }) => files.filter((file) => statSync(file).isDirectory() === needsFolder);
+const suits = (table) => (files.length === 0 ? !table.needsFolder : (table.takesGraphs || table.needsFolder) && inputsOf(table).length > 0);
+const chosen = named.length > 0 ? named : [...tables.values()].filter(suits);
 const peer = execute('wasm-opt', ['--version']).stdout.trim();
 console.log(`Measured on ${cpus()[0].model}, ${availableParallelism()} cores, with ${peer} and Node ${process.version}.`);
 for (const table of chosen) {
   console.log(`\n## ${table.title}\n\n${table.method}\n`);
-  console.log(markdown(await table.measure(files)));
+  console.log(markdown(await table.measure(inputsOf(table))));
 }
