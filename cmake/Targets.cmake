@@ -4,7 +4,7 @@ function(reloop_add_folders target)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
-    # With CMAKE_UNITY_BUILD each folder is one translation unit, which makes sanitizer and lint runs quick.
+    # With CMAKE_UNITY_BUILD each folder is one translation unit, which makes a first build, and lint, quick.
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
   endforeach()

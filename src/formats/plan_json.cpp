@@ -98,6 +98,8 @@ std::string write_plan(const FunctionSource& source, const Outline& outline, con
       .add_number("dispatchers", plan.dispatchers)
       .add_number("copied_blocks", plan.copied_blocks);
   std::string text = "  {" + head.inside() + ", \"steps\": [";
+  constexpr std::size_t kUsualStepBytes = 56;  // growing would hold the text twice
+  text.reserve(text.size() + kUsualStepBytes * plan.steps.size() + 16 * plan.tables.size());
   for (const Step& step : plan.steps) {
     text += &step == plan.steps.data() ? "\n    " : ",\n    ";
     append_step(text, step, outline, graph, plan);

@@ -110,7 +110,8 @@ class ThreadPlanner {
   bool mark_new_state(Value state, BlockId branch) {
     const std::size_t first = marked_.size();
     const BlockId home = homes_[state];
-    const graph::LoopId loop = heads_loop(home) ? context_.analyses.loops().loop_of(home) : graph::LoopForest::kRoot;
+    const graph::LoopId loop =
+        heads_loop(home) ? context_.analyses.loops().loop_of(home) : graph::LoopForest::kRoot;
     // A copy saves a whole turn through a loop's dispatcher, but elsewhere only one test.
     most_bytes_ = heads_loop(home) || context_.goal == Goal::Named ? 64 : 8;
     bool has_constant = false;
@@ -122,7 +123,8 @@ class ThreadPlanner {
       for (const ir::EdgeRef edge : cfg_.incoming[block]) {
         const Value arg = argument(edge, block);
         if (body_.is_constant(arg) || is_choice(arg)) {
-          has_constant |= loop == graph::LoopForest::kRoot || context_.analyses.loops().contains(loop, edge.from);
+          has_constant |=
+              loop == graph::LoopForest::kRoot || context_.analyses.loops().contains(loop, edge.from);
         } else if (body_[arg].op != Op::Param) {
           is_counter |= Derivation(body_, arg).root == state;
         } else if (homes_[arg] != 0 && !heads_loop(homes_[arg])) {

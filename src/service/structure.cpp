@@ -32,6 +32,10 @@ StructuredText structure_function(Structurer& own, const formats::FunctionSource
   const Stopwatch structuring;
   std::optional<Error> error = own.engine.structure(own.graph, own.plan);
   stats.structure = structuring.milliseconds();
+  if (error && error->block) error->block = own.outline.id(static_cast<BlockId>(std::stoul(*error->block)));
+  // The buffers of a huge function are as large as its text will be, and need not be there at the same time.
+  constexpr std::size_t kHugeFunction = 100'000;
+  if (own.graph.blocks().size() > kHugeFunction) own.engine = Engine(options.engine_options());
   if (!error && options.pipeline.verify_each) error = check_plan(own.graph, own.plan);
   if (error) throw Failure(std::move(*error));
 

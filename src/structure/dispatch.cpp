@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <utility>
 
 namespace reloop::structure {
 namespace {
@@ -129,10 +130,20 @@ DispatchPlan plan_dispatch(const LimitGraph& limit) {
     plan.labels[link.to] = size_of(plan.entries);
     plan.entries.push_back(link.to);
   }
+  return plan;
+}
+
+// The members' own order is a reverse postorder, which is nearly as good as the planned one.
+std::uint64_t estimate_dispatch_bytes(const LimitGraph& limit) {
   constexpr std::uint64_t kSetLabel = 4;
   constexpr std::uint64_t kPerEntry = 3;
-  plan.bytes = kSetLabel * plan.routed.size() + kPerEntry * plan.entries.size();
-  return plan;
+  std::uint64_t bytes = 0;
+  Member last_entry = kNone;
+  for (const Link& link : limit.links) {
+    if (link.from == kNone || link.from > link.to)
+      bytes += kSetLabel + (std::exchange(last_entry, link.to) == link.to ? 0 : kPerEntry);
+  }
+  return bytes;
 }
 
 void add_dispatcher(FlowGraph& flow, const LimitGraph& limit, const DispatchPlan& plan,

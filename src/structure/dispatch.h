@@ -14,10 +14,12 @@ struct DispatchPlan {
   std::vector<std::uint32_t> labels;  // for each member; kNone if no such link leads to it
   std::vector<Member> entries;        // by label
   std::vector<std::uint32_t> routed;  // in LimitGraph::links
-  std::uint64_t bytes = 0;            // roughly, what the dispatcher and its labels add
 };
 
 DispatchPlan plan_dispatch(const LimitGraph& limit);
+
+// Roughly, what a dispatcher and its labels would add.
+std::uint64_t estimate_dispatch_bytes(const LimitGraph& limit);
 
 // Sends links to a dispatcher, with their labels.
 class Router {

@@ -88,7 +88,7 @@ class Rewriter {
 
   // Copies that are no larger than the dispatcher are free; the rest come out of the allowance.
   std::optional<SplitPlan> weigh(const LimitGraph& limit) {
-    const std::uint64_t free = plan_dispatch(limit).bytes;
+    const std::uint64_t free = estimate_dispatch_bytes(limit);
     std::optional<SplitPlan> plan = plan_full_split(limit, {free + allowance_, copies_left()});
     if (plan) {
       allowance_ -= plan->copied.cost - std::min(plan->copied.cost, free);

@@ -73,10 +73,11 @@ class Peeler {
   };
 
   bool give_one_entry(const Region& cycle) {
-    constexpr std::size_t kCandidates = 8;
+    // Each candidate costs a flood, and a huge cycle is seldom cheap to split from any side.
+    const std::size_t candidates = cycle.nodes.size() < 10'000 ? 8 : 1;
     Instance header = kNone;
     std::vector<Instance> peeled;
-    for (const Instance entry : std::span(cycle.entries).first(std::min(cycle.entries.size(), kCandidates))) {
+    for (const Instance entry : std::span(cycle.entries).first(std::min(cycle.entries.size(), candidates))) {
       std::vector<Instance> owned = reached_around(cycle, entry);
       if (header != kNone && size(owned).cost >= size(peeled).cost) continue;
       header = entry;

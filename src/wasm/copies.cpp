@@ -43,8 +43,8 @@ void CopyPlanner::coalesce(std::vector<Copy>& copies) {
   for (Copy& copy : copies) copy.web = webs_->find(copy.web);
 }
 
-// A switch that resumes a function brings one constant to many parameters of one variable. In one web they need
-// one copy, or none if it is the first zero, and one local.
+// A switch that resumes a function brings one constant to many parameters of one variable. In one web they
+// need one copy, or none if it is the first zero, and one local.
 void CopyPlanner::join_resumed(std::span<const Copy> copies) {
   const ir::Body& body = *body_;
   std::map<std::tuple<BlockId, std::uint32_t, ir::Value>, ir::Value> first;

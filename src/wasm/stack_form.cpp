@@ -116,7 +116,8 @@ void Stackifier::find_deadlines(const ir::Block& block) {
     ValueState& state = values_[value];
     for (const ir::Value operand : body_->operands(value)) {
       const ValueState& inner = values_[operand];
-      if (inner.block == block_ && inner.deadline > state.index) state.deadline = std::min(state.deadline, inner.deadline);
+      if (inner.block == block_ && inner.deadline > state.index)
+        state.deadline = std::min(state.deadline, inner.deadline);
     }
     if ((*body_)[value].variable != kNone) next_write_[(*body_)[value].variable] = kNone;
   }

@@ -46,10 +46,10 @@ class Stackifier {
 
  private:
   struct ValueState {
-    BlockId block = kNone;      // of an instruction with one result that is not placed yet
-    std::uint32_t index = 0;    // in its block's code
-    std::uint32_t waiting = 0;  // its uses in that block that are not placed yet
-    ir::Effects effects = 0;    // of its whole expression
+    BlockId block = kNone;           // of an instruction with one result that is not placed yet
+    std::uint32_t index = 0;         // in its block's code
+    std::uint32_t waiting = 0;       // its uses in that block that are not placed yet
+    ir::Effects effects = 0;         // of its whole expression
     std::uint32_t deadline = kNone;  // the next instruction to replace a variable that its expression reads
   };
 
