@@ -50,14 +50,13 @@ class ArgumentPruner {
   void find_calls() {
     for_each_declared_function_index(context_.module,
                                      [this](std::uint32_t function, auto) { is_fixed_[function] = true; });
+    const ir::Mentions mentions = ir::find_mentions(context_.module, context_.jobs);
     std::vector<CallSite> sites;
     for (std::uint32_t caller = 0; caller < functions_.size(); ++caller) {
       const ir::Body& body = functions_[caller].body;
-      for (const ir::Block& block : body.blocks) {
-        for (const Value inst : block.code) {
-          if (body[inst].op == Op::RefFunc) is_fixed_[body[inst].index()] = true;
-          if (body[inst].op == Op::Call || body[inst].op == Op::ReturnCall) sites.push_back({caller, inst});
-        }
+      for (const Value inst : mentions[caller]) {
+        if (body[inst].op == Op::RefFunc) is_fixed_[body[inst].index()] = true;
+        if (body[inst].op == Op::Call || body[inst].op == Op::ReturnCall) sites.push_back({caller, inst});
       }
     }
     calls_.fill(size_of(functions_), [&](const auto& add) {

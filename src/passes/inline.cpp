@@ -15,6 +15,7 @@
 #include "passes/loop_edit.h"
 #include "passes/passes.h"
 #include "support/failure.h"
+#include "support/parallel.h"
 
 namespace reloop::passes {
 namespace {
@@ -81,13 +82,17 @@ class Inliner {
   void survey() {
     for_each_declared_function_index(
         module_, [this](std::uint32_t function, auto) { facts_[function].is_referenced = true; });
+    const ir::Mentions mentions = ir::find_mentions(module_, context_.jobs);
+    parallel_for(facts_.size(), context_.jobs,
+                 [this](std::size_t i) { facts_[i].size = size_of_body(module_.functions[i].body); });
     std::int64_t total = 0;
-    for (const ir::Function& function : module_.functions) {
-      total += facts_[calls_.add_node()].size = size_of_body(function.body);
-      for_each_function_index(function.body, [this](std::uint32_t callee, bool is_call) {
-        if (is_call) calls_.add_edge(callee), ++facts_[callee].calls;
-        if (!is_call) facts_[callee].is_referenced = true;
-      });
+    for (std::uint32_t function = 0; function < facts_.size(); ++function) {
+      total += facts_[calls_.add_node()].size;
+      for_each_function_index(module_.functions[function].body, mentions[function],
+                              [this](std::uint32_t callee, bool is_call) {
+                                if (is_call) calls_.add_edge(callee), ++facts_[callee].calls;
+                                if (!is_call) facts_[callee].is_referenced = true;
+                              });
     }
     // An instruction takes about 4 bytes, so at -O2 a run adds 2% to a large module.
     constexpr std::int64_t kFreeBytes = 500;

@@ -88,6 +88,7 @@ class FunctionMerger {
     constexpr int kMostRounds = 8;
     const std::vector<std::uint32_t> candidates = find_candidates();
     if (candidates.empty()) return;
+    mentions_ = ir::find_mentions(module_, context_.jobs);
     find_escaping_functions();
     for (int round = 0; round < kMostRounds && find_twins(candidates); ++round) {
       for (const std::uint32_t function : candidates) call_twins(function);
@@ -130,12 +131,11 @@ class FunctionMerger {
     bool shows_tables = false;
     for (const ir::TableDecl& table : module_.tables) shows_tables |= table.import.has_value();
     for (const ir::Export& entry : module_.exports) shows_tables |= entry.kind == ir::EntityKind::Table;
-    for (const ir::Function& function : module_.functions) {
-      for (const ir::Block& block : function.body.blocks) {
-        for (const Value inst : block.code) {
-          shows_tables |= function.body[inst].op == Op::TableGet;
-          if (function.body[inst].op == Op::RefFunc) escapes_[function.body[inst].index()] = true;
-        }
+    for (std::uint32_t function = 0; function < count_; ++function) {
+      const ir::Body& body = module_.functions[function].body;
+      for (const Value inst : mentions_[function]) {
+        shows_tables |= body[inst].op == Op::TableGet;
+        if (body[inst].op == Op::RefFunc) escapes_[body[inst].index()] = true;
       }
     }
     for_each_declared_function_index(module_, [&](std::uint32_t function, const ir::ElementSegment* segment) {
@@ -175,9 +175,10 @@ class FunctionMerger {
   }
 
   void call_twins(std::uint32_t function) {
-    for_each_function_index(module_.functions[function].body, [&](std::uint32_t& callee, bool is_call) {
-      if (is_call) callee = last_twin(callee);
-    });
+    for_each_function_index(module_.functions[function].body, mentions_[function],
+                            [&](std::uint32_t& callee, bool is_call) {
+                              if (is_call) callee = last_twin(callee);
+                            });
   }
 
   // Replaces a body with a call of `twin`, if that is smaller. The extra frame would break a chain of tail
@@ -214,6 +215,7 @@ class FunctionMerger {
   ir::Module& module_;
   std::uint32_t count_;
   std::vector<std::uint32_t> twin_;  // an equal function, or itself
+  ir::Mentions mentions_;
   std::vector<bool> escapes_;
 };
 

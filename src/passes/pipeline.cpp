@@ -7,6 +7,7 @@
 #include "ir/verify.h"
 #include "support/failure.h"
 #include "support/parallel.h"
+#include "support/schedule.h"
 #include "support/stopwatch.h"
 
 namespace reloop::passes {
@@ -78,8 +79,10 @@ class Pipeline {
       workers.emplace_back().ms.resize(report_.times.size());
       return &workers.back();
     };
+    const std::vector<std::uint32_t> order =
+        large_jobs_first(functions, [&](std::uint32_t i) { return module_.functions[i].body.value_count(); });
     parallel_for(functions, options_.jobs, add_worker, [&](Worker* worker, std::size_t index) {
-      const auto function = static_cast<std::uint32_t>(index);
+      const std::uint32_t function = order[index];
       ir::Body& body = module_.functions[function].body;
       if (body.blocks.empty()) return;
       worker->analyses.reset(body);

@@ -28,7 +28,7 @@ NameMap collect_names(std::size_t count, const NameOf& name_of) {
 
 class BinaryWriter {
  public:
-  explicit BinaryWriter(ir::Module& module) : module_(module), layout_(module), out_(layout_) {}
+  BinaryWriter(ir::Module& module, unsigned jobs) : module_(module), layout_(module, jobs), out_(layout_) {}
 
   std::string run(const WriteOptions& options, GeneratorStats& stats) {
     const auto defined = layout_[EntityKind::Function].defined();
@@ -232,7 +232,7 @@ class BinaryWriter {
 }  // namespace
 
 std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats) {
-  return BinaryWriter(module).run(options, stats);
+  return BinaryWriter(module, options.jobs).run(options, stats);
 }
 
 }  // namespace reloop::wasm

@@ -2,7 +2,7 @@
 
 #include "support/failure.h"
 #include "support/parallel.h"
-#include "wasm/schedule.h"
+#include "support/schedule.h"
 
 namespace reloop::wasm {
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "ir/mentions.h"
 #include "ir/typing.h"
 #include "support/failure.h"
 #include "support/wasm_limits.h"
@@ -27,21 +28,20 @@ struct Usage {
   std::vector<bool> references;      // the functions that a ref.func names
   bool data_segments = false;
 
-  explicit Usage(const ir::Module& module) : types(module.types.size()), references(module.functions.size()) {
+  Usage(const ir::Module& module, unsigned jobs)
+      : types(module.types.size()), references(module.functions.size()) {
+    const ir::Mentions mentions = ir::find_mentions(module, jobs);
     for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
       const auto use_type = [&](std::uint32_t type) {
         if (types[type]++ == 0) check_signature_size(module, type, function);
       };
       use_type(module.functions[function].type);
       const ir::Body& body = module.functions[function].body;
-      for (const ir::Block& block : body.blocks) {
-        for (const ir::Value value : block.code) {
-          const ir::Inst& inst = body[value];
-          if (inst.op == ir::Op::CallIndirect || inst.op == ir::Op::ReturnCallIndirect)
-            use_type(inst.index());
-          if (inst.op == ir::Op::RefFunc) references[inst.index()] = true;
-          if (inst.op == ir::Op::MemoryInit || inst.op == ir::Op::DataDrop) data_segments = true;
-        }
+      for (const ir::Value value : mentions[function]) {
+        const ir::Inst& inst = body[value];
+        if (inst.op == ir::Op::CallIndirect || inst.op == ir::Op::ReturnCallIndirect) use_type(inst.index());
+        if (inst.op == ir::Op::RefFunc) references[inst.index()] = true;
+        if (inst.op == ir::Op::MemoryInit || inst.op == ir::Op::DataDrop) data_segments = true;
       }
     }
   }
@@ -81,14 +81,14 @@ bool is_function_list(const ir::ElementSegment& segment) {
                      [](const ir::Operation& item) { return item.op == ir::Op::RefFunc; });
 }
 
-Layout::Layout(ir::Module& module) {
+Layout::Layout(ir::Module& module, unsigned jobs) {
   find_imports(ir::EntityKind::Function, module.functions);
   find_imports(ir::EntityKind::Table, module.tables);
   find_imports(ir::EntityKind::Memory, module.memories);
   find_imports(ir::EntityKind::Global, module.globals);
   number_entities();
 
-  const Usage usage(module);
+  const Usage usage(module, jobs);
   number_types(module, usage.types);
   declare_references(module, usage.references);
   needs_data_count_ = usage.data_segments;

@@ -38,7 +38,7 @@ class Layout {
  public:
   // Adds to `module` a declarative element segment, if its code takes references to functions that nothing
   // else declares. Throws Failure if a signature is too long for engines.
-  explicit Layout(ir::Module& module);
+  Layout(ir::Module& module, unsigned jobs);
 
   const IndexSpace& operator[](ir::EntityKind kind) const { return spaces_[index_of(kind)]; }
   [[nodiscard]] const IndexSpace& types() const { return types_; }

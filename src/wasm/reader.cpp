@@ -5,10 +5,10 @@
 
 #include "ir/ssa.h"
 #include "support/parallel.h"
+#include "support/schedule.h"
 #include "wasm/body_reader.h"
 #include "wasm/declaration_reader.h"
 #include "wasm/layout.h"
-#include "wasm/schedule.h"
 
 namespace reloop::wasm {
 namespace {

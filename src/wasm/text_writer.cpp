@@ -9,7 +9,8 @@ namespace {
 
 class TextWriter {
  public:
-  explicit TextWriter(ir::Module& module) : module_(module), layout_(module), printer_(module, layout_) {}
+  TextWriter(ir::Module& module, unsigned jobs)
+      : module_(module), layout_(module, jobs), printer_(module, layout_) {}
 
   std::string write_module(const WriteOptions& options, GeneratorStats& stats) {
     text_ = module_.name.empty() ? "(module\n" : "(module " + Identifiers({module_.name}).use(0) + "\n";
@@ -127,7 +128,7 @@ class TextWriter {
 
 std::string write_text(ir::Module& module, const WriteOptions& options, GeneratorStats& stats,
                        std::optional<std::uint32_t> only) {
-  TextWriter writer(module);
+  TextWriter writer(module, options.jobs);
   return only ? writer.write_function(*only, options, stats) : writer.write_module(options, stats);
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace reloop::wasm {
+namespace reloop {
 
 // The order in which to hand `count` functions to threads. The few that are a large share of the work come
 // first, so that no thread starts one when the others are about to finish. The rest keep their order.
@@ -22,4 +22,4 @@ std::vector<std::uint32_t> large_jobs_first(std::uint32_t count, const Size& siz
   return order;
 }
 
-}  // namespace reloop::wasm
+}  // namespace reloop
