@@ -33,7 +33,8 @@ if (unknown !== undefined) {
 
 const named = words.filter((word) => tables.has(word)).map((name) => tables.get(name));
 const inputsOf = ({ needsFolder = false }) => files.filter((file) => statSync(file).isDirectory() === needsFolder);
-const suits = (table) => (files.length === 0 ? !table.needsFolder : (table.takesGraphs || table.needsFolder) && inputsOf(table).length > 0);
+const suits = (table) =>
+  files.length === 0 ? !table.needsFolder : (table.takesGraphs || table.needsFolder) && inputsOf(table).length > 0;
 const chosen = named.length > 0 ? named : [...tables.values()].filter(suits);
 const peer = execute('wasm-opt', ['--version']).stdout.trim();
 console.log(`Measured on ${cpus()[0].model}, ${availableParallelism()} cores, with ${peer} and Node ${process.version}.`);

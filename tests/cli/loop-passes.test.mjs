@@ -30,16 +30,19 @@ test('the random programs make every loop and call pass act, and refuse', () => 
   const passes = 'promote-indirect,inline,fission,licm,single-backedge,lift-loops';
   const said = [0, 1].map((seed) => remarks(generateModule(seed), '--passes', passes)).join('');
   const expected = [
-    /single-backedge: merged/, /licm: values hoisted to the preheader: [1-9]/, /licm: .* may trap/, /licm: .* may write/,
-    /fission: split into/, /fission: not split/, /lift-loops: lifted/, /inline: inlined/, /promote-indirect: now a direct/,
-    /promote-indirect: added a guarded/, /several entries/,
+    /single-backedge: merged/, /licm: values hoisted to the preheader: [1-9]/,
+    /licm: .* may trap/, /licm: .* may write/, /fission: split into/, /fission: not split/, /lift-loops: lifted/,
+    /inline: inlined/, /promote-indirect: now a direct/, /promote-indirect: added a guarded/, /several entries/,
   ];
   assert.deepEqual(expected.filter((pattern) => !pattern.test(said)), []);
 });
 
 test('a remark names the function, the block and the pass, and changes no output', () => {
-  const module = { functions: parseFunctions(['func f(a: i32)', '  b0: goto top', '  top: x = i32.clz a; if x then top else end', '  end: return']) };
-  assert.equal(remarks(module, '--passes', 'licm'), "remark: function 'f', block 'top': licm: values hoisted to the preheader: 1\n");
+  const lines = ['func f(a: i32)', '  b0: goto top', '  top: x = i32.clz a; if x then top else end', '  end: return'];
+  assert.equal(
+    remarks({ functions: parseFunctions(lines) }, '--passes', 'licm'),
+    "remark: function 'f', block 'top': licm: values hoisted to the preheader: 1\n",
+  );
   assert.deepEqual(compile(generateModule(2), ['-O2', '--remarks']), compile(generateModule(2), ['-O2']));
 });
 
@@ -65,7 +68,8 @@ test('a closure is inlined with the function that calls it', () => {
   const module = withTable([
     'private func sum(n: i32, g: i32) -> i32',
     '  b0: goto b1(n, 0)',
-    '  b1(i, s): x = call_indirect (param i32) (result i32) i g; t = i32.add s x; j = i32.sub i 1; if j then b1(j, t) else b2',
+    '  b1(i, s): x = call_indirect (param i32) (result i32) i g; t = i32.add s x; ' +
+      'j = i32.sub i 1; if j then b1(j, t) else b2',
     '  b2: return t',
     'func f(n: i32) -> i32 i32',
     '  b0: a = call sum n 3; b = call sum n 5; return a b',
@@ -74,7 +78,10 @@ test('a closure is inlined with the function that calls it', () => {
   assert.deepEqual(instantiate(compile(module, ['-O2'])).f(4), [30, 50]);
 });
 
-const LIKELY = ['func f(i: i32) -> i32', '  b0: x = call_indirect likely=times4 likely=times2 (param i32) (result i32) 10 i; return x'];
+const LIKELY = [
+  'func f(i: i32) -> i32',
+  '  b0: x = call_indirect likely=times4 likely=times2 (param i32) (result i32) 10 i; return x',
+];
 
 test('likely targets are tried first, and the other slots behave as before', () => {
   const module = withTable(LIKELY);
@@ -114,7 +121,8 @@ test('at -O2, fission splits a loop over many arrays into as many as the registe
       `  b1: ${steps.join('; ')}; n = i32.sub n 1; if n then b1 else b2`,
       `  b2: return ${names.join(' ')}`,
     ]);
-    return { functions, memories: [{ min: 2 }], data: range(count, (k) => ({ offset: k * distance + 1, text: `${k}` })) };
+    const data = range(count, (k) => ({ offset: k * distance + 1, text: `${k}` }));
+    return { functions, memories: [{ min: 2 }], data };
   };
   assert.match(remarks(sums(6, 4096), '-O2'), /fission: not split/);
   assert.match(remarks(sums(32, 4), '-O2'), /fission: not split/);
@@ -144,8 +152,12 @@ test('a loop may call in a module without memory, and no load leaves a loop over
 
 test('a loop with more inputs than a function may have parameters is not lifted', () => {
   const loop = (count) => ({
-    functions: parseFunctions(['func f(a: i32) -> i32', `  b0: ${range(count, (k) => `x${k} = i32.add a ${k}`).join('; ')}; goto b1`,
-      `  b1: ${range(count, (k) => `s = i32.xor s x${k}`).join('; ')}; if s then b1 else b2`, '  b2: return s']),
+    functions: parseFunctions([
+      'func f(a: i32) -> i32',
+      `  b0: ${range(count, (k) => `x${k} = i32.add a ${k}`).join('; ')}; goto b1`,
+      `  b1: ${range(count, (k) => `s = i32.xor s x${k}`).join('; ')}; if s then b1 else b2`,
+      '  b2: return s',
+    ]),
   });
   assert.match(remarks(loop(999), '--passes', 'lift-loops'), /lifted into/);
   assert.match(remarks(loop(1000), '--passes', 'lift-loops'), /too many values/);
@@ -153,7 +165,8 @@ test('a loop with more inputs than a function may have parameters is not lifted'
 
 test('inlining a tree of calls does not grow exponentially', () => {
   const levels = range(60, (k) => [`private func f${k + 1}()`, `  b0: call f${k}; call f${k}; return`]);
-  const functions = parseFunctions(['func f0()', '  b0: global.set g 1; return', ...levels.flat(), 'func main()', '  b0: call f60; return']);
+  const ends = ['func f0()', '  b0: global.set g 1; return', 'func main()', '  b0: call f60; return'];
+  const functions = parseFunctions([...ends, ...levels.flat()]);
   const module = { functions, globals: [{ name: 'g', type: 'i32', mutable: true }] };
   assert.ok(compile(module, ['--passes', 'inline']).length < 50_000);
 });

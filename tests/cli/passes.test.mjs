@@ -20,7 +20,10 @@ const surroundings = (functions) => ({
   ],
   memories: [{ name: 'memory', min: 1 }],
   tables: [{ name: 'shown', type: 'funcref', min: 1, export: true }, { name: 'fixed', type: 'funcref', min: 3 }],
-  elements: [{ table: 'shown', offset: 0, functions: ['log'] }, { table: 'fixed', offset: 0, functions: ['log', 'next'] }],
+  elements: [
+    { table: 'shown', offset: 0, functions: ['log'] },
+    { table: 'fixed', offset: 0, functions: ['log', 'next'] },
+  ],
   globals: ['g', 'h'].map((name) => ({ name, type: 'i32', mutable: true })),
 });
 

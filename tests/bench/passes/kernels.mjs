@@ -27,8 +27,8 @@ const continues = [
 
 // A scale and a stride that the source reads from a structure on every turn.
 const scaledSum = counting(
-  'p = i32.and n 0xf0; width = i32.load p; cells = i32.load offset=4 p; some = i32.or cells 1; stride = i32.div_u width some; ' +
-    'at = i32.and i 0xffc; x = i32.load at; y = i32.mul x stride; s = i32.add s y',
+  'p = i32.and n 0xf0; width = i32.load p; cells = i32.load offset=4 p; some = i32.or cells 1; ' +
+    'stride = i32.div_u width some; at = i32.and i 0xffc; x = i32.load at; y = i32.mul x stride; s = i32.add s y',
 );
 
 const LANES = 32;
@@ -52,10 +52,12 @@ const loopInHugeFunction = [
   ...counting('s = call huge s 0'),
   'private func huge(s: i32, kind: i32) -> i32',
   `  start: k = i32.load kind; switch k cases ${range(COLD_CASES, (k) => `${k + 1}:case${k}`).join(' ')} default row`,
-  ...range(COLD_CASES, (k) => `  case${k}: x = i32.load offset=${k} s; y = i32.mul x ${k}; s = i32.add s y; i32.store x s; if y then case${k + 1} else end`),
+  ...range(COLD_CASES, (k) => `  case${k}: x = i32.load offset=${k} s; y = i32.mul x ${k}; s = i32.add s y; ` +
+    `i32.store x s; if y then case${k + 1} else end`),
   `  case${COLD_CASES}: return 0`,
   '  row: column = 0; goto cell',
-  '  cell: x = i32.mul row column; t = i32.xor t x; u = i32.add u column; column = i32.add column 1; more = i32.lt_u column 50; if more then cell else next',
+  '  cell: x = i32.mul row column; t = i32.xor t x; u = i32.add u column; ' +
+    'column = i32.add column 1; more = i32.lt_u column 50; if more then cell else next',
   '  next: s = i32.add t u; row = i32.add row 1; more = i32.lt_u row 50; if more then row else end',
   '  end: return s',
 ];
@@ -72,7 +74,10 @@ const kernel = (pass, about, n, lines, rest = {}) => ({
 export const kernels = [
   kernel('single-backedge', 'a loop with three back edges', 1e7, continues),
   kernel('licm', 'invariant loads and a division', 5e6, scaledSum),
-  kernel('fission', `sums of ${COLUMNS} columns`, 3e5, columnSums, { memories: [{ min: COLUMNS }], data: columnData }),
+  kernel('fission', `sums of ${COLUMNS} columns`, 3e5, columnSums, {
+    memories: [{ min: COLUMNS }],
+    data: columnData,
+  }),
   kernel('fission', `${LANES} checksums, without loads`, 1e6, checksums),
   kernel('lift-loops', 'a hot loop in a huge function', 2e4, loopInHugeFunction),
   kernel('inline', 'a small function, called in a loop', 5e6, [...counting('s = call mix s i'), ...mixer('mix', 31)]),

@@ -5,7 +5,8 @@ import { compiled, execute, fastest, milliseconds, ratio, scratch } from '../mea
 import { kernels } from '../passes/kernels.mjs';
 
 export const title = 'Kernels with and without a loop or call pass';
-export const method = 'Milliseconds of CPU time under Node at -O0, and how many times as fast the pass alone makes the kernel. ' +
+export const method =
+  'Milliseconds of CPU time under Node at -O0, and how many times as fast the pass alone makes the kernel. ' +
   'With one compiler, the fastest of 7 rounds; "tiering" is the first run under V8\'s defaults, compiling included, ' +
   'in the fastest of 3 processes.';
 
@@ -24,7 +25,8 @@ function timeInEachTier(wasm, n) {
 export function measure() {
   return kernels.map(({ pass, about, n, module }) => {
     writeFileSync(scratch('kernel.json'), JSON.stringify(module));
-    const [plain, passed] = [['-O0'], ['--passes', pass]].map((flags) => timeInEachTier(compiled(scratch('kernel.json'), ...flags), n));
+    const [plain, passed] = [['-O0'], ['--passes', pass]]
+      .map((flags) => timeInEachTier(compiled(scratch('kernel.json'), ...flags), n));
     const cells = TIERS.map(({ tier }, i) => {
       assert.equal(passed[i].result, plain[i].result, pass);
       return [tier, `${milliseconds(plain[i].ms)}, ${ratio(plain[i].ms, passed[i].ms, 2)}`];

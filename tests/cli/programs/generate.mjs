@@ -1,7 +1,8 @@
 // Seeded random modules in CFG JSON: any graph, irreducible ones too, with block parameters, switches of both
 // widths, all scalar types, memory, globals, direct and indirect calls, several results and traps.
 //
-// Every call ends. An edge that leads backwards spends fuel or closes a counted loop, and a function calls only those of a lower tier.
+// Every call ends. An edge that leads backwards spends fuel or closes a counted loop, and a function calls
+// only those of a lower tier.
 import { CodeWriter, randomLiteral } from './code.mjs';
 import { TYPES } from './operations.mjs';
 import { Random } from './random.mjs';
@@ -119,12 +120,13 @@ class FunctionWriter {
     return { if: condition, ...edges };
   }
 
-  /** A loop of a few turns, tested first or last, with sums of their own and at times a second exit or an inner loop. */
+  /** A loop of a few turns over separate sums, tested first or last. It may have a second exit or an inner loop. */
   #countedLoop(id, exit = this.#edge(id), depth = 0) {
     const { random, code } = this;
     const turns = code.compute('i32', `i32.and ${code.variable('i32')} 3`);
     const counter = code.compute('i32', '0');
-    const sums = random.list(1 + random.below(3), () => code.type()).map((type) => [type, code.compute(type, code.value(type, 0))]);
+    const sums = random.list(1 + random.below(3), () => code.type())
+      .map((type) => [type, code.compute(type, code.value(type, 0))]);
     const before = code.take();
     const header = {};
     const top = this.#addBlock(header);
@@ -132,7 +134,9 @@ class FunctionWriter {
     for (const [type, sum] of sums) code.emit(`${code.variable(type)} = ${sum}`);
     const after = this.#addBlock({ code: code.take(), goto: exit });
     const work = () => {
-      for (const [type, sum] of sums) code.emit(`${sum} = ${type}.${random.pick(['add', 'mul'])} ${sum} ${code.value(type, random.below(3))}`);
+      for (const [type, sum] of sums) {
+        code.emit(`${sum} = ${type}.${random.pick(['add', 'mul'])} ${sum} ${code.value(type, random.below(3))}`);
+      }
       if (random.chance(35)) code.statement();
     };
     const test = (then) => ({ if: code.compute('i32', `i32.lt_u ${counter} ${turns}`), then, else: after });
