@@ -1,5 +1,6 @@
 // Writes long constants more briefly: one that is used often goes into a local at the function's start, and a
-// float that is a small whole number is converted from an i32. Optimising engines undo both.
+// float that is a small whole number is converted from an i32. An engine may really convert, so that is
+// not done in loops.
 //
 // It must come last, since `constants` and `copies` undo them too.
 #include "passes/arithmetic.h"
@@ -77,13 +78,19 @@ bool share_frequent_constants(ir::Body& body) {
   return true;
 }
 
-bool shorten_constants(ir::Body& body) {
+bool shorten_constants(const FunctionContext& context) {
+  ir::Body& body = context.body;
   bool changed = false;
   std::vector<Value> code;
+  BlockId id = 0;
   const auto shorten = [&](Value value) {
-    return body.is_constant(value) && body[value].type != Type::I32 ? spell(body, value, code) : value;
+    const bool is_long = body.is_constant(value) && body[value].type != Type::I32;
+    return is_long && context.analyses.loops().loop_of(id) == graph::LoopForest::kRoot
+               ? spell(body, value, code)
+               : value;
   };
-  for (ir::Block& block : body.blocks) {
+  for (; id < body.blocks.size(); ++id) {
+    ir::Block& block = body.blocks[id];
     code.clear();
     for (const Value inst : block.code) {
       for (std::uint32_t i = 0; i < body[inst].operand_count; ++i) {
@@ -110,7 +117,8 @@ bool shorten_constants(ir::Body& body) {
 Changed shorten_literals(const FunctionContext& context) {
   if (context.goal == Goal::Speed) return Changed::Nothing;
   const bool shared = share_frequent_constants(context.body);
-  const bool shortened = shorten_constants(context.body);
+  if (shared) context.graph_changed();
+  const bool shortened = shorten_constants(context);
   if (shared) return Changed::Graph;
   return shortened ? Changed::Values : Changed::Nothing;
 }
