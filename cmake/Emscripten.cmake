@@ -1,3 +1,5 @@
+# The settings of the Emscripten build.
+
 # Lends the host's nlohmann/json to an Emscripten build. The compiler must not see the host's other headers, so it
 # gets a folder that holds a link to nlohmann/ alone.
 find_path(RELOOP_HOST_INCLUDE_DIR nlohmann/json.hpp PATHS /usr/local/include /usr/include /opt/homebrew/include
@@ -10,3 +12,5 @@ target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${PROJECT_BINA
 # Debian's em++ turns inlining off, which makes the code several times slower. -flto is for compiling alone: the linker
 # takes bitcode as it is, and with the flag em++ would look for system libraries that Debian does not ship.
 add_compile_options(-finline-functions -flto -msign-ext -mnontrapping-fptoint)
+# Its libc++ was built without inlining too, so std::string is compiled here instead.
+add_compile_definitions(_LIBCPP_DISABLE_EXTERN_TEMPLATE)

@@ -40,6 +40,9 @@ export const TITLE_HEIGHT = 24;
 const CHARACTER_WIDTH = 7.25;
 // Widths come in steps, so that most keystrokes need no new layout.
 const WIDTH_STEP = 16;
+// For speed, a graph with long edges gets no room set aside for labels, and then no curves either.
+const MAX_LABELLED_LENGTH = 150;
+const MAX_CURVED_LENGTH = 400;
 
 // Scripts past Latin, Greek and Cyrillic tend to take two columns.
 const columns = (text: string) => text.length + (text.match(/[\u2e80-\ud7ff\uf900-\uffef]/g)?.length ?? 0);
@@ -82,20 +85,32 @@ function exitsBelowLoops({ graph, edges }: Drawing, order: number[]): string[] {
   });
 }
 
+/** How many rows all the edges cross, near enough. Graphviz's time grows much faster than this does. */
+function lengthOf({ edges }: Drawing, order: number[]): number {
+  const rows = order.map(() => 0);
+  for (const { from, to, isBack } of order.flatMap((node) => edges.filter(({ from }) => from === node))) {
+    if (!isBack) rows[to] = Math.max(at(rows, to), at(rows, from) + 1);
+  }
+  return edges.reduce((total, { from, to }) => total + Math.max(Math.abs(at(rows, to) - at(rows, from)) - 1, 0), 0);
+}
+
 // A back edge is given turned round, so that all of a loop stands below its header.
-function edgeDot({ from, to, label, isBack }: DrawnEdge, index: number): string {
+function edgeDot({ from, to, label, isBack }: DrawnEdge, index: number, hasRoom: boolean): string {
   const ends = isBack ? `n${to} -> n${from} [dir=back` : `n${from} -> n${to} [`;
-  return `${ends} id=${index} ${label === '' ? '' : placeholder(` ${label}`)}]`;
+  return `${ends} id=${index} ${hasRoom && label !== '' ? placeholder(` ${label}`) : ''}]`;
 }
 
 function toDot(drawing: Drawing): string {
   const order = inOrder(drawing.graph);
+  const length = lengthOf(drawing, order);
+  const splines = length > MAX_CURVED_LENGTH ? 'polyline' : 'spline';
   return `digraph {
-    graph [nodesep=0.3 ranksep=0.42 newrank=true nslimit=4 mclimit=0.5 fontname=Courier fontsize=11 labeljust=l]
+    graph [nodesep=0.3 ranksep=0.42 splines=${splines} fontname=Courier fontsize=11 labeljust=l]
+    graph [newrank=true nslimit=4 mclimit=0.5]
     node [shape=box fixedsize=true label=""]
     edge [fontname=Courier fontsize=11 arrowsize=0.8]
     ${clusterDot(drawing, 0, order)}
-    ${drawing.edges.map(edgeDot).join('\n')}
+    ${drawing.edges.map((edge, index) => edgeDot(edge, index, length <= MAX_LABELLED_LENGTH)).join('\n')}
     ${exitsBelowLoops(drawing, order).join('\n')}
   }`;
 }
@@ -110,13 +125,20 @@ function toBox(text = ''): Box {
   return { x: x1, y: Math.min(y1, y2), width: x2 - x1, height: Math.abs(y2 - y1) };
 }
 
+function nearStart([start = [0, 0], ...rest]: Point[]): Point {
+  const DISTANCE = 14;
+  const [x, y] = start;
+  const [nextX, nextY] = rest.find(([otherX, otherY]) => otherX !== x || otherY !== y) ?? [x, y + 1];
+  const scale = DISTANCE / Math.hypot(nextX - x, nextY - y);
+  return [x + (nextX - x) * scale, y + (nextY - y) * scale];
+}
+
 /** `pos` has the arrow's tip first, after "e," or "s," for the end of the curve that it is at. */
 function toRoute({ pos = '', lp }: { pos?: string; lp?: string }): Route {
   const [tip, ...curve] = pos.split(' ');
   const points = curve.map(toPoint);
   if (pos.startsWith('s')) points.reverse();
-  const [a = [0, 0], b = a] = points.slice(Math.floor(points.length / 2) - 1);
-  return { points, tip: toPoint(tip), label: lp === undefined ? [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2] : toPoint(lp) };
+  return { points, tip: toPoint(tip), label: lp === undefined ? nearStart(points) : toPoint(lp) };
 }
 
 function toLayout(drawing: Drawing, { bb, objects, edges = [] }: GraphvizOutput): Layout {
