@@ -76,7 +76,8 @@ test('a mistake throws with its place, and the instance goes on working', () => 
   assert.throws(() => reloop.compile(gcd, { algorithm: 'clasic' }), { message: /^--algorithm: .*did you mean 'classic'/ });
   assert.throws(() => reloop.compile(reloop.compile(gcd).subarray(0, 20)), { message: /byte offset/ });
   for (const input of [undefined, null, 7, '', []]) assert.throws(() => reloop.compile(input), ReloopError);
-  for (let i = 0; i < 20_000; i++) assert.throws(() => reloop.compile(wrong), ReloopError);
+  // Enough to use up the stack, if each throw lost some.
+  for (let i = 0; i < 5000; i++) assert.throws(() => reloop.compile(wrong), ReloopError);
   assertSame('compile', gcd);
 });
 

@@ -52,6 +52,7 @@ export class ShapesView {
   #reveal(element: Element): void {
     const [box, frame] = [element.getBoundingClientRect(), this.#pane.getBoundingClientRect()];
     const beyond = (start: number, end: number) => (start < 0 ? start - 16 : end > 0 ? end + 16 : 0);
-    this.#pane.scrollBy(beyond(box.left - frame.left, box.right - frame.right), beyond(box.top - frame.top, box.bottom - frame.bottom));
+    const nameEnd = Math.min(box.right, box.left + frame.width / 2);
+    this.#pane.scrollBy(beyond(box.left - frame.left, nameEnd - frame.right), beyond(box.top - frame.top, box.bottom - frame.bottom));
   }
 }

@@ -73,7 +73,7 @@ export class Views {
     this.#listStages(undefined);
     this.#graph.showNotice('');
     this.#shapes.showNotice('');
-    this.#wasm.show('');
+    this.#wasm.show(';; Nothing was compiled.');
   }
 
   showRun(run: Run | undefined): void {
