@@ -190,7 +190,8 @@ class InstructionParser {
     while (count > 0 && !rest_[count - 1].ends_with(')')) --count;
     if (count == 0) source_.fail("this '(' has no ')'", rest_[0]);
     // The words lie in one line, which for the builder is in no document.
-    std::string_view text(rest_[0].data(), &rest_[count - 1].back() - rest_[0].data() + 1);
+    const char* const start = &rest_[0].front();
+    std::string_view text(start, &rest_[count - 1].back() - start + 1);
     rest_ = rest_.subspan(count);
     std::vector<std::string_view> group;
     while (!text.empty()) {

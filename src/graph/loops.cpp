@@ -58,8 +58,8 @@ void LoopForest::compute(const Digraph& graph, const Order& order, const Dominat
         add_loop(cycles->members.successors(cycle));
       }
       const auto sources = predecessors_[node];
-      for (std::size_t i = sources.size(); i-- > 0 && order.retreats(sources[i], node);) {
-        if (reducible || dominators.dominates(node, sources[i])) pending_.push_back(sources[i]);
+      for (auto from = sources.rbegin(); from != sources.rend() && order.retreats(*from, node); ++from) {
+        if (reducible || dominators.dominates(node, *from)) pending_.push_back(*from);
       }
       if (!pending_.empty()) add_loop({&node, 1});
     }

@@ -92,8 +92,9 @@ class Rewriter {
     std::optional<SplitPlan> plan = plan_full_split(limit, {free + allowance_, copies_left()});
     if (plan) {
       allowance_ -= plan->copied.cost - std::min(plan->copied.cost, free);
-    } else if (allowance_ != 0 && (plan = plan_hot_split(limit, {allowance_, copies_left()}))) {
-      allowance_ -= plan->copied.cost;
+    } else if (allowance_ != 0) {
+      plan = plan_hot_split(limit, {allowance_, copies_left()});
+      if (plan) allowance_ -= plan->copied.cost;
     }
     return plan;
   }

@@ -2,7 +2,7 @@
 // RelooperRenderAndDispose, summed over the graphs on standard input.
 //
 // A graph is its number of blocks, and then for each block its number of successors and those, all different.
-// Block 0 is the entry. Blocks and conditions are made before the clock starts.
+// PeerBlock 0 is the entry. Blocks and conditions are made before the clock starts.
 #include <binaryen-c.h>
 
 #include <chrono>
@@ -11,15 +11,15 @@
 
 namespace {
 
-struct Block {
+struct PeerBlock {
   std::vector<BinaryenIndex> successors;
   BinaryenExpressionRef code = nullptr;
   BinaryenExpressionRef condition = nullptr;
 };
 
-std::vector<Block> read_blocks(BinaryenModuleRef module, std::size_t count) {
-  std::vector<Block> blocks(count);
-  for (Block& block : blocks) {
+std::vector<PeerBlock> read_blocks(BinaryenModuleRef module, std::size_t count) {
+  std::vector<PeerBlock> blocks(count);
+  for (PeerBlock& block : blocks) {
     std::size_t successors = 0;
     std::cin >> successors;
     block.successors.resize(successors);
@@ -30,11 +30,11 @@ std::vector<Block> read_blocks(BinaryenModuleRef module, std::size_t count) {
   return blocks;
 }
 
-void reloop(BinaryenModuleRef module, const std::vector<Block>& blocks) {
+void reloop(BinaryenModuleRef module, const std::vector<PeerBlock>& blocks) {
   RelooperRef relooper = RelooperCreate(module);
   std::vector<RelooperBlockRef> added;
   added.reserve(blocks.size());
-  for (const Block& block : blocks) {
+  for (const PeerBlock& block : blocks) {
     added.push_back(block.successors.size() > 2
                         ? RelooperAddBlockWithSwitch(relooper, block.code, block.condition)
                         : RelooperAddBlock(relooper, block.code));
@@ -60,7 +60,7 @@ int main() {
   std::chrono::duration<double, std::milli> total{};
   for (std::size_t count = 0; std::cin >> count;) {
     BinaryenModuleRef module = BinaryenModuleCreate();
-    const std::vector<Block> blocks = read_blocks(module, count);
+    const std::vector<PeerBlock> blocks = read_blocks(module, count);
     const auto start = std::chrono::steady_clock::now();
     reloop(module, blocks);
     total += std::chrono::steady_clock::now() - start;

@@ -44,6 +44,7 @@ std::string without_tail_calls(std::string_view binary) {
   wabt::Module module;
   ReadBinaryIr("", binary.data(), binary.size(), read_options(), &errors, &module);
   std::vector<wabt::ExprList*> pending;
+  pending.reserve(module.funcs.size());
   for (wabt::Func* function : module.funcs) pending.push_back(&function->exprs);
   while (!pending.empty()) {
     wabt::ExprList& list = *pending.back();
