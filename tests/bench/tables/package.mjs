@@ -6,7 +6,7 @@ import { optimizedModules, withCode } from '../graphs.mjs';
 import { execute, fastest, milliseconds, ratio, reloop, scratch } from '../measure.mjs';
 
 export const title = 'The npm package';
-export const method = 'Size: its Wasm and JavaScript, gzipped. Loading: from `import` to a first module, in a new Node ' +
+export const method = 'Size: its Wasm and JavaScript, gzipped. Loading: `import` and `load()`, in a new Node ' +
   'process. Compiling: at `-O1` on one thread, against the whole native command; the first call runs code that V8 has ' +
   'not yet optimised. Times are the fastest of 5.';
 
@@ -44,7 +44,8 @@ export async function measure() {
   const theirs = inNewProcess(timed("new (await import('binaryen')).default.Module().emitBinary()"));
   return [
     row('size, KB', sizes[0], 'binaryen.js', sizes[1], (bytes) => Math.round(bytes / 1000)),
-    row('loading, ms', ours, 'binaryen.js', theirs),
+    row('loading, ms', inNewProcess(timed(LOAD)), 'binaryen.js', inNewProcess(timed("await import('binaryen')"))),
+    row('loading and a first module, ms', ours, 'binaryen.js', theirs),
     ...await compileRows(...optimizedModules[0]),
     ...await compileRows('100,000 blocks of JSON', scratch('family.json')),
   ];

@@ -47,7 +47,8 @@ export async function measure() {
   for (const graph of ['if after if', 'loop after loop', 'switch in a loop', 'two-way list (irreducible)']) {
     const document = JSON.parse(withCode([families[graph](50)]));
     document.functions[1].blocks.unshift({ id: 'first', code: ['n = 1'], if: 'n', then: 1, else: 0 });
-    await visitor.drop(`${graph}.json`, JSON.stringify(document).replace('["n = 1"]', '[\n"n = 1"\n]').replace('"then":1,', '\n"then":1,\n'));
+    const blockPerLine = JSON.stringify(document).replaceAll('{"id"', '\n{"id"');
+    await visitor.drop(`${graph}.json`, blockPerLine.replace('["n = 1"]', '[\n"n = 1"\n]').replace('"then":1,', '\n"then":1,\n'));
     rows.push({ graph, 'a number': await medianLatency(visitor, 'n = '), 'an edge': await medianLatency(visitor, '"then":1,') });
   }
   await site.close();

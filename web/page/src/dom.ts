@@ -18,6 +18,22 @@ export function svg<Tag extends keyof SVGElementTagNameMap>(tag: Tag, attributes
   return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
+// Each element that `updateChildren` placed, as it was then.
+const originals = new WeakMap<Element, Node>();
+
+/** Like replaceChildren, but children that would not change stay, which saves the browser laying them out again. */
+export function updateChildren(parent: Element, wanted: Element[]): void {
+  const present = [...parent.children];
+  for (const surplus of present.slice(wanted.length)) surplus.remove();
+  for (const [index, element] of wanted.entries()) {
+    const old = present[index];
+    if (old && originals.get(old)?.isEqualNode(element)) continue;
+    originals.set(element, element.cloneNode(true));
+    if (old) old.replaceWith(element);
+    else parent.append(element);
+  }
+}
+
 /** An element of index.html. */
 export function byId<E extends Element>(id: string, type: new () => E): E {
   const element = document.getElementById(id);

@@ -1,5 +1,5 @@
 // The shapes pane: the tree of shapes as nested boxes.
-import { html, part } from './dom';
+import { html, part, updateChildren } from './dom';
 import { nameOf } from './graph/drawing';
 import type { Picture, Shape } from './inspection';
 import { BlockButtons, type Selection } from './selection';
@@ -39,13 +39,11 @@ export class ShapesView {
       open.splice(shape.depth + 1, Infinity, element);
     }
     if (shapes.length === 0) return this.showNotice('No shape has been made yet.');
-    this.#pane.replaceChildren(at(open, 0));
+    const last = at(open, open.length - 1);
+    last.classList.toggle('fresh', marksLast);
+    updateChildren(this.#pane, open.slice(0, 1));
     this.#buttons.mark();
-    if (marksLast) {
-      const last = at(open, open.length - 1);
-      last.classList.add('fresh');
-      this.#reveal(last);
-    }
+    if (marksLast && last.isConnected) this.#reveal(last);
   }
 
   // scrollIntoView would move the whole page too.

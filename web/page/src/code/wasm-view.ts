@@ -35,6 +35,15 @@ function originsOf(text: string): (string | undefined)[] {
   });
 }
 
+/** One change that leaves the common start and end alone, so that they need no redrawing. */
+function difference(old: string, text: string) {
+  const shorter = Math.min(old.length, text.length);
+  let [from, kept] = [0, 0];
+  while (from < shorter && old[from] === text[from]) from++;
+  while (from + kept < shorter && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
+  return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
+}
+
 export class WasmView {
   readonly #view: EditorView;
   #origins: (string | undefined)[] = [];
@@ -50,10 +59,10 @@ export class WasmView {
   }
 
   show(text: string): void {
-    const { doc } = this.#view.state;
-    if (doc.length === text.length && doc.toString() === text) return;
+    const old = this.#view.state.doc.toString();
+    if (old === text) return;
     this.#origins = originsOf(text);
-    this.#view.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+    this.#view.dispatch({ changes: difference(old, text) });
     this.#mark(false);
   }
 

@@ -1,5 +1,5 @@
 // The graph pane.
-import { byId, onClick, part, say } from '../dom';
+import { byId, onClick, part, say, updateChildren } from '../dom';
 import { BlockButtons, type Selection } from '../selection';
 import { at, messageOf } from '../util';
 import { Camera } from './camera';
@@ -52,7 +52,7 @@ export class GraphView {
 
   #paint({ graph, nodes, edges }: Drawing, layout: Layout, marks?: Marks): void {
     const hadFocus = this.#world.contains(document.activeElement);
-    this.#world.replaceChildren(
+    updateChildren(this.#world, [
       ...layout.loops.map((loop) => loopFigure(graph, loop)),
       ...edges.map((edge, index) => edgeFigure(edge, at(layout.edges, index), marks?.edges.get(edgeKey(edge.from, edge.to)))),
       ...inOrder(graph).map((node) => {
@@ -60,7 +60,7 @@ export class GraphView {
         this.#boxes.set(figure, at(layout.nodes, node));
         return figure;
       }),
-    );
+    ]);
     this.#buttons.mark();
     if (hadFocus) this.#world.querySelector<SVGElement>('[tabindex="0"]')?.focus({ preventScroll: true });
     this.#camera.show(layout.bounds, at(layout.nodes, graph.entry));
