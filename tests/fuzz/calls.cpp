@@ -47,7 +47,7 @@ std::string Call::spelling() const {
 
 Call random_compile(Choices& choices) {
   Call call = choices.chance(45) ? Call().with("passes", random_passes(choices))
-                                 : Call().with("O", choices.pick({"0", "1", "2"}));
+                                 : Call().with("O", choices.pick({"0", "1", "2", "2"}));
   if (choices.chance(20)) call = call.with("algorithm", "classic");
   if (choices.chance(50)) call = call.with("irreducible", choices.pick({"dispatch", "split"}));
   if (choices.chance(50)) call = call.with("growth-budget", choices.pick({"0", "0.1", "1", "20"}));

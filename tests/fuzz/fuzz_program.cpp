@@ -16,12 +16,16 @@ class Trial {
       : program_(program), expected_(observe(assemble(program.metered_text()))) {}
 
   // Empty, if copying ran into its limit.
-  std::string compile(const Call& call, std::string_view input) {
+  std::string compile(const Call& call, std::string_view input, bool is_watched) {
     history_ += call.spelling() + "\n";
     service::Response response = call.with("verify-each", "true").run(input);
     if (!response.errors.empty() &&
         response.errors[0].cause.find("--max-copied-blocks") == std::string::npos) {
       fail(response.errors[0].message());
+    }
+    if (is_watched &&
+        call.with("remarks", "true").with("print-after", "gvn").run(input).output != response.output) {
+      fail("watching the passes changes the output");
     }
     return std::move(response.output);
   }
@@ -53,6 +57,7 @@ class Trial {
 void check_program(std::string_view input) {
   Choices choices(input);
   const bool starts_as_module = choices.chance(15);
+  const bool is_watched = choices.chance(15);
   std::vector<Call> calls;
   for (unsigned i = choices.pick({1, 2, 2, 3}); i > 0; --i) {
     calls.push_back(
@@ -62,7 +67,7 @@ void check_program(std::string_view input) {
   Trial trial(program);
   std::string current = starts_as_module ? trial.plain_module() : program.json;
   for (const Call& call : calls) {
-    current = trial.compile(call, current);
+    current = trial.compile(call, current, is_watched);
     if (current.empty()) return;
     const std::string& format = call.options.back().second;
     if (format == "wat") current = assemble(current);

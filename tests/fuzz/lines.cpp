@@ -12,6 +12,7 @@ enum Statement : unsigned {
   kCopy,
   kSwap,
   kLog,
+  kAccumulate,
   kCommonOperation,
   kAnyOperation,
   kSelect,
@@ -85,10 +86,11 @@ std::string signature_text(const ir::Signature& signature) {
 
 Style::Style(Choices& choices)
     : types(3, Type::I32),
-      statements{kCopy, kLog, kCommonOperation},
+      statements{kCommonOperation},
       variables(choices.pick({2, 1, 3, 4, 6})),
       literal_percent(choices.pick({20, 5, 50})),
       trap_percent(choices.pick({0, 2, 2, 20})),
+      host_percent(choices.pick({30, 0, 0, 60})),
       most_lines(choices.pick({3, 2, 5, 8, 20})) {
   for (const Type type : kTypes) {
     if (choices.chance(type == Type::I64 ? 50 : 20)) types.push_back(type);
@@ -146,7 +148,7 @@ Operands LineWriter::operands(std::span<const Type> types) {
 }
 
 Operand LineWriter::condition() {
-  if (choices_.chance(25)) return with_number(compute(Type::I32, "call next", {}), "and", 1);
+  if (choices_.chance(style_.host_percent)) return with_number(compute(Type::I32, "call next", {}), "and", 1);
   const ir::OpInfo& row = *choices_.pick(repertoire().comparisons);
   if (!choices_.chance(row.params[0] == Type::I32 ? 90 : 25)) return operand(Type::I32);
   return compute(Type::I32, std::string(row.name), operands({row.params.data(), row.arity}));
@@ -165,6 +167,10 @@ void LineWriter::emit(const Operands& destinations, const std::string& instructi
   const bool has_name =
       has(instruction, "call ") || has(instruction, "global.") || has(instruction, "ref.func");
   lines_.text += std::string(instruction).insert(instruction.find(' ') + 1, has_name ? "$" : "") + " ";
+  if (instruction.starts_with("call_indirect") && choices_.chance(40)) {
+    std::string& json = lines_.json.back();
+    json.insert(json.find('('), choices_.pick({"likely=f0 ", "likely=f1 likely=f0 ", "likely=f2 "}));
+  }
   for (std::size_t i = destinations.size(); i-- > 0;) lines_.text += destinations[i].pop();
   lines_.text += "\n";
 }
@@ -217,7 +223,9 @@ Operand LineWriter::address() {
     case 1:
     case 2: return {choices_.pick({"0", "4", "8", "9", "8200"})};
     case 3: return with_number(operand(Type::I32), "and", 24);
-    case 4: return with_number(pointer_, "add", choices_.pick({4, 8, 64, 100}));
+    case 4:
+      return with_number(pointer_, "add",
+                         choices_.pick({4, 8, 64, 100, choices_.chance(style_.trap_percent) ? -4 : 1}));
     case 5: assign(pointer_, with_number(operand(Type::I32), "and", 24)); [[fallthrough]];
     default: return pointer_;
   }
@@ -265,29 +273,32 @@ void LineWriter::access_table() {
 }
 
 // The table starts with functions 0 and 1, which have one signature.
+std::string LineWriter::start_call(std::size_t callee, Operands& args) {
+  args = operands(functions_[callee].params);
+  if (callee > 1 || functions_.size() < 3 || choices_.chance(60)) return "call f" + std::to_string(callee);
+  const Operand slot = choices_.chance(40) ? literal(Type::I32) : operand(Type::I32);
+  args.push_back(with_number(slot, "and", choices_.chance(style_.trap_percent) ? 7 : 1));
+  return "call_indirect " + signature_text(functions_[callee]);
+}
+
 void LineWriter::call() {
-  const std::size_t callee = choices_.below(functions_.size() - (choices_.chance(3) ? 0 : 1));
-  if (functions_.size() == 1 && !choices_.chance(3)) return keep(compute(Type::I32, "call next", {}));
-  const bool is_indirect = functions_.size() > 2 && choices_.chance(30);
-  const ir::Signature& signature = functions_[is_indirect ? 0 : callee];
-  Operands args = operands(signature.params);
-  if (is_indirect) {
-    const Operand slot = choices_.chance(40) ? literal(Type::I32) : operand(Type::I32);
-    args.push_back(with_number(slot, "and", choices_.chance(style_.trap_percent) ? 7 : 1));
-  }
-  Operands results;
-  for (const Type type : signature.results) results.push_back(declare(type));
-  emit(results,
-       is_indirect ? "call_indirect " + signature_text(signature) : "call f" + std::to_string(callee), args);
+  const std::size_t callees = functions_.size() - (choices_.chance(3) ? 0 : 1);
+  if (callees == 0) return keep(compute(Type::I32, "call next", {}));
+  const std::size_t callee = choices_.below(callees);
+  Operands args, results;
+  const std::string instruction = start_call(callee, args);
+  for (const Type type : functions_[callee].results) results.push_back(declare(type));
+  emit(results, instruction, args);
   for (const Operand& result : results) keep(result);
 }
 
 std::optional<Lines> LineWriter::tail_call() {
   const std::size_t callee = choices_.below(functions_.size());
   if (functions_[callee].results != functions_.back().results) return std::nullopt;
-  const Operands args = operands(functions_[callee].params);
+  Operands args;
+  const std::string instruction = start_call(callee, args);
   Lines before = std::exchange(lines_, {});
-  emit({}, "call f" + std::to_string(callee), args);
+  emit({}, instruction, args);
   return std::exchange(lines_, std::move(before));
 }
 
@@ -299,6 +310,13 @@ void LineWriter::swap() {
   assign(other, saved);
 }
 
+// In a loop these make chains that are independent of each other.
+void LineWriter::accumulate(const Operand& total) {
+  if (total.type > Type::F64) return;
+  const Operand amount = choices_.chance(50) ? literal(total.type) : operand(total.type);
+  emit({total}, type_name(total.type) + choices_.pick({".add", ".sub", ".mul"}), {total, amount});
+}
+
 void LineWriter::statement() {
   const Lines before = std::exchange(lines_, {});
   const unsigned kind = choices_.pick(style_.statements);
@@ -307,6 +325,7 @@ void LineWriter::statement() {
     case kCopy: assign(variable(of), operand(of)); break;
     case kSwap: swap(); break;
     case kLog: log(operand(of)); break;
+    case kAccumulate: accumulate(variable(of)); break;
     case kSelect:
       keep(compute(of, "select (result " + type_name(of) + ")", {operand(of), operand(of), condition()}));
       break;

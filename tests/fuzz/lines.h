@@ -57,6 +57,7 @@ struct Style {
   unsigned variables;                // of each type
   unsigned literal_percent;
   unsigned trap_percent;  // of the operations that could trap, those left unguarded
+  unsigned host_percent;  // of the conditions, those that ask the host
   unsigned most_lines;
 };
 
@@ -93,8 +94,11 @@ class LineWriter {
   void access_global();
   void access_in_bulk();
   void access_table();
+  // Returns the instruction, and makes its operands.
+  std::string start_call(std::size_t callee, Operands& args);
   void call();
   void swap();
+  void accumulate(const Operand& total);
   void keep(const Operand& result);
   Operand address();
   Operand without_nan(const Operand& value);

@@ -38,6 +38,19 @@ std::string binary_of(const wabt::Module& module) {
   return {stream.output_buffer().data.begin(), stream.output_buffer().data.end()};
 }
 
+// Null, unless `expression` is a tail call.
+std::unique_ptr<wabt::Expr> plain_call_for(const wabt::Expr& expression) {
+  if (const auto* direct = wabt::dyn_cast<wabt::ReturnCallExpr>(&expression)) {
+    return std::make_unique<wabt::CallExpr>(direct->var);
+  }
+  const auto* indirect = wabt::dyn_cast<wabt::ReturnCallIndirectExpr>(&expression);
+  if (indirect == nullptr) return nullptr;
+  auto call = std::make_unique<wabt::CallIndirectExpr>();
+  call->decl = indirect->decl;
+  call->table = indirect->table;
+  return call;
+}
+
 // wabt 1.0.32's interpreter corrupts its stack in a return_call, so each becomes a call and a return.
 std::string without_tail_calls(std::string_view binary) {
   wabt::Errors errors;
@@ -55,8 +68,8 @@ std::string without_tail_calls(std::string_view binary) {
       if (auto* choice = wabt::dyn_cast<wabt::IfExpr>(&*at)) {
         pending.insert(pending.end(), {&choice->true_.exprs, &choice->false_});
       }
-      if (const auto* call = wabt::dyn_cast<wabt::ReturnCallExpr>(&*at)) {
-        list.insert(at, std::make_unique<wabt::CallExpr>(call->var));
+      if (std::unique_ptr<wabt::Expr> call = plain_call_for(*at)) {
+        list.insert(at, std::move(call));
         at = list.insert(list.erase(at), std::make_unique<wabt::ReturnExpr>());
       }
     }

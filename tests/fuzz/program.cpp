@@ -134,7 +134,8 @@ class FunctionWriter {
 
   // One that will fail before long.
   Operand loop_condition() {
-    if (choices_.chance(40)) return code_.with_number(code_.compute(Type::I32, "call next", {}), "and", 1);
+    if (choices_.chance(style_.host_percent))
+      return code_.with_number(code_.compute(Type::I32, "call next", {}), "and", 1);
     const Operand counter = choices_.chance(30) ? code_.variable(Type::I32) : code_.declare(Type::I32);
     code_.assign(counter, code_.with_number(counter, "add", 1));
     return code_.with_number(counter, choices_.pick({"and", "lt_u"}), 3);
@@ -183,8 +184,8 @@ class FunctionWriter {
 
   Exit leave() {
     if (choices_.chance(style_.trap_percent)) return {"\"unreachable\": true", "unreachable"};
-    for (unsigned i = choices_.below(4); i > 0; --i) code_.log(code_.variable(code_.type()));
-    if (const std::optional<Lines> call = choices_.chance(6) ? code_.tail_call() : std::nullopt) {
+    for (unsigned i = choices_.below(7); i > 0; --i) code_.log(code_.variable(code_.type()));
+    if (const std::optional<Lines> call = choices_.chance(12) ? code_.tail_call() : std::nullopt) {
       return {"\"tail_call\": " + json_string(call->json[0]), call->text + "return"};
     }
     const Operands results = code_.operands(signature_.results);
