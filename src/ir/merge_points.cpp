@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "ir/frontier.h"
+#include "support/failure.h"
 
 namespace reloop::ir {
 namespace {
@@ -115,9 +116,15 @@ Buckets<std::uint32_t> find_merge_points(const Body& body, const Cfg& cfg,
                                          const graph::DominatorPreorder& preorder) {
   std::vector<VariableInBlock> points;
   if (cfg.graph.targets.size() >= cfg.graph.size()) {  // a tree has no merges
+    // SSA form itself can be quadratic, and each of these takes about a hundred bytes.
+    const std::uint64_t most = 10'000'000 + std::uint64_t{16} * body.value_count();
     MergePointFinder finder(body, cfg, dominators, preorder);
     for (std::uint32_t variable = 0; variable < body.variables.size(); ++variable) {
       for (const BlockId block : finder.find(variable)) points.emplace_back(variable, block);
+      if (points.size() > most) {
+        fail("its variables meet in more than " + std::to_string(most) +
+             " places, which is the limit for code of its size; split the function, or keep some in memory");
+      }
     }
   }
   Buckets<std::uint32_t> variables;

@@ -87,6 +87,29 @@ export const hostile = {
     ]).flat(),
     leave('end'),
   ])]),
+  'a flag after each branch': (size) => moduleOf([main([
+    ...times(size / 4, (i) => [
+      { id: i, code: ['n = call step n', 'flag = 0'], if: 'n', then: `set${i}`, else: `test${i}` },
+      { id: `set${i}`, code: ['n = call step 1', 'flag = 1'], goto: `test${i}` },
+      { id: `test${i}`, if: 'flag', then: `act${i}`, else: i + 1 },
+      { id: `act${i}`, code: ['n = call step 2'], goto: i + 1 },
+    ]).flat(),
+    leave(size / 4),
+  ])]),
+  'memory in branches': (size) => moduleOf([main([
+    ...skippable(size / 2, (i) => [`x = i32.load offset=${4 * i} 0`, `i32.store offset=${4 * i + 8} 0 x`], 'end')
+      .map((block) => (block.if ? { ...block, code: [`c = i32.load offset=${4 * (block.id % 100)} 0`] } : block)),
+    leave('end'),
+  ])]),
+  'invariants in nested loops': (size) => moduleOf([main([
+    ...times(size / 4, (i) => ({ id: i, code: [`x = i32.mul n ${i}`, 'i32.store x x'], goto: i + 1 < size / 4 ? i + 1 : `latch${i}` })),
+    ...times(size / 4, (i) => ({ id: `latch${i}`, if: 'i32.load n', then: i, else: `latch${i - 1}` })),
+    leave('latch-1'),
+  ])]),
+  'loop after loop, each with two sums': (size) => moduleOf([main([
+    ...times(size / 4, (i) => ({ id: i, code: ['i = i32.add i 1', 'x0 = i32.add x0 i', 'x1 = i32.mul x1 i'], if: 'i32.and i n', then: i, else: i + 1 })),
+    leave(size / 4, useAll(2)),
+  ])]),
 
   'one block: temporaries': (size) => oneBlock(times(size / 2, (i) => [`x${i} = call step n`, `n = i32.mul x${i} x${i}`]).flat()),
   'one block: one expression': (size) => oneBlock(times(size, (i) => `n = ${['i32.add', 'i32.xor', 'i32.mul'][i % 3]} n ${i | 1}`)),

@@ -60,6 +60,14 @@ for (const level of ['-O0', '-O2']) {
   });
 }
 
+test('variables that meet almost everywhere are refused before they fill the memory', () => {
+  const size = 8000;
+  const blocks = times(size, (i) => ({ id: i, code: [`x${i} = call step n`], if: `x${i}`, then: i + 1, else: Math.min(i + 2, size) }));
+  const { status, stderr } = run(['compile', '-', '-o', '/dev/null'], moduleOf([main([...blocks, leave(size, times(size, (i) => `call step x${i}`))])]));
+  assert.equal(status, 1);
+  assert.match(stderr, /function 'main'.*its variables meet in more than \d+ places/);
+});
+
 test('weights whose sum is too large for a float', () => {
   const heavy = (to) => ({ to, weight: 3e38 });
   const blocks = [{ id: 0, switch: 'n', cases: [heavy(1), heavy(1)], default: 2 }, leave(1, ['n = call step 5']), leave(2)];
