@@ -1,7 +1,7 @@
 # Part of ./dev: runs the fuzzers in tests/fuzz/, from the root.
 
 fuzz=build/sanitize/bin/fuzz
-fuzz_options=(-max_len=16000 -timeout=60 -artifact_prefix=build/fuzz/)
+fuzz_options=(-max_len=16000 -timeout=60 -print_funcs=0 -artifact_prefix=build/fuzz/)
 
 build_fuzzers() {
   configure_sanitize
