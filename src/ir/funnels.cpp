@@ -7,28 +7,32 @@ namespace {
 
 constexpr std::size_t kFanIn = 8;
 
-// An empty block that passes its arguments on to `target`.
-BlockId add_forwarder(Body& body, BlockId target) {
-  const BlockId block = body.add_block();
-  for (std::size_t i = 0; i < body.blocks[target].params.size(); ++i) {
-    body.add_param(block, body[body.blocks[target].params[i]].type);
-  }
-  body.blocks[block].set_goto({target, 1, body.blocks[block].params});
-  return block;
-}
-
-void add_funnel(Body& body, BlockId target, std::vector<EdgeRef> edges) {
+void add_tree(Body& body, std::vector<EdgeRef> edges) {
   while (edges.size() > kFanIn) {
     std::vector<EdgeRef> onward;
-    for (std::size_t i = 0; i < edges.size(); ++i) {
-      if (i % kFanIn == 0) onward.push_back({add_forwarder(body, target), 0});
-      body.blocks[edges[i].from].edges[edges[i].index].to = onward.back().from;
+    for (std::size_t i = 0; i < edges.size(); i += kFanIn) {
+      onward.push_back({funnel(body, std::span(edges).subspan(i, std::min(kFanIn, edges.size() - i))), 0});
     }
     edges = std::move(onward);
   }
 }
 
 }  // namespace
+
+BlockId funnel(Body& body, std::span<const EdgeRef> edges) {
+  const BlockId block = body.add_block();
+  Edge& first = body.blocks[edges.front().from].edges[edges.front().index];
+  Edge onward{first.to};
+  if (edges.size() == 1) {
+    onward.args.swap(first.args);
+  } else {
+    for (const Value param : body.blocks[onward.to].params) onward.args.push_back(body.clone(body, param));
+    body.blocks[block].params = onward.args;
+  }
+  for (const EdgeRef edge : edges) body.blocks[edge.from].edges[edge.index].to = block;
+  body.blocks[block].set_goto(std::move(onward));
+  return block;
+}
 
 bool add_funnels(Body& body, const Cfg& cfg, const Buckets<std::uint32_t>& merged) {
   const BlockId blocks = size_of(body.blocks);
@@ -44,8 +48,8 @@ bool add_funnels(Body& body, const Cfg& cfg, const Buckets<std::uint32_t>& merge
     const auto incoming = cfg.incoming[block];
     const auto retreating = std::find_if(incoming.begin(), incoming.end(),
                                          [&](EdgeRef edge) { return cfg.order.retreats(edge.from, block); });
-    add_funnel(body, block, {incoming.begin(), retreating});
-    add_funnel(body, block, {retreating, incoming.end()});
+    add_tree(body, {incoming.begin(), retreating});
+    add_tree(body, {retreating, incoming.end()});
   }
   return body.blocks.size() > blocks;
 }

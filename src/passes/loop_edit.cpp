@@ -22,20 +22,6 @@ HeaderEdges::HeaderEdges(Analyses& analyses, LoopId loop) : header(analyses.loop
     (analyses.loops().contains(loop, edge.from) ? back : entering).push_back(edge);
 }
 
-BlockId funnel(ir::Body& body, std::span<const ir::EdgeRef> edges) {
-  const BlockId block = body.add_block();
-  ir::Edge onward{edge_at(body, edges.front()).to};
-  if (edges.size() == 1) {
-    onward.args.swap(edge_at(body, edges.front()).args);
-  } else {
-    for (const Value param : body.blocks[onward.to].params) onward.args.push_back(body.clone(body, param));
-    body.blocks[block].params = onward.args;
-  }
-  for (const ir::EdgeRef edge : edges) edge_at(body, edge).to = block;
-  body.blocks[block].set_goto(std::move(onward));
-  return block;
-}
-
 BlockId ensure_preheader(ir::Body& body, const HeaderEdges& edges) {
   const BlockId first = edges.entering.front().from;
   const bool is_one = edges.entering.size() == 1 && body.blocks[first].exit == ir::Exit::Goto;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/funnels.h"
 #include "passes/pass.h"
 
 namespace reloop::passes {
@@ -36,9 +37,6 @@ struct HeaderEdges {
 
   HeaderEdges(Analyses& analyses, LoopId loop);
 };
-
-// Sends edges that have one target through a new block, and returns that.
-BlockId funnel(ir::Body& body, std::span<const ir::EdgeRef> edges);
 
 // The one block that enters the loop, and does nothing else. It is made if there is none.
 BlockId ensure_preheader(ir::Body& body, const HeaderEdges& edges);

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setFlagsFromString } from 'node:v8';
-import { hostile, hugeSwitch, leave, main, moduleOf, oneBlock, times } from '../bench/hostile.mjs';
+import { hostile, hugeSwitch, leave, oneBlock, oneFunction, times } from '../bench/hostile.mjs';
 import { instantiate, output, run } from './reloop.mjs';
 
 // V8's optimising compiler takes minutes over such functions, and Node would wait for it.
@@ -28,7 +28,7 @@ test('more temporaries than there may be locals', () => {
 });
 
 test('passes do not keep more values than there may be locals', () => {
-  const once = times(51_000, (i) => [`x = i32.mul n ${2 * i + 1}`, 'call step x']).flat();
+  const once = times(51_000, (i) => [`x = i32.mul n ${2 * i + 1}`, 'call step x']);
   let sum = 0;
   load(oneBlock([...once, ...once]), (x) => (sum += x), '-O2')(1);
   assert.equal(sum, 2 * 51_000 ** 2);
@@ -36,7 +36,8 @@ test('passes do not keep more values than there may be locals', () => {
 
 test('a function that no engine would take is refused by name', () => {
   const refusal = (code) => run(['compile', '-', '-o', '/dev/null', '-O0'], oneBlock(code));
-  const crowded = refusal([...times(51_000, (i) => `x${i} = call step n`), ...times(102_000, (i) => `call step x${i % 51_000}`)]);
+  const uses = times(51_000, (i) => `call step x${i}`);
+  const crowded = refusal([...times(51_000, (i) => `x${i} = call step n`), ...uses, ...uses]);
   assert.match(crowded.stderr, /function 'main'.*50000 locals/);
   const long = refusal(['v = v128.const i64x2 1 2', ...times(340_000, () => 'v128.store 0 v')]);
   assert.match(long.stderr, /function 'main'.*7654321/);
@@ -44,33 +45,38 @@ test('a function that no engine would take is refused by name', () => {
 });
 
 for (const level of ['-O0', '-O2']) {
-  test(`a thousand edges that each bring their own variable meet rightly at ${level}`, () => {
-    const cases = [999, 0, 8, 999, 63, 64, 500, 1000];
-    const answers = cases.flatMap((one, i) => [one, 1 << i]);
+  test(`a thousand cases that each assign their own variable, at ${level}`, () => {
+    const answers = [999, 0, 8, 999, 63, 64, 500, 1000].flatMap((one, i) => [one, 1 << i]);
     const asked = [];
-    const result = load(hostile['a variable for each case'](10_000), (x) => (asked.push(x), answers.shift()), level)(0);
+    const main = load(hostile['a variable for each case'](10_000), (x) => answers[asked.push(x) - 1], level);
+    assert.equal(main(0), 0b1111110);
     assert.deepEqual(asked.filter((_, i) => i % 2 === 1), [0, 0, 0, 1, 0, 0, 0]);
-    assert.equal(result, 0b1111110);
+  });
 
+  test(`a thousand exits that each follow their own variable, at ${level}`, () => {
+    let answers;
+    const main = load(hostile['a variable for each early exit'](10_000), () => answers.shift() ?? 0, level);
     for (const exit of [0, 7, 8, 513, 999]) {
-      let calls = 0;
-      const expected = times(exit, (i) => 3 * i + 1).reduce((a, b) => a ^ b, 0);
-      assert.equal(load(hostile['a variable for each early exit'](10_000), () => (calls === exit ? 0 : 3 * calls++ + 1), level)(0), expected);
+      answers = times(exit, (i) => 3 * i + 1);
+      const expected = answers.reduce((a, b) => a ^ b, 0);
+      assert.equal(main(0), expected);
     }
   });
 }
 
 test('variables that meet almost everywhere are refused before they fill the memory', () => {
   const size = 8000;
-  const blocks = times(size, (i) => ({ id: i, code: [`x${i} = call step n`], if: `x${i}`, then: i + 1, else: Math.min(i + 2, size) }));
-  const { status, stderr } = run(['compile', '-', '-o', '/dev/null'], moduleOf([main([...blocks, leave(size, times(size, (i) => `call step x${i}`))])]));
+  const skipping = (i) => ({ id: i, code: [`x${i} = call step n`], if: `x${i}`, then: i + 1, else: i + 2 });
+  const ends = [size, size + 1].map((id) => leave(id, times(size, (i) => `call step x${i}`)));
+  const { status, stderr } = run(['compile', '-', '-o', '/dev/null'], oneFunction([...times(size, skipping), ...ends]));
   assert.equal(status, 1);
   assert.match(stderr, /function 'main'.*its variables meet in more than \d+ places/);
 });
 
 test('weights whose sum is too large for a float', () => {
-  const heavy = (to) => ({ to, weight: 3e38 });
-  const blocks = [{ id: 0, switch: 'n', cases: [heavy(1), heavy(1)], default: 2 }, leave(1, ['n = call step 5']), leave(2)];
-  const input = moduleOf([main(blocks)]);
-  for (const form of [input, output('compile', input, '--emit', 'cfg')]) assert.deepEqual([0, 1, 2].map(load(form, (x) => x)), [5, 5, 2]);
+  const cases = times(2, () => ({ to: 1, weight: 3e38 }));
+  const input = oneFunction([{ id: 0, switch: 'n', cases, default: 2 }, leave(1, ['n = call step 5']), leave(2)]);
+  for (const form of [input, output('compile', input, '--emit', 'cfg')]) {
+    assert.deepEqual([0, 1, 2].map(load(form, (x) => x)), [5, 5, 2]);
+  }
 });
