@@ -96,7 +96,9 @@ export class Camera {
   }
 
   #apply(): void {
-    this.world.setAttribute('transform', `translate(${this.#x} ${this.#y}) scale(${this.#scale})`);
+    const transform = `translate(${this.#x} ${this.#y}) scale(${this.#scale})`;
+    // Even the same value would have the whole drawing laid out again.
+    if (this.world.getAttribute('transform') !== transform) this.world.setAttribute('transform', transform);
   }
 
   #locate({ clientX, clientY }: MouseEvent): Point {
