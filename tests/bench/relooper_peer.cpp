@@ -2,7 +2,7 @@
 // RelooperRenderAndDispose, summed over the graphs on standard input.
 //
 // A graph is its number of blocks, and then for each block its number of successors and those, all different.
-// PeerBlock 0 is the entry. Blocks and conditions are made before the clock starts.
+// Block 0 is the entry. Blocks and conditions are made before the clock starts.
 #include <binaryen-c.h>
 
 #include <chrono>
