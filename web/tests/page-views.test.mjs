@@ -33,7 +33,7 @@ scenario('a block that is selected in one view is marked in all, and the graph p
     ['#wasm :text(";; candidate:")', 'candidate'],
     ['#editor .cm-line:has-text("i32.rem_u")', 'divide'],
   ]) {
-    await page.click(selector);
+    await visitor.clickWhenStill(selector);
     assert.deepEqual(await visitor.blocks(`#graph ${SELECTED}, #shapes ${SELECTED}`), [block, block]);
     assert.equal((await visitor.texts('#wasm .selected-line'))[0].trim(), `;; ${block}:`);
     assert.match((await visitor.texts('#editor .selected-line'))[0], new RegExp(`"id": "${block}"`));

@@ -18,6 +18,17 @@ class Visitor {
     return this.page.waitForFunction(() => !document.querySelector('[aria-busy=true]'));
   }
 
+  /** CodeMirror measures its lines, and may move them, in the frames after a scroll. */
+  async clickWhenStill(selector) {
+    const frames = async () => {
+      for (let i = 0; i < 4; i++) await this.page.evaluate(() => new Promise(requestAnimationFrame));
+    };
+    await frames();
+    await this.page.locator(selector).first().scrollIntoViewIfNeeded();
+    await frames();
+    await this.page.click(selector);
+  }
+
   async press(name) {
     await this.page.getByRole('button', { name, exact: true }).click();
     await this.settle();
