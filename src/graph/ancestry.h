@@ -19,7 +19,9 @@ class Ancestry {
     const Link& above = links_[parent];
     const Link& jumped = links_[above.jump];
     const bool equal_spans = above.depth - jumped.depth == jumped.depth - links_[jumped.jump].depth;
-    links_[node] = {parent, equal_spans ? jumped.jump : parent, above.depth + 1};
+    // Arithmetic, as in common_ancestor, keeps the compiler from making a branch that nothing can predict.
+    links_[node] = {parent, parent ^ ((parent ^ jumped.jump) & -static_cast<Node>(equal_spans)),
+                    above.depth + 1};
   }
 
   [[nodiscard]] Node parent(Node node) const { return links_[node].parent; }
@@ -42,7 +44,7 @@ class Ancestry {
 
   // Whether `above` is `node` or one of its ancestors.
   [[nodiscard]] bool contains(Node above, Node node) const {
-    return ancestor_at(node, depth(above)) == above;
+    return node == above || ancestor_at(node, depth(above)) == above;
   }
 
   [[nodiscard]] Node common_ancestor(Node a, Node b) const {

@@ -84,7 +84,7 @@ void Dominators::compute(const Digraph& graph, const Order& order) {
   if (!reducible_) SemiNca(graph, order).fill(tree_);
 }
 
-bool Dominators::try_one_pass(const Digraph& graph, const Order& order) {
+[[gnu::flatten]] bool Dominators::try_one_pass(const Digraph& graph, const Order& order) {
   candidate_.assign(graph.size(), kNone);
   tree_.add_root(order.entry());
   for (const Node node : order.nodes()) {

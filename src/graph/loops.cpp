@@ -39,7 +39,8 @@ struct SiblingCycles {
 
 }  // namespace
 
-void LoopForest::compute(const Digraph& graph, const Order& order, const Dominators& dominators) {
+[[gnu::flatten]] void LoopForest::compute(const Digraph& graph, const Order& order,
+                                          const Dominators& dominators) {
   loop_of_.assign(graph.size(), kRoot);
   headers_.clear();
   headers_.add_node();

@@ -4,7 +4,7 @@
 
 namespace reloop::graph {
 
-void Order::compute(const Digraph& graph, Node entry) {
+[[gnu::flatten]] void Order::compute(const Digraph& graph, Node entry) {
   const std::uint32_t count = graph.size();
   nodes_.resize(count);
   rank_.assign(count, kNone);

@@ -27,9 +27,12 @@ constexpr std::size_t kMaxGraphSize = std::size_t{1} << 28;
 }
 
 bool takes_edge_count(Terminator terminator, std::uint32_t count) {
-  if (terminator == Terminator::Switch) return count != 0;
-  const std::uint32_t wanted = (terminator == Terminator::Goto) + 2 * (terminator == Terminator::If);
-  return count == wanted && terminator <= Terminator::Unreachable;
+  // From tables, since terminators follow no pattern that a branch could learn. The last row is for unknown
+  // ones.
+  static constexpr std::uint32_t kLeast[] = {1, 2, 1, 0, 0, kNone};
+  static constexpr std::uint32_t kMore[] = {0, 0, kNone - 1, 0, 0, 0};
+  const std::uint32_t row = std::min(index_of(terminator), 5U);
+  return count - kLeast[row] <= kMore[row];
 }
 
 [[noreturn]] void fail_edge_count(BlockId block, Terminator terminator, std::uint32_t count) {

@@ -17,13 +17,14 @@ constexpr std::uint64_t filter_bit(Node node) { return std::uint64_t{1} << (node
 
 }  // namespace
 
-void Lowering::run(const FlowGraph& flow, const graph::Order& order, const Layout& layout, Plan& plan) {
+[[gnu::flatten]] void Lowering::run(const FlowGraph& flow, const graph::Order& order, const Layout& layout,
+                                    Plan& plan) {
   flow_ = &flow;
   layout_ = &layout;
   plan_ = &plan;
   plan.dispatchers = flow.dispatchers;
   plan.copied_blocks = flow.copied_blocks;
-  step_count_ = 0;
+  free_step_ = end_step_ = nullptr;
   scopes_.assign(1, {});
   tasks_.clear();
   survey(order);
@@ -49,10 +50,10 @@ void Lowering::survey(const graph::Order& order) {
     NodeState& state = nodes_[node];
     // A br_table can only branch, so its targets count as merges.
     const std::uint32_t count = flow_->nodes[node].terminator == Terminator::Switch ? 2 : 1;
-    for (const Node to : flow_->graph.successors(node)) {
-      nodes_[to].arrivals += order.retreats(node, to) ? 0 : count;
+    flow_->graph.visit_successors(node, [&](Node to, std::uint32_t is_new) {
+      nodes_[to].arrivals += count * is_new * static_cast<std::uint32_t>(!order.retreats(node, to));
       state.targets |= filter_bit(to);
-    }
+    });
     if (i == 0) break;
     NodeState& parent = nodes_[layout_->places[node].parent];
     parent.size += state.size;
@@ -65,9 +66,12 @@ void Lowering::link_children() {
     const Node node = layout_->order[i];
     NodeState& state = nodes_[node];
     const Placement& place = layout_->places[node];
-    if (state.arrivals == 1 && (!place.after_loop || state.size <= kSmallExit)) continue;
+    const bool is_large_exit = place.after_loop & (state.size > kSmallExit);
+    const Node needs_block = -static_cast<Node>((state.arrivals != 1) | is_large_exit);
     NodeState& parent = nodes_[place.parent];
-    state.previous_sibling = std::exchange(place.after_loop ? parent.last_exit : parent.last_child, node);
+    Node& last = place.after_loop ? parent.last_exit : parent.last_child;
+    state.previous_sibling = last;
+    last ^= (last ^ node) & needs_block;
   }
 }
 
@@ -257,10 +261,17 @@ Lowering::ScopeId Lowering::use_label(Node node) {
   return nodes_[node].label;
 }
 
+[[gnu::noinline]] void Lowering::add_room() {
+  const std::size_t count = plan_->steps.size();
+  plan_->steps.resize(count + layout_->order.size() / 2 + 8);
+  free_step_ = plan_->steps.data() + count;
+  end_step_ = plan_->steps.data() + plan_->steps.size();
+}
+
 // Until resolve_depths, a step's depth holds a scope.
 inline void Lowering::emit(StepKind kind, std::uint32_t id, std::uint32_t scope, bool negate) {
-  if (step_count_ == plan_->steps.size()) plan_->steps.resize(step_count_ + 2 * layout_->order.size() + 8);
-  Step& step = plan_->steps[step_count_++];
+  if (free_step_ == end_step_) add_room();
+  Step& step = *free_step_++;
   step.kind = kind;
   step.negate = negate;
   step.implicit = false;
@@ -290,7 +301,7 @@ void Lowering::resolve_depths() {
   std::uint32_t level = 0;
   // The kinds of step follow no pattern, so arithmetic stands in for a switch. Scope 0 serves steps without
   // one.
-  for (const Step& step : std::span(plan_->steps).first(step_count_)) {
+  for (const Step& step : std::span(plan_->steps.data(), free_step_)) {
     const unsigned kind = index_of(step.kind);
     if ((kOthersWithDepth >> kind & 1) != 0) {
       if (step.kind != StepKind::SetLabelToValue) {

@@ -70,6 +70,7 @@ class Lowering {
   Task& add_task(Task::Kind kind, Node node, Node next, ScopeId scope);
   ScopeId add_scope(bool is_used);
   ScopeId use_label(Node node);
+  void add_room();
   void emit(StepKind kind, std::uint32_t id = kNone, std::uint32_t scope = 0, bool negate = false);
   void emit_test(Node node, std::uint32_t edge, bool is_branch, ScopeId scope);
   void resolve_depths();
@@ -81,7 +82,8 @@ class Lowering {
   std::vector<NodeState> nodes_;
   std::vector<Scope> scopes_;
   std::vector<Task> tasks_;
-  std::size_t step_count_ = 0;
+  Step* free_step_ = nullptr;  // in plan_->steps
+  Step* end_step_ = nullptr;
   bool falls_through_ = false;  // whether control can be at the end of the steps so far
 };
 
