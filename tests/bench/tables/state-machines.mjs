@@ -19,7 +19,7 @@ function throughLlvm(blocks) {
   writeFileSync(scratch('kernel.c'), asC(blocks));
   // clang runs wasm-opt on its output if it finds one on the PATH.
   const tools = execute('clang-19', ['-print-prog-name=clang']).stdout.trim().replace(/\/clang$/, '');
-  const args = [...CLANG_FLAGS, scratch('kernel.c'), '-o', '-'];
+  const args = [...CLANG_FLAGS, `-fuse-ld=${tools}/wasm-ld`, scratch('kernel.c'), '-o', '-'];
   return execute(`${tools}/clang`, args, { env: { PATH: tools }, encoding: 'buffer' }).stdout;
 }
 
