@@ -40,6 +40,7 @@ void CopyPlanner::coalesce(std::vector<Copy>& copies) {
     return !body.is_constant(copy.source) && webs_->try_join(copy.web, copy.source);
   });
   join_resumed(copies);
+  if (packs) pack();
   for (Copy& copy : copies) copy.web = webs_->find(copy.web);
 }
 
@@ -52,6 +53,23 @@ void CopyPlanner::join_resumed(std::span<const Copy> copies) {
     const std::uint32_t variable = body[copy.web].variable;
     if (body.blocks[copy.block].exit != ir::Exit::Switch || variable == kNone) continue;
     webs_->try_join(first.try_emplace({copy.block, variable, copy.source}, copy.web).first->second, copy.web);
+  }
+}
+
+// In a chain of clean-ups each web is live at its step and at its clean-up, and lies within the one before.
+// The linear scan sees no gaps, and would give each a local.
+void CopyPlanner::pack() {
+  constexpr std::size_t kTries = 16;
+  std::array<std::vector<ir::Value>, ir::kValueTypes> recent;
+  for (const BlockId block : cfg_->order.nodes()) {
+    for (const ir::Value param : body_->blocks[block].params) {
+      if (form_->uses[param] == 0) continue;
+      std::vector<ir::Value>& open = recent[index_of((*body_)[param].type)];
+      if (std::any_of(open.begin(), open.end(), [&](ir::Value web) { return webs_->try_join(web, param); }))
+        continue;
+      if (open.size() == kTries) open.erase(open.begin());
+      open.push_back(param);
+    }
   }
 }
 

@@ -15,6 +15,9 @@ struct Copy {
 
 class CopyPlanner {
  public:
+  // Whether to also join webs that no copy relates, where one fits into the gaps of another.
+  bool packs = false;
+
   // Joins parameters and arguments into webs where it can. The copies are those that remain.
   void run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form, Webs& webs,
            std::vector<Copy>& copies);
@@ -22,6 +25,7 @@ class CopyPlanner {
  private:
   void coalesce(std::vector<Copy>& copies);
   void join_resumed(std::span<const Copy> copies);
+  void pack();
   void hoist(std::vector<Copy>& copies);
   std::size_t hoist_some(std::span<const Copy> alike, std::vector<Copy>& copies);
   bool try_to_cover(ir::Value web, BlockId from, BlockId to);

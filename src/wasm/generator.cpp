@@ -31,9 +31,15 @@ struct Generator::State {
     cfg.compute(body);
     stackifier.run(body, cfg, form);
     live.compute(body, cfg, form);
-    webs.reset(live, body.value_count());
-    copy_planner.run(body, cfg, form, webs, copies);
-    locals.run(body, form, live, webs, copies, code.locals);
+    // Packing takes time and spoils some first zeros, so it is for the functions that need it.
+    constexpr std::size_t kManyLocals = 500;
+    for (const bool packs : {false, true}) {
+      copy_planner.packs = packs;
+      webs.reset(live, body.value_count());
+      copy_planner.run(body, cfg, form, webs, copies);
+      locals.run(body, form, live, webs, copies, code.locals);
+      if (code.locals.size() <= kManyLocals) break;
+    }
     const std::uint32_t edges = size_of(cfg.graph.targets);
     copies_by_place.fill(edges + cfg.graph.size(), [&](const auto& add) {
       for (const Copy& copy : copies) add(copy.edge == kNone ? edges + copy.block : copy.edge, copy);
