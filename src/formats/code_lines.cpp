@@ -96,7 +96,8 @@ ir::Value CodeReader::operand(Json source, std::string_view word, Term term) {
   }
   Variable& variable = variables_[index];
   agree(source, word, variable.term, term);
-  if (variable.held_in == block_ + shift_ && !keeps_every_read_) return variable.held;
+  if (variable.held_in == block_ + shift_ && !keeps_every_access_) return variable.held;
+  variable.crosses_blocks = true;
   variable.held_in = block_ + shift_;
   variable.held = body.append(block_ + shift_, ir::Operation::of(ir::Op::LocalGet, index), ir::kOpenType);
   return typed(variable.held, variable.term);
@@ -171,9 +172,21 @@ void CodeReader::agree(Json source, std::string_view word, Term has, Term needs)
 }
 
 void CodeReader::assign(std::uint32_t variable, ir::Value value) {
-  code_.body.append(block_ + shift_, ir::Operation::of(ir::Op::LocalSet, variable), ir::Type::Void, {value});
-  variables_[variable].held_in = block_ + shift_;
-  variables_[variable].held = value;
+  ir::Body& body = code_.body;
+  const BlockId block = block_ + shift_;
+  Variable& own = variables_[variable];
+  own.held_in = block;
+  own.held = value;
+  if (keeps_every_access_) {
+    body.append(block, ir::Operation::of(ir::Op::LocalSet, variable), ir::Type::Void, {value});
+    return;
+  }
+  if (body[value].variable == kNone && !body.is_constant(value)) body[value].variable = variable;
+  if (own.last_assignment == kNone || assignments_[own.last_assignment].block != block) {
+    own.last_assignment = size_of(assignments_);
+    assignments_.push_back({block, variable, value});
+  }
+  assignments_[own.last_assignment].value = value;
 }
 
 ir::Value CodeReader::typed(ir::Value value, Term term) {

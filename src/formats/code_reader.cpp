@@ -14,6 +14,7 @@ FunctionCode CodeReader::read(std::uint32_t function, const FunctionSource& sour
   types_.reset();
   variable_names_.clear();
   variables_.clear();
+  assignments_.clear();
   pending_.clear();
 
   const bool entry_is_target =
@@ -27,6 +28,7 @@ FunctionCode CodeReader::read(std::uint32_t function, const FunctionSource& sour
   mistakes_.finish();
   start_function();
   for (block_ = 0; block_ < outline.blocks.size(); ++block_) read_block();
+  set_crossing_variables();
   decide_types();
   mistakes_.finish();
   return std::move(code_);
@@ -147,6 +149,13 @@ void CodeReader::read_return(Json results, ir::Block& out) {
   }
   for (const Json result : results.items()) {
     out.operands.push_back(read_operand(result, TypeClasses::of(types[out.operands.size()])));
+  }
+}
+
+void CodeReader::set_crossing_variables() {
+  for (const auto& [block, variable, value] : assignments_) {
+    if (!variables_[variable].crosses_blocks) continue;
+    code_.body.append(block, ir::Operation::of(ir::Op::LocalSet, variable), ir::Type::Void, {value});
   }
 }
 

@@ -21,9 +21,9 @@ struct FunctionCode {
 // Keeps its buffers from function to function. Use one per thread.
 class CodeReader {
  public:
-  // Without `keeps_every_read`, a value that the same block put in a variable is used directly.
-  CodeReader(const ir::Module& module, const ModuleNames& names, bool keeps_every_read)
-      : module_(module), names_(names), keeps_every_read_(keeps_every_read) {}
+  // Without `keeps_every_access`, variables only carry values from one block to another.
+  CodeReader(const ir::Module& module, const ModuleNames& names, bool keeps_every_access)
+      : module_(module), names_(names), keeps_every_access_(keeps_every_access) {}
 
   // Throws Failure.
   FunctionCode read(std::uint32_t function, const FunctionSource& source, const Outline& outline);
@@ -36,6 +36,15 @@ class CodeReader {
     BlockId listed_by = kNone;  // the last block that has it among its params
     BlockId held_in = kNone;
     ir::Value held = ir::Value::None;
+    std::uint32_t last_assignment = kNone;
+    bool crosses_blocks = false;  // some block reads it before assigning it
+  };
+
+  // The last to a variable in a block.
+  struct Assignment {
+    BlockId block;
+    std::uint32_t variable;
+    ir::Value value;
   };
 
   // Something to finish once its type is decided.
@@ -57,6 +66,7 @@ class CodeReader {
   void read_block();
   void read_terminator(const Outline::Block& block, ir::Block& out);
   void read_return(Json results, ir::Block& out);
+  void set_crossing_variables();
   void decide_types();
   void finish_pending(const Pending& pending);
 
@@ -76,7 +86,7 @@ class CodeReader {
 
   const ir::Module& module_;
   const ModuleNames& names_;
-  bool keeps_every_read_;
+  bool keeps_every_access_;
 
   std::uint32_t function_ = 0;
   const Outline* outline_ = nullptr;
@@ -87,6 +97,7 @@ class CodeReader {
   TypeClasses types_;
   NameIndex variable_names_;
   std::vector<Variable> variables_;
+  std::vector<Assignment> assignments_;
   std::vector<Pending> pending_;
   std::vector<std::string_view> words_;
   std::vector<Declaration> destinations_;
