@@ -1,6 +1,7 @@
 #include "formats/cfg_writer.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "formats/code_writer.h"
@@ -47,6 +48,8 @@ class ModuleWriter {
     std::string text = "{\"version\": 1";
     if (!module_.name.empty()) text += ", \"name\": " + json_string(module_.name);
     if (module_.start) text += ", \"start\": " + json_string(spelling_.functions.words[*module_.start]);
+    if (const JsonList order = export_order(); !order.empty())
+      text += ",\n\"export_order\": " + order.array();
     const auto list = [&](const char* key, std::size_t count,
                           JsonList (ModuleWriter::*write_one)(std::uint32_t) const) {
       std::vector<std::string> items(count);
@@ -75,6 +78,19 @@ class ModuleWriter {
   }
 
  private:
+  // Empty if the order of the lists gives the same.
+  [[nodiscard]] JsonList export_order() const {
+    const auto place = [](const ir::Export& one) {
+      constexpr std::array kPlaces = {0, 2, 1, 3};  // memories are read before tables
+      return std::pair(kPlaces[index_of(one.kind)], one.index);
+    };
+    const auto precedes = [&](const ir::Export& a, const ir::Export& b) { return place(a) < place(b); };
+    JsonList names;
+    if (std::is_sorted(module_.exports.begin(), module_.exports.end(), precedes)) return names;
+    for (const ir::Export& one : module_.exports) names.add(json_string(one.name));
+    return names;
+  }
+
   [[nodiscard]] JsonList entity(const ir::Entity& entity, const Mentions& mentions, ir::EntityKind kind,
                                 std::uint32_t index) const {
     JsonList object = named(entity.name, mentions, index);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "formats/declaration_sources.h"
 #include "formats/fields.h"
 #include "formats/json_text.h"
 #include "formats/literals.h"
@@ -82,6 +83,7 @@ class DeclarationReader {
       module_.start = names_.functions.resolve(document.start, document.start.word());
       verify_at(document.start, [&] { ir::verify_start(module_); });
     }
+    if (document.export_order) order_exports(document.export_order);
     ir::verify_declarations(module_);
   }
 
@@ -101,6 +103,25 @@ class DeclarationReader {
   void add_export(Json source, std::string_view name, ir::EntityKind kind, std::uint32_t index) {
     if (!export_names_.add(name)) source.fail("two exports are named " + quote(name), name);
     module_.exports.push_back({std::string(name), kind, index});
+  }
+
+  void order_exports(Json names) {
+    std::vector<ir::Export> ordered;
+    std::vector<bool> is_placed(module_.exports.size());
+    for (const Json name : names.items()) {
+      const std::uint32_t index = export_names_.find(name.string());
+      if (index == kNone) {
+        name.fail("no export is named " + quote(name.text()), name.text(),
+                  nearest(name.text(), export_names_.names()));
+      }
+      if (is_placed[index]) name.fail("'export_order' lists " + quote(name.text()) + " twice", name.text());
+      is_placed[index] = true;
+      ordered.push_back(module_.exports[index]);
+    }
+    for (std::size_t i = 0; i < is_placed.size(); ++i) {
+      if (!is_placed[i]) ordered.push_back(module_.exports[i]);
+    }
+    module_.exports = std::move(ordered);
   }
 
   ir::Entity entity(const EntitySource& source, Namespace& space, ir::EntityKind kind) {
@@ -145,53 +166,27 @@ class DeclarationReader {
   }
 
   void memory(Json object) {
-    EntitySource source{object};
-    Json min, max, shared;
-    read_fields(object, "a memory",
-                {{"name", &source.name},
-                 {"import", &source.import},
-                 {"export", &source.exports},
-                 {"min", &min},
-                 {"max", &max},
-                 {"shared", &shared},
-                 {"debug_name", &source.debug_name}});
+    const MemorySource source(object);
     if (!module_.memories.empty()) object.fail("multiple memories (multi-memory) are not supported");
-    module_.memories.push_back(
-        {entity(source, names_.memories, ir::EntityKind::Memory), read_limits(min, max), shared.boolean()});
+    module_.memories.push_back({entity(source, names_.memories, ir::EntityKind::Memory),
+                                read_limits(source.min, source.max), source.shared.boolean()});
     verify_at(object, [&] { ir::verify_memory(module_.memories.back()); });
   }
 
   void table(Json object) {
-    EntitySource source{object};
-    Json type, min, max;
-    read_fields(object, "a table",
-                {{"name", &source.name},
-                 {"type", &type},
-                 {"min", &min},
-                 {"max", &max},
-                 {"import", &source.import},
-                 {"export", &source.exports},
-                 {"debug_name", &source.debug_name}});
+    const TableSource source(object);
     module_.tables.push_back({entity(source, names_.tables, ir::EntityKind::Table),
-                              read_type(type, ir::Type::FuncRef), read_limits(min, max)});
+                              read_type(source.type, ir::Type::FuncRef),
+                              read_limits(source.min, source.max)});
     verify_at(object, [&] { ir::verify_table(module_.tables.back()); });
   }
 
   void global(Json object) {
-    EntitySource source{object};
-    Json type, is_mutable, init;
-    read_fields(object, "a global",
-                {{"type", &type},
-                 {"mutable", &is_mutable},
-                 {"init", &init},
-                 {"name", &source.name},
-                 {"debug_name", &source.debug_name},
-                 {"import", &source.import},
-                 {"export", &source.exports}});
-    if (init && source.import) init.fail("an imported global has no 'init'");
+    const GlobalSource source(object);
+    if (source.init && source.import) source.init.fail("an imported global has no 'init'");
     module_.globals.push_back({entity(source, names_.globals, ir::EntityKind::Global),
-                               read_type(required(type, object, "a global", "type"), ir::Type::I32),
-                               is_mutable.boolean()});
+                               read_type(required(source.type, object, "a global", "type"), ir::Type::I32),
+                               source.is_mutable.boolean()});
   }
 
   void initialize(Json object, ir::Global& global) {
@@ -231,59 +226,43 @@ class DeclarationReader {
   }
 
   void element_segment(Json object) {
-    Json name, debug_name, mode, type, table, offset, functions, items;
-    read_fields(object, "an element segment",
-                {{"name", &name},
-                 {"debug_name", &debug_name},
-                 {"mode", &mode},
-                 {"type", &type},
-                 {"table", &table},
-                 {"offset", &offset},
-                 {"functions", &functions},
-                 {"items", &items}});
-    ir::ElementSegment segment{add_name(names_.elements, name, debug_name), read_mode(object, mode, offset),
-                               read_type(type, ir::Type::FuncRef)};
-    if (table) segment.table = names_.tables.resolve(table, table.word());
-    if (offset) segment.offset = initializer(offset, ir::Type::I32);
-    if (static_cast<bool>(functions) == static_cast<bool>(items))
+    const ElementSource source(object);
+    ir::ElementSegment segment{add_name(names_.elements, source.name, source.debug_name),
+                               read_mode(object, source.mode, source.offset),
+                               read_type(source.type, ir::Type::FuncRef)};
+    if (source.table) segment.table = names_.tables.resolve(source.table, source.table.word());
+    if (source.offset) segment.offset = initializer(source.offset, ir::Type::I32);
+    if (static_cast<bool>(source.functions) == static_cast<bool>(source.items))
       object.fail("expected exactly one of 'functions' and 'items'");
-    for (const Json function : functions.items()) {
+    for (const Json function : source.functions.items()) {
       segment.items.push_back(
           ir::Operation::of(ir::Op::RefFunc, names_.functions.resolve(function, function.word())));
     }
-    for (const Json item : items.items()) segment.items.push_back(constant_step(item, segment.type));
+    for (const Json item : source.items.items()) segment.items.push_back(constant_step(item, segment.type));
     verify_at(object, [&] { ir::verify_element(module_, segment); });
     module_.elements.push_back(std::move(segment));
   }
 
   void data_segment(Json object) {
-    Json name, debug_name, mode, memory, offset, text, base64;
-    read_fields(object, "a data segment",
-                {{"offset", &offset},
-                 {"text", &text},
-                 {"base64", &base64},
-                 {"memory", &memory},
-                 {"mode", &mode},
-                 {"name", &name},
-                 {"debug_name", &debug_name}});
-    ir::DataSegment segment{add_name(names_.data, name, debug_name), read_mode(object, mode, offset)};
-    if (segment.mode == ir::SegmentMode::Declared) mode.fail("a data segment is active or passive");
-    if (memory) std::ignore = names_.memories.resolve(memory, memory.word());
-    if (offset) segment.offset = initializer(offset, ir::Type::I32);
-    segment.bytes = read_bytes(object, text, base64);
+    const DataSource source(object);
+    ir::DataSegment segment{add_name(names_.data, source.name, source.debug_name),
+                            read_mode(object, source.mode, source.offset)};
+    if (segment.mode == ir::SegmentMode::Declared) source.mode.fail("a data segment is active or passive");
+    if (source.memory) std::ignore = names_.memories.resolve(source.memory, source.memory.word());
+    if (source.offset) segment.offset = initializer(source.offset, ir::Type::I32);
+    segment.bytes = read_bytes(object, source.text, source.base64);
     verify_at(object, [&] { ir::verify_data(module_, segment); });
     module_.data.push_back(std::move(segment));
   }
 
   void custom_section(Json object) {
     constexpr std::uint32_t kLastSectionId = 12;
-    Json name, text, base64, after;
-    read_fields(object, "a custom section",
-                {{"name", &name}, {"text", &text}, {"base64", &base64}, {"after", &after}});
-    ir::CustomSection section{std::string(required(name, object, "a custom section", "name").string()),
-                              read_bytes(object, text, base64)};
-    if (after && after.count() > kLastSectionId) after.fail("'after' is a section's id, from 0 to 12");
-    if (after) section.after = after.count();
+    const CustomSectionSource source(object);
+    ir::CustomSection section{std::string(required(source.name, object, "a custom section", "name").string()),
+                              read_bytes(object, source.text, source.base64)};
+    if (source.after && source.after.count() > kLastSectionId)
+      source.after.fail("'after' is a section's id, from 0 to 12");
+    if (source.after) section.after = source.after.count();
     module_.custom_sections.push_back(std::move(section));
   }
 

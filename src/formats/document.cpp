@@ -70,6 +70,7 @@ Document read_document(Json root) {
                {"elements", &document.elements},
                {"data", &document.data},
                {"start", &document.start},
+               {"export_order", &document.export_order},
                {"custom_sections", &document.custom_sections}});
   if (root.keys().count() == 0) root.fail("the document has neither 'blocks' nor 'functions'");
   Mistakes mistakes;

@@ -21,7 +21,7 @@ struct FunctionSource : EntitySource {
 struct Document {
   bool is_one_function = false;  // it has `blocks` at its top
   std::vector<FunctionSource> functions;
-  Json name, memories, globals, tables, elements, data, start, custom_sections;
+  Json name, memories, globals, tables, elements, data, start, export_order, custom_sections;
 };
 
 // Checks the version, the keys of the top and of each function, and that names are unique. Throws Failure.

@@ -112,6 +112,8 @@ export interface CfgModule extends Commented {
   elements?: readonly ElementSegment[];
   data?: readonly DataSegment[];
   start?: Reference;
+  /** The names of the exports that come first, in this order. */
+  export_order?: readonly string[];
   custom_sections?: readonly CustomSection[];
 }
 
