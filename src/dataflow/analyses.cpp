@@ -14,12 +14,13 @@ using ir::Value;
 
 // `describe(block, gen, kill)` fills in one block's sets.
 template <class Fact, class Describe>
-Analysis<Fact> analyze(const ir::Body& body, std::vector<Fact> facts, Direction direction, Meet meet,
-                       const Describe& describe) {
-  constexpr std::uint64_t kMostBits = std::uint64_t{1} << 30;
-  if (std::uint64_t{facts.size()} * body.blocks.size() > kMostBits) {
+Analysis<Fact> analyze(const ir::Body& body, std::uint32_t max_bytes, std::vector<Fact> facts,
+                       Direction direction, Meet meet, const Describe& describe) {
+  // A block has four sets, each with a bit for each fact.
+  if (std::uint64_t{facts.size()} * body.blocks.size() / 2 > max_bytes) {
     fail("too large to list: " + std::to_string(facts.size()) + " facts for each of " +
-         std::to_string(body.blocks.size()) + " blocks");
+         std::to_string(body.blocks.size()) + " blocks would pass the limit of " + std::to_string(max_bytes) +
+         " bytes; raise it with --max-listing-bytes");
   }
   Analysis<Fact> analysis{std::move(facts), {direction, meet}};
   Graph graph;
@@ -101,10 +102,10 @@ class Expressions {
 
 }  // namespace
 
-Analysis<std::uint32_t> find_live_variables(const ir::Body& body) {
+Analysis<std::uint32_t> find_live_variables(const ir::Body& body, std::uint32_t max_bytes) {
   std::vector<std::uint32_t> variables(body.variables.size());
   std::iota(variables.begin(), variables.end(), 0);
-  return analyze(body, std::move(variables), Direction::Backward, Meet::Union,
+  return analyze(body, max_bytes, std::move(variables), Direction::Backward, Meet::Union,
                  [&](BlockId id, BitSet& gen, BitSet& kill) {
                    for (const Value inst : body.blocks[id].code) {
                      if (body[inst].op == Op::LocalGet && !kill.contains(body[inst].index()))
@@ -114,7 +115,7 @@ Analysis<std::uint32_t> find_live_variables(const ir::Body& body) {
                  });
 }
 
-Analysis<Definition> find_reaching_definitions(const ir::Body& body) {
+Analysis<Definition> find_reaching_definitions(const ir::Body& body, std::uint32_t max_bytes) {
   std::vector<Definition> definitions;
   std::vector<std::vector<std::uint32_t>> of_variable(body.variables.size());
   for (BlockId id = 0; id < body.blocks.size(); ++id) {
@@ -127,7 +128,7 @@ Analysis<Definition> find_reaching_definitions(const ir::Body& body) {
     }
   }
   std::uint32_t next = 0;
-  return analyze(body, definitions, Direction::Forward, Meet::Union,
+  return analyze(body, max_bytes, definitions, Direction::Forward, Meet::Union,
                  [&](BlockId id, BitSet& gen, BitSet& kill) {
                    for (; next < definitions.size() && definitions[next].block == id; ++next) {
                      for (const std::uint32_t other : of_variable[definitions[next].variable])
@@ -136,9 +137,9 @@ Analysis<Definition> find_reaching_definitions(const ir::Body& body) {
                  });
 }
 
-Analysis<Value> find_available_expressions(const ir::Body& body) {
+Analysis<Value> find_available_expressions(const ir::Body& body, std::uint32_t max_bytes) {
   const Expressions expressions(body);
-  return analyze(body, expressions.firsts, Direction::Forward, Meet::Intersection,
+  return analyze(body, max_bytes, expressions.firsts, Direction::Forward, Meet::Intersection,
                  [&](BlockId id, BitSet& gen, BitSet& kill) {
                    for (const Value inst : body.blocks[id].code) {
                      if (const std::uint32_t number = expressions.number[inst]; number != kNone)

@@ -21,16 +21,16 @@ struct Definition {
   BlockId block;
 };
 
-// Each throws a Failure if the sets would not fit in memory.
+// Each throws a Failure if the sets could take more than `max_bytes`.
 
 // The variables that some path reads before it assigns them.
-Analysis<std::uint32_t> find_live_variables(const ir::Body& body);
+Analysis<std::uint32_t> find_live_variables(const ir::Body& body, std::uint32_t max_bytes);
 
 // The assignments that some path has not overwritten.
-Analysis<Definition> find_reaching_definitions(const ir::Body& body);
+Analysis<Definition> find_reaching_definitions(const ir::Body& body, std::uint32_t max_bytes);
 
 // The instructions on variables and constants that every path has computed, and whose operands and state have
 // not changed since. Each is given by its first occurrence.
-Analysis<ir::Value> find_available_expressions(const ir::Body& body);
+Analysis<ir::Value> find_available_expressions(const ir::Body& body, std::uint32_t max_bytes);
 
 }  // namespace reloop::dataflow

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "dataflow/analyses.h"
 #include "formats/analysis.h"
 #include "formats/code_reader.h"
@@ -66,17 +68,29 @@ void list_sets(Listing& listing, const std::string& name, const ir::Body& body,
     if (!cfg.order.reaches(block)) unreachable.push_back(ir::block_label(body, block));
   }
   listing.begin_function(name, "blocks", unreachable);
-  const auto add_set = [&](std::string_view key, const dataflow::BitSet& set) {
-    Listing::Names names;
-    for (const std::uint32_t member : set.members()) names.push_back(spell(analysis.facts[member]));
-    listing.add_names(key, names);
+  Listing::Names facts;
+  facts.reserve(analysis.facts.size());
+  for (const Fact& fact : analysis.facts) facts.push_back(spell(fact));
+  const auto sets_of = [&](BlockId block) {
+    using Set = std::pair<std::string_view, const dataflow::BitSet*>;
+    return std::array{Set{"in", &analysis.solution.in[block]}, Set{"gen", &analysis.problem.gen[block]},
+                      Set{"kill", &analysis.problem.kill[block]}, Set{"out", &analysis.solution.out[block]}};
   };
+  // Counting is much quicker than writing, and takes no memory.
+  std::uint64_t bytes = 0;
+  for (const BlockId block : cfg.order.nodes().subspan(1)) {
+    for (const auto& [key, set] : sets_of(block)) {
+      for (const std::uint32_t member : set->members()) bytes += facts[member].size() + 2;
+    }
+    listing.check_room(bytes);
+  }
   for (const BlockId block : cfg.order.nodes().subspan(1)) {
     listing.begin_item(ir::block_label(body, block));
-    add_set("in", analysis.solution.in[block]);
-    add_set("gen", analysis.problem.gen[block]);
-    add_set("kill", analysis.problem.kill[block]);
-    add_set("out", analysis.solution.out[block]);
+    for (const auto& [key, set] : sets_of(block)) {
+      Listing::Names names;
+      for (const std::uint32_t member : set->members()) names.push_back(facts[member]);
+      listing.add_names(key, names);
+    }
   }
 }
 
@@ -84,13 +98,15 @@ void list_sets(Listing& listing, const std::string& name, const ir::Body& body,
 
 void list_liveness(Listing& listing, const ir::Module& module, std::uint32_t function) {
   const ir::Body body = with_start_block(module.functions[function].body);
-  list_sets(listing, module.function_label(function), body, dataflow::find_live_variables(body),
+  list_sets(listing, module.function_label(function), body,
+            dataflow::find_live_variables(body, listing.max_bytes()),
             [&](std::uint32_t variable) { return variable_label(body, variable); });
 }
 
 void list_reaching(Listing& listing, const ir::Module& module, std::uint32_t function) {
   const ir::Body body = with_start_block(module.functions[function].body);
-  list_sets(listing, module.function_label(function), body, dataflow::find_reaching_definitions(body),
+  list_sets(listing, module.function_label(function), body,
+            dataflow::find_reaching_definitions(body, listing.max_bytes()),
             [&](dataflow::Definition definition) {
               return variable_label(body, definition.variable) + '@' +
                      (definition.block == 0 ? "(parameter)" : ir::block_label(body, definition.block));
@@ -99,7 +115,8 @@ void list_reaching(Listing& listing, const ir::Module& module, std::uint32_t fun
 
 void list_available(Listing& listing, const ir::Module& module, std::uint32_t function) {
   const ir::Body body = with_start_block(module.functions[function].body);
-  list_sets(listing, module.function_label(function), body, dataflow::find_available_expressions(body),
+  list_sets(listing, module.function_label(function), body,
+            dataflow::find_available_expressions(body, listing.max_bytes()),
             [&](ir::Value value) { return spell_expression(module, body, value); });
 }
 

@@ -1,9 +1,10 @@
 #include "formats/cfg_reader.h"
 
+#include <memory>
+
 #include "formats/code_reader.h"
 #include "formats/declarations.h"
 #include "formats/each_function.h"
-#include "ir/ssa.h"
 
 namespace reloop::formats {
 namespace {
@@ -30,19 +31,22 @@ ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
   read_declarations(document, module, names, types);
 
   struct Worker {
-    CodeReader reader;
+    std::unique_ptr<CodeReader> reader;
     Outline outline;
   };
+  const auto make_worker = [&] {
+    return Worker{std::make_unique<CodeReader>(module, names, options.keep_variables), {}};
+  };
   std::vector<FunctionCode> code(module.functions.size());
-  for_each_function(
-      document, options.jobs, [&] { return Worker{CodeReader(module, names, options.keep_variables), {}}; },
-      [&](Worker& worker, std::uint32_t function) {
-        worker.outline.read(document.functions[function], options.limits);
-        code[function] = worker.reader.read(function, document.functions[function], worker.outline);
-        // The buffers of a huge function are worth more to SSA construction than to the next function.
-        if (worker.outline.blocks.size() > kHugeFunction) worker.outline = {};
-        if (!options.keep_variables) ir::build_ssa(code[function].body);
-      });
+  for_each_function(document, options.jobs, make_worker, [&](Worker& worker, std::uint32_t function) {
+    worker.outline.read(document.functions[function], options.limits);
+    worker.outline.check_line_count(document.functions[function]);
+    code[function] = worker.reader->read(function, document.functions[function], worker.outline);
+    // The buffers of a huge function are worth more to SSA construction than to the next function.
+    if (code[function].body.value_count() + worker.outline.blocks.size() > kHugeFunction)
+      worker = make_worker();
+    if (!options.keep_variables) ir::build_ssa(code[function].body, options.max_merges);
+  });
   for (std::size_t i = 0; i < code.size(); ++i) {
     number_indirect_calls(code[i], module, types);
     module.functions[i].body = std::move(code[i].body);

@@ -4,6 +4,7 @@
 #include "formats/document.h"
 #include "formats/outline.h"
 #include "ir/module.h"
+#include "ir/ssa.h"
 
 namespace reloop::formats {
 
@@ -11,6 +12,7 @@ struct CfgReadOptions {
   unsigned jobs = 0;
   bool keep_variables = false;  // leave the bodies in variable form
   GraphLimits limits;
+  std::uint32_t max_merges = ir::kMaxMerges;
 };
 
 // Throws a Failure whose errors have offsets in the document's text.

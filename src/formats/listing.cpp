@@ -7,7 +7,8 @@
 
 namespace reloop::formats {
 
-Listing::Listing(std::string_view analysis, bool as_json) : as_json_(as_json) {
+Listing::Listing(std::string_view analysis, bool as_json, std::uint32_t max_bytes)
+    : as_json_(as_json), max_bytes_(max_bytes) {
   if (as_json_) text_ = "{\"analysis\": " + json_string(analysis) + ", \"functions\": [";
 }
 
@@ -58,9 +59,14 @@ void Listing::begin_item(std::string_view id) {
   write_name(id);
 }
 
+void Listing::check_room(std::uint64_t bytes) const {
+  if (text_.size() + bytes <= max_bytes_) return;
+  fail("too large to list: the output would pass the limit of " + std::to_string(max_bytes_) +
+       " bytes; raise it with --max-listing-bytes");
+}
+
 void Listing::begin_field(std::string_view key) {
-  constexpr std::size_t kMostBytes = std::size_t{1} << 29;
-  if (text_.size() > kMostBytes) fail("too large to list: over 512 MB");
+  check_room(0);
   if (as_json_) {
     text_ += ", " + json_string(key) + ": ";
     return;

@@ -1,6 +1,7 @@
 // Writes the same facts as indented text or as JSON: for each function, a list of items with named fields.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,7 +15,7 @@ class Listing {
   using Names = std::vector<std::string>;
   using Edges = std::vector<std::pair<std::string, std::string>>;
 
-  Listing(std::string_view analysis, bool as_json);
+  Listing(std::string_view analysis, bool as_json, std::uint32_t max_bytes);
 
   // `items` is the JSON key of the function's list.
   void begin_function(std::string_view name, std::string_view items, const Names& unreachable);
@@ -27,6 +28,10 @@ class Listing {
   // A sentence whose names are already quoted.
   void add_sentence(std::string_view key, std::string_view text);
 
+  // Throws a Failure if `bytes` more would pass the limit.
+  void check_room(std::uint64_t bytes) const;
+  [[nodiscard]] std::uint32_t max_bytes() const { return max_bytes_; }
+
   std::string finish();
 
  private:
@@ -37,6 +42,7 @@ class Listing {
   void write_list(const std::vector<Item>& items, const Write& write);
 
   bool as_json_;
+  std::uint32_t max_bytes_;
   int depth_ = 0;  // 1 in a function, 2 in an item
   std::string text_;
 };

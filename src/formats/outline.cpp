@@ -96,6 +96,12 @@ void Outline::read(const FunctionSource& function, const GraphLimits& limits) {
   mistakes.finish();
 }
 
+void Outline::check_line_count(const FunctionSource& function) const {
+  std::uint64_t lines = 0;
+  for (const Block& block : blocks) lines += block.code.items().count();
+  if (lines > limits_.max_lines) fail_limit(function.blocks, limits_.max_lines, "lines");
+}
+
 std::string_view Outline::read_id(Json id) {
   if (id.is(JsonKind::String) || (id.is(JsonKind::Number) && !is_float_literal(id.text()))) return id.text();
   const auto number = id.is(JsonKind::Number) ? parse_integer(id.text()) : std::nullopt;

@@ -10,6 +10,7 @@
 #include "formats/fields.h"
 #include "formats/names.h"
 #include "ir/body.h"
+#include "support/wasm_limits.h"
 
 namespace reloop::formats {
 
@@ -17,6 +18,8 @@ namespace reloop::formats {
 struct GraphLimits {
   std::uint32_t max_blocks = 4'000'000;
   std::uint32_t max_edges = 10'000'000;
+  // Where the code is read. With more, a function fits no engine unless most of it is dead.
+  std::uint32_t max_lines = kMaxBodyBytes;
 };
 
 class Outline {
@@ -43,6 +46,8 @@ class Outline {
 
   // Throws Failure. Reuses the outline's memory.
   void read(const FunctionSource& function, const GraphLimits& limits);
+  // Throws a Failure if the function that was read is past `max_lines`.
+  void check_line_count(const FunctionSource& function) const;
 
   // The integer that the case at `position` among a switch's edges stands for, as written.
   [[nodiscard]] std::string case_text(const Block& block, std::uint32_t position) const;

@@ -113,17 +113,18 @@ class MergePointFinder {
 
 Buckets<std::uint32_t> find_merge_points(const Body& body, const Cfg& cfg,
                                          const graph::Dominators& dominators,
-                                         const graph::DominatorPreorder& preorder) {
+                                         const graph::DominatorPreorder& preorder, std::uint32_t max_merges) {
   std::vector<VariableInBlock> points;
   if (cfg.graph.targets.size() >= cfg.graph.size()) {  // a tree has no merges
     // SSA form itself can be quadratic, and each of these takes about a hundred bytes.
-    const std::uint64_t most = 10'000'000 + std::uint64_t{16} * body.value_count();
+    const std::uint64_t most = max_merges + std::uint64_t{16} * body.value_count();
     MergePointFinder finder(body, cfg, dominators, preorder);
     for (std::uint32_t variable = 0; variable < body.variables.size(); ++variable) {
       for (const BlockId block : finder.find(variable)) points.emplace_back(variable, block);
       if (points.size() > most) {
         fail("its variables meet in more than " + std::to_string(most) +
-             " places, which is the limit for code of its size; split the function, or keep some in memory");
+             " places, the limit for code of its size; split the function, or raise the limit with "
+             "--max-merges");
       }
     }
   }

@@ -13,10 +13,10 @@ namespace {
 
 class SsaBuilder {
  public:
-  explicit SsaBuilder(Body& body) : body_(body), cfg_(body) {
+  SsaBuilder(Body& body, std::uint32_t max_merges) : body_(body), cfg_(body) {
     dominators_.compute(cfg_.graph, cfg_.order);
     preorder_.compute(cfg_.graph, cfg_.order, dominators_);
-    merged_ = find_merge_points(body, cfg_, dominators_, preorder_);
+    merged_ = find_merge_points(body, cfg_, dominators_, preorder_, max_merges);
   }
 
   // If it does, this builder is out of date.
@@ -211,10 +211,10 @@ class SsaBuilder {
 
 }  // namespace
 
-void build_ssa(Body& body) {
+void build_ssa(Body& body, std::uint32_t max_merges) {
   remove_unreachable_blocks(body);
-  std::optional<SsaBuilder> builder(std::in_place, body);
-  if (builder->add_funnels()) builder.emplace(body);
+  std::optional<SsaBuilder> builder(std::in_place, body, max_merges);
+  if (builder->add_funnels()) builder.emplace(body, max_merges);
   builder->run();
   builder.reset();
   body.compact();

@@ -45,6 +45,7 @@ void analyze_outlines(Job& job, const AnalysisKind& kind, formats::Listing& list
   job.announce("reading");
   const Stopwatch stopwatch;
   ParsedInput input(job.request.input, job.request.document, job.options);
+  job.warn_of_keys(input.document());
   const std::vector<formats::FunctionSource>& functions = input.document().functions;
   const std::optional<std::uint32_t> only = job.chosen_function(input.document());
   job.response.stats.read = stopwatch.milliseconds();
@@ -80,7 +81,7 @@ void analyze(Job& job) {
       *std::find_if(std::begin(kAnalyses), std::end(kAnalyses),
                     [&](const AnalysisKind& row) { return row.name == job.options.show; });
   const Stopwatch stopwatch;
-  formats::Listing listing(kind.name, job.options.json);
+  formats::Listing listing(kind.name, job.options.json, job.options.max_listing_bytes);
   (kind.of_graph != nullptr && !job.has_binary_input() ? analyze_outlines : analyze_module)(job, kind,
                                                                                             listing);
   job.response.output = listing.finish();

@@ -2,6 +2,7 @@
 
 #include "formats/cfg_writer.h"
 #include "formats/profile_json.h"
+#include "service/engine_limits.h"
 #include "service/job.h"
 #include "support/stopwatch.h"
 #include "wasm/branch_hints.h"
@@ -18,21 +19,21 @@ void compile(Job& job) {
   if (options.instrument) passes::instrument(module);
   const bool has_weights = wasm::has_weights(module);
   const std::optional<std::uint32_t> asked = job.chosen_function(module);
-  // Passes renumber functions and remove some. An export keeps the chosen one, and tells where it went.
-  const bool tracks = asked && !is_binary;
-  if (tracks) module.exports.push_back({"(shown by --function)", ir::EntityKind::Function, *asked});
-  job.run_passes(module);
-  std::optional<std::uint32_t> only;
-  if (tracks) {
-    only = module.exports.back().index;
-    module.exports.pop_back();
-  }
+  const std::size_t own_exports = module.exports.size();
+  const std::optional<std::size_t> pinned =
+      asked && !is_binary ? std::optional(pin_function(module, *asked)) : std::nullopt;
+  job.run_passes(module, asked);
+  const std::optional<std::uint32_t> only =
+      pinned ? std::optional(module.exports[*pinned].index) : std::nullopt;
+  if (pinned) module.exports.resize(own_exports);
 
   job.announce("writing");
   const Stopwatch stopwatch;
   const wasm::WriteOptions write_options{options.engine_options(), options.pipeline.jobs, has_weights};
   wasm::GeneratorStats generated;
   if (is_binary) {
+    check_bodies_can_fit(module);
+    warn_of_module_limits(module, response.warnings);
     response.output = wasm::write_binary(module, write_options, generated);
     response.kind = OutputKind::Binary;
   } else if (options.emit == "wat") {

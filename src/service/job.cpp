@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/cfg_reader.h"
-#include "formats/cfg_writer.h"
+#include "formats/declaration_sources.h"
 #include "formats/literals.h"
 #include "ir/verify.h"
 #include "support/stopwatch.h"
@@ -28,11 +28,11 @@ ir::Module Job::read_module(bool keep_variables) {
   Stats& stats = response.stats;
   ir::Module module;
   if (has_binary_input()) {
-    module = wasm::read_module(request.input, {jobs, keep_variables}, response.warnings);
+    module = wasm::read_module(request.input, {jobs, keep_variables, options.max_merges}, response.warnings);
     for (const ir::Function& function : module.functions) stats.blocks += function.body.blocks.size();
   } else {
     ParsedInput input(request.input, request.document, options);
-    module = formats::read_cfg(input.document(), {jobs, keep_variables, options.limits});
+    module = formats::read_cfg(input.document(), {jobs, keep_variables, options.limits, options.max_merges});
     for (const formats::FunctionSource& function : input.document().functions)
       stats.blocks += function.blocks.items().count();
   }
@@ -43,26 +43,10 @@ ir::Module Job::read_module(bool keep_variables) {
   return module;
 }
 
-void Job::run_passes(ir::Module& module) {
-  announce("running passes");
-  const Stopwatch stopwatch;
-  passes::PipelineOptions pipeline = options.pipeline;
-  const std::vector<std::string>& shown = options.print_after;
-  if (!shown.empty()) {
-    pipeline.after_pass = [&](std::string_view pass, const ir::Module& current) {
-      if (std::find(shown.begin(), shown.end(), pass) == shown.end()) return;
-      response.log.append("// after ").append(pass).append("\n");
-      response.log += formats::write_cfg(current, pipeline.jobs, chosen_function(current));
-    };
-  }
-  const passes::PipelineReport report = passes::run_pipeline(module, pipeline);
-  for (const passes::Remark& remark : report.remarks) {
-    response.log.append("remark: function ").append(quote(remark.function));
-    if (remark.block) response.log.append(", block ").append(quote(*remark.block));
-    response.log.append(": ").append(remark.pass).append(": ").append(remark.text).append("\n");
-  }
-  response.stats.pass_times = report.times;
-  response.stats.passes = stopwatch.milliseconds();
+void Job::warn_of_keys(const formats::Document& document) {
+  std::vector<Error> mistakes = formats::find_key_mistakes(document);
+  formats::place_errors(request.input, mistakes);
+  for (const Error& mistake : mistakes) response.warnings.push_back(mistake.message());
 }
 
 std::optional<std::uint32_t> Job::chosen_function(const ir::Module& module) const {

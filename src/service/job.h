@@ -19,7 +19,10 @@ struct Job {
 
   // The input as a module, in SSA form unless `keep_variables`. Fills the stats of reading.
   ir::Module read_module(bool keep_variables = false);
-  void run_passes(ir::Module& module);
+  // With `logged`, the log is of that function alone.
+  void run_passes(ir::Module& module, std::optional<std::uint32_t> logged = std::nullopt);
+  // For a command that reads no declarations: a warning for each wrong key in them.
+  void warn_of_keys(const formats::Document& document);
   // The function with blocks that --function names, if that option is given.
   [[nodiscard]] std::optional<std::uint32_t> chosen_function(const ir::Module& module) const;
   [[nodiscard]] std::optional<std::uint32_t> chosen_function(const formats::Document& document) const;
@@ -37,6 +40,10 @@ class ParsedInput {
   std::unique_ptr<formats::JsonDocument> json_;
   formats::Document document_;
 };
+
+// Passes renumber functions and remove some. An export keeps a function, and tells where it went. Returns the
+// position of one, which is added if there is none.
+std::size_t pin_function(ir::Module& module, std::uint32_t function);
 
 // The commands.
 void compile(Job& job);

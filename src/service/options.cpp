@@ -70,7 +70,7 @@ constexpr Option kOptions[] = {
     {"irreducible", kStructuring, "auto|dispatch|split",
      "for a loop with several entries: choose by cost (the default), use a label variable, or copy blocks",
      [](Options& o, Text v) { o.engine.irreducible = strategy_in(v); }},
-    {"function", "", "NAME", "show only this function, by name or position, in text outputs",
+    {"function", "", "NAME", "show only this function, by name or position, in text outputs and remarks",
      [](Options& o, Text v) { o.function = v; }},
     {"jobs", "", "N", "threads; all cores by default. The output is the same for every N",
      [](Options& o, Text v) { o.pipeline.jobs = jobs_in(v); }},
@@ -106,6 +106,13 @@ constexpr Option kOptions[] = {
      [](Options& o, Text v) { o.limits.max_blocks = count_in(v); }},
     {"max-edges", "", "N", "limit on a function's edges in CFG JSON; 10000000",
      [](Options& o, Text v) { o.limits.max_edges = count_in(v); }},
+    {"max-lines", "compile analyze", "N", "limit on a function's lines of code in CFG JSON; 7654321",
+     [](Options& o, Text v) { o.limits.max_lines = count_in(v); }},
+    {"max-merges", kStructuring, "N",
+     "limit on the places where a function's variables meet, beyond 16 an instruction; 10000000",
+     [](Options& o, Text v) { o.max_merges = count_in(v); }},
+    {"max-listing-bytes", "analyze", "N", "limit on the size of the output; 536870912",
+     [](Options& o, Text v) { o.max_listing_bytes = count_in(v); }},
 };
 
 }  // namespace

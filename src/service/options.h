@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/outline.h"
+#include "ir/ssa.h"
 #include "passes/pipeline.h"
 
 namespace reloop::service {
@@ -28,6 +29,8 @@ struct Options {
   std::uint32_t max_input_bytes = 500'000'000;
   std::uint32_t max_depth = 64;
   formats::GraphLimits limits;
+  std::uint32_t max_merges = ir::kMaxMerges;
+  std::uint32_t max_listing_bytes = 1U << 29;
 
   [[nodiscard]] EngineOptions engine_options() const;
 };

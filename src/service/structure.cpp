@@ -94,6 +94,7 @@ void structure_graphs(Job& job) {
   ParsedInput input(job.has_binary_input() ? std::string_view(listing) : job.request.input,
                     job.request.document, options);
   formats::Document& document = input.document();
+  job.warn_of_keys(document);
   for (std::size_t i = 0; i < binary_labels.size(); ++i)
     document.functions[i].label = std::move(binary_labels[i]);
   const std::optional<std::uint32_t> only =

@@ -134,7 +134,7 @@ class ModuleReader {
           in_function(module_.function_label(function), [&] {
             body = reader.read(bodies_[order[job]], module_.signature(function), local_names_[function],
                                hints_[function]);
-            if (!options.keep_variables) ir::build_ssa(body);
+            if (!options.keep_variables) ir::build_ssa(body, options.max_merges);
           });
         });
   }

@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "ir/ssa.h"
 
 namespace reloop::wasm {
 
 struct ReadOptions {
   unsigned jobs = 0;
   bool keep_variables = false;  // leave the bodies in variable form
+  std::uint32_t max_merges = ir::kMaxMerges;
 };
 
 inline bool has_magic_number(std::string_view bytes) {

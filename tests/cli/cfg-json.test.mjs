@@ -118,9 +118,29 @@ test('one run reports several mistakes, each with a caret under its word', () =>
   assert.deepEqual([marked(1), marked(4)], ['i32.rem', 'é']);
 });
 
+test('exports keep their order through CFG JSON', () => {
+  const exportsOf = (input) => WebAssembly.Module.exports(new WebAssembly.Module(output('compile', input))).map(({ name }) => name);
+  const input = {
+    functions: [{ export: ['f', 'g'], blocks: [{ id: 0, return: [] }] }],
+    memories: [{ export: 'm' }],
+    tables: [{ export: 't' }],
+    globals: [{ type: 'i32', export: 'v' }],
+  };
+  assert.doesNotMatch(String(output('compile', input, '--emit', 'cfg')), /export_order/);
+  for (const [first, all] of [['', 'fgmtv'], ['vg', 'vgfmt'], ['fgt', 'fgtmv']]) {
+    const binary = output('compile', { ...input, export_order: [...first] });
+    assert.deepEqual(exportsOf(output('compile', binary, '--emit', 'cfg')), [...all]);
+  }
+  assert.match(run(['compile', '-'], { ...input, export_order: ['x'] }).stderr, /no export is named 'x'/);
+  assert.match(run(['compile', '-'], { ...input, export_order: ['f', 'f'] }).stderr, /lists 'f' twice/);
+});
+
 test('each limit names the flag that raises it', () => {
-  for (const flag of ['--max-input-bytes', '--max-depth', '--max-blocks', '--max-edges']) {
-    const { status, stderr } = run(['compile', '-', flag, '2'], gcd);
+  for (const [flag, ...words] of [
+    ...['--max-input-bytes', '--max-depth', '--max-blocks', '--max-edges', '--max-lines'].map((flag) => [flag, 'compile']),
+    ...['order', 'liveness'].map((name) => ['--max-listing-bytes', 'analyze', '--show', name]),
+  ]) {
+    const { status, stderr } = run([...words, '-', flag, '2'], gcd);
     assert.equal(status, 1);
     assert.ok(stderr.includes(`raise it with ${flag}`), stderr);
   }

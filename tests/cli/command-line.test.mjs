@@ -1,9 +1,11 @@
 // Calls, files and faults.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { output, pathOf, program, run } from './reloop.mjs';
 
@@ -44,6 +46,31 @@ test('--function shows a function that the passes move or would remove', () => {
   assert.match(String(output('compile', { functions }, '--emit', 'wat', '--function', 'f2')), /\$f2[^]*i32\.const 2/);
 });
 
+test('--function picks the remarks and listings of one function, and leaves a binary as it is', () => {
+  const calling = (...callees) => ({ blocks: [{ id: 0, code: callees.map((callee) => `call ${callee}`), return: [] }] });
+  // The first is dead, so the passes renumber the others. The third is inlined, and then removed.
+  const input = { functions: [calling(), calling(), calling(1), { ...calling(2), export: 'run' }] };
+  const logged = (...options) => run(['compile', '-', '--remarks', '--print-after', 'dead-functions', ...options], input);
+  for (const [chosen, callee] of [[2, 1], [3, 2]]) {
+    const { stdout, stderr } = logged('--function', chosen);
+    assert.deepEqual(stderr.match(/^remark.*/gm), [`remark: function '${chosen}', block '0': inline: inlined '${callee}'`]);
+    assert.equal(stderr.match(/"blocks"/g).length, 2);
+    assert.deepEqual(stdout, output('compile', input));
+    assert.equal(logged('--function', chosen, '--emit', 'wat').stderr, stderr);
+  }
+});
+
+test('a pipe that is closed early is an error of writing', async () => {
+  for (const [args, input] of [[['compile', '-', '--emit', 'wat'], fs.readFileSync(gcd)], [['serve'], '{}\n']]) {
+    const child = spawn(program, args);
+    await once(child.stdout.destroy(), 'close');
+    child.stdin.end(input);
+    const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
+    assert.match(stderr, /error: cannot write: Broken pipe\n$/);
+    assert.equal(status, 1);
+  }
+});
+
 test('a failed run leaves the output as it was, and nothing else', (t) => {
   const folder = scratch(t);
   const out = join(folder, 'out');
@@ -74,11 +101,11 @@ test('the docs, the manual page and the completion know every option', () => {
   const docs = fs.readdirSync(pathOf('docs')).filter((name) => name.endsWith('.md'));
   const pages = docs.map((name) => fs.readFileSync(pathOf(`docs/${name}`), 'utf8')).join('');
   const manual = String(run(['man']).stdout).replaceAll('\\-', '-');
-  for (const command of ['compile', 'structure', 'serve']) {
+  for (const command of ['compile', 'structure', 'analyze', 'serve']) {
     const script = `${run(['completion']).stdout} COMP_WORDS=(reloop ${command} --); COMP_CWORD=2; _reloop; echo "\${COMPREPLY[@]}"`;
     const completed = String(spawnSync('bash', ['-c', script]).stdout);
     for (const flag of String(run([command, '--help']).stdout).match(/--(?!help|output)[a-z-]+/g)) {
-      assert.deepEqual([pages, manual, completed].map((text) => text.includes(flag)), [true, true, true], flag);
+      assert.deepEqual([pages, manual, completed].map((place) => place.includes(flag)), [true, true, true], flag);
     }
   }
 });

@@ -44,6 +44,21 @@ test('a function that no engine would take is refused by name', () => {
   assert.deepEqual([crowded.status, long.status], [1, 1]);
 });
 
+test('a function that is sure to be too long is refused before its code is generated', () => {
+  const wide = { name: 'wide', import: ['host', 'wide'], params: times(39, () => 'i32') };
+  const code = Array(100_000).fill(`call wide${' 0'.repeat(39)}`);
+  const { stderr } = run(['compile', '-', '-O0'], { functions: [wide, { name: 'long', blocks: [{ id: 0, code, return: [] }] }] });
+  assert.match(stderr, /function 'long': its code takes at least 7900000 bytes.*7654321/);
+});
+
+test('a module that V8 refuses for its size is written with a warning', () => {
+  for (const count of [100_000, 100_001]) {
+    const { status, stdout, stderr } = run(['compile', '-'], { data: Array(count).fill({ mode: 'passive', text: '' }) });
+    assert.deepEqual([status, WebAssembly.validate(stdout)], [0, count === 100_000]);
+    assert.match(stderr, count === 100_000 ? /^$/ : /warning: the module has 100001 data segments/);
+  }
+});
+
 for (const level of ['-O0', '-O2']) {
   test(`a thousand cases that each assign their own variable, at ${level}`, () => {
     const answers = [999, 0, 8, 999, 63, 64, 500, 1000].flatMap((one, i) => [one, 1 << i]);
@@ -65,12 +80,15 @@ for (const level of ['-O0', '-O2']) {
 }
 
 test('variables that meet almost everywhere are refused before they fill the memory', () => {
-  const size = 8000;
+  const size = 1000;
   const skipping = (i) => ({ id: i, code: [`x${i} = call step n`], if: `x${i}`, then: i + 1, else: i + 2 });
   const ends = [size, size + 1].map((id) => leave(id, times(size, (i) => `call step x${i}`)));
-  const { status, stderr } = run(['compile', '-', '-o', '/dev/null'], oneFunction([...times(size, skipping), ...ends]));
-  assert.equal(status, 1);
-  assert.match(stderr, /function 'main'.*its variables meet in more than \d+ places/);
+  const input = oneFunction([...times(size, skipping), ...ends]);
+  for (const form of [input, output('compile', input, '-O0')]) {
+    const { status, stderr } = run(['compile', '-', '-o', '/dev/null', '--max-merges', '1000'], form);
+    assert.equal(status, 1);
+    assert.match(stderr, /function 'main'.*its variables meet in more than \d+ places.*--max-merges/);
+  }
 });
 
 test('weights whose sum is too large for a float', () => {

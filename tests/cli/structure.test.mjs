@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
-import { output, pathOf } from './reloop.mjs';
+import { output, pathOf, run } from './reloop.mjs';
 
 const emit = (input, format, ...options) => String(output('structure', input, '--emit', format, ...options));
 
@@ -55,6 +55,15 @@ test('ids and names stay text', () => {
   assert.equal(runInNewContext(`(${js})()`), 42);
   assert.doesNotMatch(emit(document, 'dot').replace(/"(\\.|[^"\\\n])*"/g, ''), /script|"/);
   assert.equal(emit(document, 'shapes').trimEnd().split('\n').length, 2);
+});
+
+test('wrong keys outside the functions get a warning, and change nothing', () => {
+  const functions = [{ blocks: [{ id: 0, return: [] }] }];
+  for (const command of ['structure', 'analyze']) {
+    const { status, stdout, stderr } = run([command, '-'], { functions, memories: [{ mni: 1 }], globals: ['let x'], data: [{ txet: '' }] });
+    assert.match(stderr, /^<stdin>: warning: line 1, column \d+: unknown key 'mni' in a memory; did you mean 'min'\?\n.*'txet'.*\n$/);
+    assert.deepEqual([status, stdout], [0, output(command, { functions })]);
+  }
 });
 
 test('one function of a binary module is shown', () => {

@@ -5,7 +5,7 @@ export interface CommonOptions {
   O?: 0 | 1 | 2;
   /** Exactly these passes, in this order. */
   passes?: readonly string[] | string;
-  /** Only this function, by name or position, in text outputs. */
+  /** Only this function, by name or position, in text outputs and the log. */
   function?: string | number;
   /** Accepted, and without effect: this build has one thread. */
   jobs?: number;
@@ -29,6 +29,7 @@ export interface EngineOptions extends CommonOptions {
   'dead-end-budget'?: number;
   'max-copied-blocks'?: number;
   'max-classic-blocks'?: number;
+  'max-merges'?: number;
 }
 
 export interface CompileOptions extends EngineOptions {
@@ -41,6 +42,7 @@ export interface CompileOptions extends EngineOptions {
   instrument?: boolean;
   /** Such counts, as JSON text, to take the edges' weights from. */
   profile?: string;
+  'max-lines'?: number;
 }
 
 export interface StructureOptions extends EngineOptions {
@@ -52,4 +54,6 @@ export interface AnalyzeOptions extends CommonOptions {
   show?: 'order' | 'dominators' | 'loops' | 'liveness' | 'reaching' | 'available';
   /** Gives an object instead of text. */
   json?: boolean;
+  'max-lines'?: number;
+  'max-listing-bytes'?: number;
 }
