@@ -15,6 +15,9 @@ using ir::Op;
 constexpr std::string_view kLikely = "likely=";
 
 [[noreturn]] void fail_unknown_instruction(Json source, std::string_view word) {
+  if (word.find("\xc2\xa0") != std::string_view::npos) {
+    source.fail(quote(word) + " holds a no-break space, which does not separate words", word);
+  }
   if (word.find('=') != std::string_view::npos) {
     source.fail("the '=' in " + quote(word) + " must be a word by itself, with a space on each side", word);
   }

@@ -9,6 +9,8 @@
 namespace reloop::formats {
 namespace {
 
+constexpr std::array kKindNames = {"null", "true or false", "a number", "a string", "a list", "an object"};
+
 bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
 
 }  // namespace
@@ -46,14 +48,15 @@ void Json::fail(std::string cause, std::string_view word, std::string_view sugge
   throw Failure(std::move(error));
 }
 
-void Json::fail_kind(JsonKind expected) const {
-  constexpr std::array kNames = {"null", "true or false", "a number", "a string", "a list", "an object"};
-  const std::string wanted = std::string("expected ") + kNames[static_cast<unsigned>(expected)];
+void Json::fail_kind(JsonKind expected) const { fail_kind(kKindNames[static_cast<unsigned>(expected)]); }
+
+void Json::fail_kind(const char* expected) const {
+  const std::string wanted = std::string("expected ") + expected;
   // A string's node starts after its opening quote.
   const bool has_key = node_ > 0 && document_->source_[document_->source_.find_last_not_of(
                                         " \t\r\n", node().offset - (is(JsonKind::String) ? 2 : 1))] == ':';
   const std::string place = has_key ? " for " + quote(Json(document_, node_ - 1).text()) : "";
-  if (is_container()) fail(wanted + place + ", not " + kNames[node().kind]);
+  if (is_container()) fail(wanted + place + ", not " + kKindNames[node().kind]);
   fail(wanted + place + ", not " +
            (is(JsonKind::String) ? "the string " + quote(text()) : std::string(text())),
        text());

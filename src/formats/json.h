@@ -81,7 +81,10 @@ class Json {
 
   [[nodiscard]] std::string_view string() const { return expect(JsonKind::String).text(); }
   // The text of a string or a number.
-  [[nodiscard]] std::string_view word() const { return is(JsonKind::Number) ? text() : string(); }
+  [[nodiscard]] std::string_view word() const {
+    if (!is(JsonKind::Number) && !is(JsonKind::String)) fail_kind("a string or a number");
+    return text();
+  }
   // False for none.
   [[nodiscard]] bool boolean() const { return *this && expect(JsonKind::Boolean).text() == "true"; }
   [[nodiscard]] std::uint32_t count() const;
@@ -110,6 +113,7 @@ class Json {
     return {document_, node_ + 1, expect(kind).end(), kind == JsonKind::Object};
   }
   [[noreturn]] void fail_kind(JsonKind expected) const;
+  [[noreturn]] void fail_kind(const char* expected) const;
 
   const JsonDocument* document_ = nullptr;
   std::uint32_t node_ = 0;

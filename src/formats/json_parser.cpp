@@ -13,7 +13,7 @@ namespace {
 }
 
 // The cause of the mistakes that people make most, from the text at which parsing stopped. Else empty.
-std::string_view usual_syntax_cause(std::string_view before, std::string_view rest) {
+std::string_view usual_syntax_cause(std::string_view before, std::string_view rest, bool is_nested) {
   const std::size_t last = before.find_last_not_of(" \t\r\n");
   const bool is_start = last == std::string_view::npos;
   if (rest.empty())
@@ -29,6 +29,20 @@ std::string_view usual_syntax_cause(std::string_view before, std::string_view re
   }
   if (rest.starts_with("```")) return "this is a Markdown code fence; keep only the JSON inside it";
   if (rest[0] == '\'' || rest.starts_with("\xe2\x80\x9c")) return "JSON strings need straight double quotes";
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity")) {
+    return R"(JSON has no NaN or Infinity; write the string "+nan", "+inf" or "-inf")";
+  }
+  if (rest.starts_with("True") || rest.starts_with("False"))
+    return "JSON writes true and false in lower case";
+  if (is_start) return {};
+  if (before[last] == '0' && (rest[0] | 0x20) == 'x')
+    return "JSON has no hexadecimal numbers; put this one in double quotes";
+  if (rest.starts_with("\xc2\xa0")) return "this is a no-break space, and JSON allows only ordinary ones";
+  const bool follows_value = std::string_view("{[,:").find(before[last]) == std::string_view::npos;
+  if (follows_value && (rest[0] == '"' || rest[0] == '{') && is_nested)
+    return "a comma or a colon is missing before this";
+  if (!follows_value && (rest[0] | 0x20) >= 'a' && (rest[0] | 0x20) <= 'z')
+    return "a key or a string needs double quotes";
   return {};
 }
 
@@ -82,7 +96,7 @@ class JsonDocument::Builder {
                            std::string_view(error.what()).find("invalid string") != std::string_view::npos;
     const std::size_t at = in_string ? std::min(position - 1, source_.size()) : token;
     const std::string_view usual =
-        usual_syntax_cause(source_.substr(first_, at - first_), source_.substr(at));
+        usual_syntax_cause(source_.substr(first_, at - first_), source_.substr(at), !open_.empty());
     fail_at(at, usual.empty() || (in_string && !ran_out) ? parser_cause(error.what()) : std::string(usual));
   }
 
