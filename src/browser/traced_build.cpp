@@ -50,7 +50,7 @@ void report_blocks(ir::Body& body, std::uint32_t enter) {
     const ir::Value self = body.constant(ir::Type::I32, block);
     const ir::Value from =
         block == 0 ? body.constant(ir::Type::I32, kNone) : body.add_param(block, ir::Type::I32);
-    std::vector<ir::Value>& code = body.blocks[block].code;
+    ir::InstList& code = body.blocks[block].code;
     code.insert(code.begin(),
                 body.make(ir::Operation::of(ir::Op::Call, enter), ir::Type::Void, {from, self}));
     for (ir::Edge& edge : body.blocks[block].edges) edge.args.push_back(self);

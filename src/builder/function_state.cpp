@@ -167,7 +167,7 @@ ir::Edge FunctionState::make_edge(const Edge& edge) {
   if (!std::isfinite(edge.weight) || edge.weight < 0)
     fail("the weight of an edge must be finite and not negative");
   blocks_[made.to].is_target = true;
-  const std::vector<ir::Value>& params = body().blocks[made.to].params;
+  const ir::ValueList& params = body().blocks[made.to].params;
   if (params.empty() && edge.args.empty()) return made;
 
   const std::string user = "the edge to " + quote(ir::block_label(body(), made.to));
@@ -192,7 +192,6 @@ void FunctionState::jump(const Edge& edge) {
 void FunctionState::branch(Handle condition, const Edge& then, const Edge& otherwise) {
   ir::Block& block = open_block();
   block.operands.push_back(read(condition, ir::Type::I32, "branch"));
-  block.edges.reserve(2);
   block.edges.push_back(make_edge(then));
   block.edges.push_back(make_edge(otherwise));
   close(ir::Exit::If);

@@ -31,7 +31,7 @@ ir::Body with_start_block(ir::Body body) {
     for (ir::Edge& edge : block.edges) ++edge.to;
   }
   body.blocks.emplace(body.blocks.begin())->set_goto({1});
-  std::vector<ir::Value>& code = body.blocks[1].code;
+  ir::InstList& code = body.blocks[1].code;
   const auto rest = code.begin() + static_cast<std::ptrdiff_t>(params);
   body.blocks[0].code.assign(code.begin(), rest);
   code.erase(code.begin(), rest);

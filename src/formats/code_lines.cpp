@@ -158,7 +158,7 @@ ir::Value CodeReader::instruction(Json source, Words words, bool is_tail) {
   if (op == ir::Op::Nop) return ir::Value::None;
 
   const ir::Value value =
-      current().code.emplace_back(code_.body.make(parsed.operation, typing.results, arguments_));
+      current().code.push_back(code_.body.make(parsed.operation, typing.results, arguments_));
   if (op == ir::Op::RefIsNull)
     pending_.push_back({Pending::Kind::Reference, open, block_, value, source, parsed.operands[0]});
   return op == ir::Op::Select ? typed(value, result_terms_[0]) : value;

@@ -132,8 +132,8 @@ void CodeReader::read_terminator(const Outline::Block& block, ir::Block& out) {
   out.edges.reserve(block.end_edge - block.first_edge);
   for (const Outline::Edge& edge : outline_->edges_of(block)) {
     out.edges.push_back({edge.to + shift_, ir::capped_weight(edge.weight)});
-    const std::vector<ir::Value>& params = code_.body.blocks[edge.to + shift_].params;
-    std::vector<ir::Value>& args = out.edges.back().args;
+    const ir::ValueList& params = code_.body.blocks[edge.to + shift_].params;
+    ir::ValueList& args = out.edges.back().args;
     args.reserve(params.size());
     for (const Json arg : edge.args().items()) {
       args.push_back(read_operand(arg, variables_[code_.body[params[args.size()]].variable].term));

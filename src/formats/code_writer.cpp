@@ -81,7 +81,7 @@ class BodyWriter {
     return name(value);
   }
 
-  std::string operands(const std::vector<ir::Value>& values) {
+  std::string operands(const ir::ValueList& values) {
     JsonList list;
     for (const ir::Value value : values) list.add(json_string(operand(value)));
     return list.array();

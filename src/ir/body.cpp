@@ -26,7 +26,7 @@ BlockId Body::add_block() {
 }
 
 Value Body::add_param(BlockId block, Type type) {
-  return blocks[block].params.emplace_back(make(Operation::of(Op::Param), type));
+  return blocks[block].params.push_back(make(Operation::of(Op::Param), type));
 }
 
 std::uint32_t Body::add_variable(Type type, std::string name) {
@@ -34,21 +34,15 @@ std::uint32_t Body::add_variable(Type type, std::string name) {
   return size_of(variables) - 1;
 }
 
-Value Body::make(Operation operation, Type type, std::span<const Value> args) {
-  const Value value =
-      insts_.push({operation, type, static_cast<std::uint16_t>(args.size()), size_of(operands_)});
-  for (const Value arg : args) operands_.push_back(arg);
-  return value;
-}
-
-Value Body::make(Operation operation, std::span<const Type> results, std::span<const Value> args) {
+Value Body::make(const Operation& operation, std::span<const Type> results, std::span<const Value> args) {
   const Value value = make(operation, results.empty() ? Type::Void : results.front(), args);
+  insts_[value].has_further_results = results.size() > 1;
   for (std::uint32_t i = 1; i < results.size(); ++i) make(Operation::of(Op::Result, i), results[i]);
   return value;
 }
 
 Value Body::append(BlockId block, Operation operation, Type type, std::initializer_list<Value> args) {
-  return blocks[block].code.emplace_back(make(operation, type, args));
+  return blocks[block].code.push_back(make(operation, type, args));
 }
 
 Value Body::clone(const Body& source, Value value) {
@@ -77,21 +71,26 @@ void Body::rewrite(Value value, Operation operation, std::span<const Value> args
 
 Value& Body::constant_slot(const Operation& operation) {
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  std::uint64_t hash = index_of(operation.op);
-  for (const std::uint32_t word : operation.words) hash = (hash + word) * kGoldenRatio;
+  const std::uint64_t high_bits = operation.words[2] | std::uint64_t{operation.words[3]} << 32;
+  const std::uint64_t key = operation.bits() + (high_bits + index_of(operation.op)) * kGoldenRatio;
+  const std::uint64_t hash = (key ^ key >> 32) * kGoldenRatio;
   for (auto at = static_cast<std::size_t>(hash >> 32);; ++at) {
     Value& slot = constants_[at & (constants_.size() - 1)];
     if (slot == Value::None || static_cast<const Operation&>(insts_[slot]) == operation) return slot;
   }
 }
 
-Value Body::constant(Operation operation) {
-  if (constant_count_ * 2 >= constants_.size()) {
-    const std::size_t capacity = std::max<std::size_t>(32, constants_.size() * 4);
-    for (const Value known : std::exchange(constants_, std::vector(capacity, Value::None))) {
-      if (known != Value::None) constant_slot(insts_[known]) = known;
-    }
+void Body::make_room_for_constants(std::size_t count) {
+  std::size_t capacity = 16;
+  while (capacity <= 2 * count) capacity *= 2;
+  for (const Value known : std::exchange(constants_, List<Value>(capacity, Value::None))) {
+    if (known != Value::None) constant_slot(insts_[known]) = known;
   }
+}
+
+Value Body::constant(const Operation& operation) {
+  if (std::size_t{constant_count_} * 2 >= constants_.size())
+    make_room_for_constants(std::size_t{constant_count_} * 3 + 16);
   Value& slot = constant_slot(operation);
   if (slot == Value::None) {
     slot = make(operation, constant_type(operation));
@@ -111,37 +110,57 @@ Value Body::constant(Type type, std::uint64_t bits) {
   }
 }
 
-void Body::compact() {
+Body Body::take_compacted() {
   Body fresh;
   std::size_t listed = constant_count_;
   for (const Block& block : blocks) listed += block.params.size() + block.code.size();
-  fresh.insts_.reserve(listed);
-  fresh.operands_.reserve(operands_.size());
+  fresh.insts_.reserve(listed + listed / 16);  // passes add a few
+  fresh.operands_.resize(operands_.size());
+  fresh.blocks.reserve(blocks.size());
+  fresh.make_room_for_constants(constant_count_);
 
   ValueMap<Value> renamed(value_count(), Value::None);
+  std::uint32_t operand_count = 0;
   const auto move_over = [&](Value& value) {
-    const Value copy = fresh.clone(*this, value);
-    for (std::uint32_t i = 0; index_of(copy) + i < fresh.value_count(); ++i) {
-      renamed[result(value, i)] = result(copy, i);
-      fresh[result(copy, i)].variable = insts_[result(value, i)].variable;
+    const Value old = std::exchange(value, fresh.insts_.push(insts_[value]));
+    renamed[old] = value;
+    const std::span<const Value> read = operands(old);
+    fresh[value].first_operand = operand_count;
+    visit_in_pairs(read, [&](const Value& operand, std::uint32_t) {
+      fresh.operands_[operand_count + (&operand - read.data())] = operand;
+    });
+    operand_count += size_of(read);
+    for (std::uint32_t i = 1, count = result_count(old); i < count; ++i) {
+      renamed[result(old, i)] = fresh.insts_.push(insts_[result(old, i)]);
+      fresh[result(value, i)].first_operand = 0;
     }
-    value = copy;
   };
   for (Block& block : blocks) {
-    std::for_each(block.params.begin(), block.params.end(), move_over);
-    std::for_each(block.code.begin(), block.code.end(), move_over);
+    for (Value& param : block.params) move_over(param);
+    for (Value& inst : block.code) move_over(inst);
   }
+  fresh.operands_.truncate(operand_count);
+
   const auto rename = [&](Value& value) {
     if (renamed[value] == Value::None) renamed[value] = fresh.constant(insts_[value]);
     value = renamed[value];
   };
-  std::for_each(fresh.operands_.begin(), fresh.operands_.end(), rename);
-  for (Block& block : blocks) for_each_exit_use(block, rename);
+  for (Value& operand : fresh.operands_) rename(operand);
+  for (Block& block : blocks) {
+    for_each_exit_use(block, rename);
+    block.code.move_inline_if_short();
+    fresh.blocks.push_back(std::move(block));
+  }
 
-  insts_ = std::move(fresh.insts_);
-  operands_ = std::move(fresh.operands_);
-  constants_ = std::move(fresh.constants_);
-  constant_count_ = fresh.constant_count_;
+  fresh.variables.assign(std::move_iterator(variables.begin()), std::move_iterator(variables.end()));
+  fresh.block_names.swap(block_names);
+  blocks.clear();
+  variables.clear();
+  insts_.clear();
+  operands_.clear();
+  constants_.clear();
+  constant_count_ = 0;
+  return fresh;
 }
 
 }  // namespace reloop::ir

@@ -28,8 +28,12 @@ enum class Value : std::uint32_t { None = kNone };
 template <class T>
 using ValueMap = Table<Value, T>;
 
+using ValueList = List<Value, 4>;
+using InstList = List<Value, 8>;
+
 struct Inst : Operation {  // an Op::Result holds its position among the results in index()
   Type type = Type::Void;
+  bool has_further_results = false;
   std::uint16_t operand_count = 0;
   std::uint32_t first_operand = 0;
   std::uint32_t variable = kNone;  // the variable that first held it: its name, and a hint for locals
@@ -38,8 +42,10 @@ struct Inst : Operation {  // an Op::Result holds its position among the results
 struct Edge {
   BlockId to = 0;
   float weight = 1;
-  std::vector<Value> args;
+  ValueList args;
 };
+
+using EdgeList = List<Edge, 2>;
 
 struct Case {
   std::uint64_t value;  // zero-extended
@@ -57,13 +63,14 @@ enum class Exit : std::uint8_t {
   Unreachable,  // traps
 };
 
+// Short lists lie within the block, so adding a block invalidates references to the items of all the others.
 struct Block {
   Exit exit = Exit::Unreachable;
   std::uint32_t name = kNone;  // in Body::block_names; copies of a block share it
-  std::vector<Value> params;
-  std::vector<Value> code;
-  std::vector<Value> operands;
-  std::vector<Edge> edges;
+  ValueList params;
+  InstList code;
+  ValueList operands;
+  EdgeList edges;
   std::vector<Case> cases;
 
   // Replaces the terminator.
@@ -93,9 +100,12 @@ class Body {
   [[nodiscard]] std::span<const Value> operands(Value value) const {
     return {operands_.data() + insts_[value].first_operand, insts_[value].operand_count};
   }
+  // The operands of all instructions, those that no block lists any more included.
+  std::span<Value> all_operands() { return operands_; }
 
   [[nodiscard]] std::uint32_t result_count(Value value) const {
-    if (insts_[value].type == Type::Void) return 0;
+    if (!insts_[value].has_further_results)
+      return static_cast<std::uint32_t>(insts_[value].type != Type::Void);
     std::uint32_t count = 1;
     while (index_of(value) + count < value_count() && insts_[result(value, count)].op == Op::Result) ++count;
     return count;
@@ -112,11 +122,15 @@ class Body {
   std::uint32_t add_variable(Type type, std::string name = {});
 
   // Makes an instruction that no block lists yet. `args` must not point into this body's operands.
-  Value make(Operation operation, Type type, std::span<const Value> args);
-  Value make(Operation operation, Type type, std::initializer_list<Value> args = {}) {
+  Value make(const Operation& operation, Type type, std::span<const Value> args) {
+    const std::uint32_t first = size_of(operands_);
+    operands_.append(args.begin(), args.end());
+    return insts_.push({operation, type, false, static_cast<std::uint16_t>(args.size()), first});
+  }
+  Value make(const Operation& operation, Type type, std::initializer_list<Value> args = {}) {
     return make(operation, type, std::span(args.begin(), args.size()));
   }
-  Value make(Operation operation, std::span<const Type> results, std::span<const Value> args);
+  Value make(const Operation& operation, std::span<const Type> results, std::span<const Value> args);
   // Makes an instruction at the end of a block.
   Value append(BlockId block, Operation operation, Type type, std::initializer_list<Value> args = {});
   // Makes a copy of an instruction or parameter of `source`, which may be this body, with the same operands.
@@ -125,19 +139,22 @@ class Body {
   void rewrite(Value value, Operation operation, std::span<const Value> args);
 
   // Equal constants are one value.
-  Value constant(Operation operation);
+  Value constant(const Operation& operation);
   // A number from its bits. Bits of 0 give the zero or null of any type.
   Value constant(Type type, std::uint64_t bits);
 
   // Drops the values that no block mentions, and numbers the rest anew.
-  void compact();
+  void compact() { *this = take_compacted(); }
+  // The same into a new body, of just the size that it needs. This one is left empty, and keeps its memory.
+  [[nodiscard]] Body take_compacted();
 
  private:
   Value& constant_slot(const Operation& operation);
+  void make_room_for_constants(std::size_t count);
 
   ValueMap<Inst> insts_;
-  std::vector<Value> operands_;
-  std::vector<Value> constants_;  // a hash set with open addressing
+  List<Value> operands_;
+  List<Value> constants_;  // a hash set with open addressing
   std::uint32_t constant_count_ = 0;
 };
 

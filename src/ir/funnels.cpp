@@ -24,7 +24,7 @@ BlockId funnel(Body& body, std::span<const EdgeRef> edges) {
   Edge& first = body.blocks[edges.front().from].edges[edges.front().index];
   Edge onward{first.to};
   if (edges.size() == 1) {
-    onward.args.swap(first.args);
+    onward.args = std::move(first.args);
   } else {
     for (const Value param : body.blocks[onward.to].params) onward.args.push_back(body.clone(body, param));
     body.blocks[block].params = onward.args;

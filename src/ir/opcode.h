@@ -33,10 +33,10 @@ enum class Immediate : std::uint8_t {
   Memory,        // nothing: one zero byte in the binary format
   TwoMemories,   // nothing: two zero bytes
   Fence,         // nothing: one zero byte, and no memory is needed
-  Function,      // index()
-  Indirect,      // index() is the type, second() the table
   Global,        // index()
   Local,         // index()
+  Function,      // index()
+  Indirect,      // index() is the type, second() the table
   Table,         // index()
   TwoTables,     // index() is the destination, second() the source
   ElementTable,  // index() is the element segment, second() the table
@@ -110,12 +110,12 @@ struct Operation {
   [[nodiscard]] constexpr std::uint32_t second() const { return words[1]; }
   [[nodiscard]] constexpr std::uint64_t bits() const { return words[0] | std::uint64_t{words[1]} << 32; }
 
-  bool operator==(const Operation&) const = default;
+  constexpr bool operator==(const Operation& other) const {
+    return op == other.op && bits() == other.bits() && align == other.align && lane == other.lane &&
+           words[2] == other.words[2] && words[3] == other.words[3];
+  }
 };
 
-constexpr bool is_constant(Op op) {
-  return op == Op::I32Const || op == Op::I64Const || op == Op::F32Const || op == Op::F64Const ||
-         op == Op::V128Const || op == Op::RefNull;
-}
+constexpr bool is_constant(Op op) { return op >= Op::I32Const && op <= Op::RefNull; }
 
 }  // namespace reloop::ir

@@ -26,7 +26,8 @@ class SsaBuilder {
     current_.reserve(body_.variables.size());
     for (const Variable& variable : body_.variables) current_.push_back(body_.constant(variable.type, 0));
     first_merge_ = body_.value_count();
-    reads_.assign(first_merge_, Value::None);
+    reads_.resize(first_merge_);
+    for (std::uint32_t index = 0; index < first_merge_; ++index) reads_[Value{index}] = Value{index};
     lay_out_merges();
     rename();
     mark_read_merges();
@@ -96,26 +97,27 @@ class SsaBuilder {
 
   void rename_code(BlockId id) {
     Block& block = body_.blocks[id];
-    const auto resolve = [&](Value value) { return reads_[value] == Value::None ? value : reads_[value]; };
-    const auto use = [&](Value& value) { mark_read(value = resolve(value)); };
     std::size_t kept = 0;
     for (const Value value : block.code) {
       const Inst& inst = body_[value];
       if (inst.op == Op::LocalGet) {
         reads_[value] = current_[inst.index()];
       } else if (inst.op == Op::LocalSet) {
-        const Value assigned = resolve(body_.operands(value)[0]);
+        const Value assigned = reads_[body_.operands(value)[0]];
         assign(id, inst.index(), assigned);
         if (!is_merge(assigned) && body_[assigned].variable == kNone && !body_.is_constant(assigned)) {
           body_[assigned].variable = inst.index();
         }
       } else {
-        for (Value& operand : body_.operands(value)) use(operand);
+        for (Value& operand : body_.operands(value)) {
+          operand = reads_[operand];
+          merge_operands_.push_back_if(is_merge(operand), &operand);
+        }
         block.code[kept++] = value;
       }
     }
-    block.code.resize(kept);
-    for_each_exit_use(block, use);
+    block.code.truncate(kept);
+    for_each_exit_use(block, [&](Value& value) { mark_read(value = reads_[value]); });
   }
 
   void mark_read(Value value) {
@@ -123,10 +125,9 @@ class SsaBuilder {
   }
 
   void mark_read_merges() {
+    for (const Value* operand : merge_operands_) mark_read(*operand);
     while (!newly_read_.empty()) {
-      const Merge& merge = merge_of(newly_read_.back());
-      newly_read_.pop_back();
-      for (const Value arg : args_of(merge)) mark_read(arg);
+      for (const Value arg : args_of(merge_of(newly_read_.pop_back()))) mark_read(arg);
     }
   }
 
@@ -189,8 +190,9 @@ class SsaBuilder {
         }
         ++number;
       }
-      for_each_use(body_, block, finalize);
+      for_each_exit_use(block, finalize);
     }
+    for (Value* operand : merge_operands_) finalize(*operand);
   }
 
   Body& body_;
@@ -200,24 +202,27 @@ class SsaBuilder {
   Buckets<std::uint32_t> merged_;  // the variables of each block's merges
 
   std::uint32_t first_merge_ = 0;  // provisional values are numbered from here
-  std::vector<Merge> merges_;
+  Worklist<Merge> merges_;
   std::vector<Value> args_;
-  std::vector<std::uint32_t> slot_;  // of an edge among those into its target
-  std::vector<Value> current_;       // of each variable
-  std::vector<Undo> undo_;
-  ValueMap<Value> reads_;  // what each LocalGet reads
-  std::vector<Value> newly_read_;
+  Worklist<std::uint32_t> slot_;  // of an edge among those into its target
+  Worklist<Value> current_;       // of each variable
+  Worklist<Undo> undo_;
+  ValueMap<Value> reads_;            // what each LocalGet reads; any other value stands for itself
+  Worklist<Value*> merge_operands_;  // the instructions' operands that are provisional
+  Worklist<Value> newly_read_;
 };
 
 }  // namespace
 
-void build_ssa(Body& body, std::uint32_t max_merges) {
+void build_ssa(Body& body, std::uint32_t max_merges) { body = take_as_ssa(body, max_merges); }
+
+Body take_as_ssa(Body& body, std::uint32_t max_merges) {
   remove_unreachable_blocks(body);
   std::optional<SsaBuilder> builder(std::in_place, body, max_merges);
   if (builder->add_funnels()) builder.emplace(body, max_merges);
   builder->run();
   builder.reset();
-  body.compact();
+  return body.take_compacted();
 }
 
 }  // namespace reloop::ir

@@ -200,7 +200,7 @@ class BodyVerifier {
     }
     if (block().exit != Exit::Switch) check_count(block().cases.size(), 0, "the block", "cases");
     for (const Edge& edge : block().edges) {
-      const std::vector<Value>& params = body_.blocks[edge.to].params;
+      const ValueList& params = body_.blocks[edge.to].params;
       check_count(edge.args.size(), params.size(), "an edge", "arguments");
       for (std::size_t i = 0; i < params.size(); ++i) use_as(edge.args[i], body_[params[i]].type, "an edge");
     }

@@ -1,7 +1,5 @@
 #include "passes/algebra.h"
 
-#include <bit>
-
 #include "passes/arithmetic.h"
 #include "passes/cost.h"
 #include "passes/effects.h"
@@ -30,7 +28,8 @@ bool apply_rule(Rewriter& rewriter, Value inst) {
 Op for_type(Op op, Type type) { return type == Type::I32 ? op : widen(op); }
 
 int constant_bytes(Type type, std::uint64_t bits) {
-  return operation_bytes(ir::Operation::of_bits(type == Type::I32 ? Op::I32Const : Op::I64Const, bits));
+  return 1 + signed_leb_bytes(type == Type::I32 ? static_cast<std::int32_t>(bits)
+                                                : static_cast<std::int64_t>(bits));
 }
 
 bool apply_identities(const FunctionContext& context) { return Rewriter(context).run(); }
@@ -57,14 +56,14 @@ bool Rewriter::run() {
   }
   if (!changed_) return false;
   for (ir::Block& block : body.blocks)
-    std::erase_if(block.code, [&](Value inst) { return is_dropped_[inst] != 0; });
+    block.code.erase_if([&](Value inst) { return is_dropped_[inst] != 0; });
   substitution_.apply(body);
   return true;
 }
 
 // An argument on a retreating edge has not been visited, and counts with all its bits.
 void Rewriter::visit_params(BlockId block) {
-  const std::vector<Value>& params = body.blocks[block].params;
+  const ir::ValueList& params = body.blocks[block].params;
   for (std::size_t i = 0; i < params.size(); ++i) {
     int most = 0;
     for (const ir::EdgeRef edge : context_.analyses.cfg().incoming[block]) {
@@ -76,19 +75,16 @@ void Rewriter::visit_params(BlockId block) {
 }
 
 void Rewriter::visit(Value inst) {
-  for (Value& value : body.operands(inst)) value = substitution_.resolve(value);
+  if (!substitution_.empty())
+    visit_in_pairs(body.operands(inst),
+                   [&](Value& value, std::uint32_t) { value = substitution_.resolve(value); });
   while (apply_rule(*this, inst)) {
     if (substitution_.replaces(inst)) return;
   }
   significant_bits_[inst] = static_cast<std::uint8_t>(std::clamp(bound_bits(inst), 0, 64));
 }
 
-int Rewriter::significant_bits(Value value) const {
-  if (body.is_constant(value)) return 64 - std::countl_zero(body[value].bits());
-  return std::min<int>(significant_bits_[value], width_of(body[value].type));
-}
-
-int Rewriter::bound_bits(Value inst) const {
+[[gnu::flatten]] int Rewriter::bound_bits(Value inst) const {
   const Op op = body[inst].op;
   if (op >= Op::I32Eqz && op <= Op::F64Ge) return 1;
   const auto of = [&](std::size_t i) { return significant_bits(operand(inst, i)); };
@@ -122,7 +118,8 @@ int Rewriter::bound_bits(Value inst) const {
   }
 }
 
-bool Rewriter::become(Value inst, ir::Operation operation, std::initializer_list<Value> operands) {
+[[gnu::noinline]] bool Rewriter::become(Value inst, ir::Operation operation,
+                                        std::initializer_list<Value> operands) {
   std::array<Value, 3> old{};
   const std::span<const Value> before = body.operands(inst);
   const auto old_end = std::copy(before.begin(), before.end(), old.begin());
@@ -139,7 +136,7 @@ bool Rewriter::replace(Value inst, Value by) {
   return changed_ = true;
 }
 
-bool Rewriter::set_operand(Value inst, std::size_t i, Value value) {
+[[gnu::noinline]] bool Rewriter::set_operand(Value inst, std::size_t i, Value value) {
   acquire(value);
   release(std::exchange(body.operands(inst)[i], value));
   return true;
@@ -160,8 +157,7 @@ void Rewriter::acquire(Value value, std::uint32_t count) {
 void Rewriter::release(Value value) {
   changed_ = true;
   for (released_.assign(1, value); !released_.empty();) {
-    const Value next = released_.back();
-    released_.pop_back();
+    const Value next = released_.pop_back();
     if (body.is_constant(next) || --uses_[next] != 0 || ir::info(body[next].op).is_structural ||
         must_run(effects_of(context_.module, body, next))) {
       continue;

@@ -2,12 +2,16 @@
 // exact: apart from the signs of floats, which are bit operations, only integers have any.
 #pragma once
 
+#include <bit>
+
 #include "passes/edit.h"
 
 namespace reloop::passes {
 
 // One sweep in reverse postorder. Leaves blocks and edges as they are, and returns whether anything changed.
 bool apply_identities(const FunctionContext& context);
+
+constexpr int width_of(Type type) { return type == Type::I32 ? 32 : 64; }
 
 // What a rule sees and does. Operands are already simplified, and the counts of uses are exact.
 class Rewriter {
@@ -28,7 +32,10 @@ class Rewriter {
     return !body.is_constant(value) && uses_[value] == 1 ? body[value].op : Op::Nop;
   }
   // An integer is below 2 to this power.
-  [[nodiscard]] int significant_bits(Value value) const;
+  [[nodiscard]] int significant_bits(Value value) const {
+    if (body.is_constant(value)) return 64 - std::countl_zero(body[value].bits());
+    return std::min<int>(significant_bits_[value], width_of(body[value].type));
+  }
 
   // Each of these returns true, so that a rule can end with it.
   bool become(Value inst, ir::Operation operation, std::initializer_list<Value> operands);
@@ -52,7 +59,7 @@ class Rewriter {
   ValueMap<std::uint8_t> significant_bits_;
   ValueMap<std::uint8_t> is_dropped_;
   Substitution substitution_;
-  std::vector<Value> released_;
+  Worklist<Value> released_;
   bool changed_ = false;
 };
 
@@ -66,7 +73,6 @@ bool simplify_access(Rewriter& rewriter, Value inst);
 // A simpler i32 that is zero exactly when `condition` is; or `condition` itself.
 Value simpler_condition(const Rewriter& rewriter, Value condition);
 
-constexpr int width_of(Type type) { return type == Type::I32 ? 32 : 64; }
 // A number whose lowest `count` bits are set.
 constexpr std::uint64_t low_bits(int count) {
   return count >= 64 ? UINT64_MAX : (std::uint64_t{1} << count) - 1;

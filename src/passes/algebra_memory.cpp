@@ -58,7 +58,7 @@ constexpr Fusion kFusions[] = {
 };
 
 std::optional<Op> fuse(Op inner, Op outer) {
-  if (inner == Op::Nop) return std::nullopt;
+  if (inner == Op::Nop || std::max(inner, outer) < Op::F32Abs) return std::nullopt;
   for (const Fusion& fusion : kFusions) {
     if (fusion.inner == inner && fusion.outer == outer) return fusion.both;
   }
@@ -145,7 +145,7 @@ bool simplify_conversion(Rewriter& r, Value inst) {
   return r.replace(inst, x);
 }
 
-bool simplify_access(Rewriter& r, Value inst) {
+[[gnu::flatten]] bool simplify_access(Rewriter& r, Value inst) {
   return simplify_address(r, inst) || (r.body[inst].type == Type::Void && simplify_stored_value(r, inst));
 }
 

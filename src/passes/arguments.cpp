@@ -47,14 +47,18 @@ class ArgumentPruner {
     std::vector<ir::Operation> constants;  // what stands for each removed one
   };
 
+  struct Arguments {
+    ir::Operation constant;       // Nop unless the calls all give it
+    std::uint32_t handed_on = 0;  // recursive calls that give the parameter itself, and are left out of that
+  };
+
   void find_calls() {
     for_each_declared_function_index(context_.module,
                                      [this](std::uint32_t function, auto) { is_fixed_[function] = true; });
-    const ir::Mentions mentions = ir::find_mentions(context_.module, context_.jobs);
     std::vector<CallSite> sites;
     for (std::uint32_t caller = 0; caller < functions_.size(); ++caller) {
       const ir::Body& body = functions_[caller].body;
-      for (const Value inst : mentions[caller]) {
+      for (const auto [inst, block] : context_.survey(caller).mentions) {
         if (body[inst].op == Op::RefFunc) is_fixed_[body[inst].index()] = true;
         if (body[inst].op == Op::Call || body[inst].op == Op::ReturnCall) sites.push_back({caller, inst});
       }
@@ -67,11 +71,13 @@ class ArgumentPruner {
   [[nodiscard]] Pruning decide(std::uint32_t function) const {
     const ir::Body& body = functions_[function].body;
     if (is_fixed_[function] || body.blocks.empty() || calls_[function].empty()) return {};
-    const ValueMap<std::uint32_t> uses = count_uses(body);
-    const std::vector<Value>& params = body.blocks[0].params;
+    const ir::ValueList& params = body.blocks[0].params;
+    List<Arguments, 8> given;
+    for (std::size_t i = 0; i < params.size(); ++i) given.push_back(survey(function, i));
+    const ValueMap<std::uint32_t> uses = count_enough_uses(body, given);
     Pruning pruning{std::vector<bool>(params.size()), std::vector<ir::Operation>(params.size())};
     for (std::size_t i = 0; i < params.size(); ++i) {
-      const Arguments arguments = survey(function, i);
+      const Arguments& arguments = given[i];
       const std::int64_t reads = uses[params[i]] - arguments.handed_on;
       const std::int64_t bytes = operation_bytes(arguments.constant);
       const auto calls = static_cast<std::int64_t>(calls_[function].size()) - arguments.handed_on;
@@ -84,10 +90,18 @@ class ArgumentPruner {
                : pruning;
   }
 
-  struct Arguments {
-    ir::Operation constant;       // Nop unless the calls all give it
-    std::uint32_t handed_on = 0;  // recursive calls that give the parameter itself, and are left out of that
-  };
+  // Stops at the block by which every parameter is known to stay, which is mostly an early one.
+  static ValueMap<std::uint32_t> count_enough_uses(const ir::Body& body, std::span<const Arguments> given) {
+    ValueMap<std::uint32_t> uses(body.value_count());
+    std::size_t staying = 0;
+    for (BlockId id = 0; id < body.blocks.size() && staying < given.size(); ++id) {
+      add_uses(body, body.blocks[id], uses);
+      while (staying < given.size() && given[staying].constant.op == Op::Nop &&
+             uses[body.blocks[0].params[staying]] > given[staying].handed_on)
+        ++staying;
+    }
+    return uses;
+  }
 
   [[nodiscard]] Arguments survey(std::uint32_t function, std::size_t position) const {
     Arguments arguments;
@@ -116,7 +130,7 @@ class ArgumentPruner {
       context_.body_changed(site.caller);
     }
     ir::Body& body = functions_[function].body;
-    std::vector<Value>& params = body.blocks[0].params;
+    ir::ValueList& params = body.blocks[0].params;
     Substitution substitution;
     for (std::size_t i = 0; i < params.size(); ++i) {
       if (pruning.removed[i] && pruning.constants[i].op != Op::Nop)
@@ -124,7 +138,7 @@ class ArgumentPruner {
     }
     substitution.apply(body);
     const std::size_t before = params.size();
-    params.resize(close_up(std::span(params), pruning.removed));
+    params.resize(close_up(std::span<Value>(params), pruning.removed));
 
     ir::Signature signature = context_.module.signature(function);
     signature.params.resize(close_up(std::span(signature.params), pruning.removed));

@@ -12,18 +12,6 @@ namespace {
 
 using Bits = std::optional<std::uint64_t>;
 
-// A run of 32-bit opcodes, and the start of the matching 64-bit run.
-struct Twins {
-  Op first;
-  Op last;
-  Op wide;
-};
-
-constexpr Twins kTwins[] = {{Op::I32Eqz, Op::I32GeU, Op::I64Eqz},
-                            {Op::I32Clz, Op::I32Rotr, Op::I64Clz},
-                            {Op::F32Eq, Op::F32Ge, Op::F64Eq},
-                            {Op::F32Abs, Op::F32Copysign, Op::F64Abs}};
-
 template <class Float>
 using BitsOf = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64_t>;
 
@@ -176,15 +164,6 @@ constexpr bool is_arithmetic(Op op) {
 
 }  // namespace
 
-Op narrow(Op op) {
-  for (const Twins& run : kTwins) {
-    const std::uint32_t place = index_of(op) - index_of(run.wide);
-    if (place <= index_of(run.last) - index_of(run.first))
-      return static_cast<Op>(index_of(run.first) + place);
-  }
-  return op;
-}
-
 Op widen(Op op) {
   for (const Twins& run : kTwins) {
     if (op >= run.first && op <= run.last)
@@ -211,7 +190,7 @@ std::optional<std::uint64_t> evaluate(Op op, std::uint64_t a, std::uint64_t b) {
   }
 }
 
-Value fold_constants(ir::Body& body, Value inst, std::span<const Value> constants) {
+[[gnu::noinline]] Value fold_constants(ir::Body& body, Value inst, std::span<const Value> constants) {
   if (body[inst].op == Op::RefIsNull) return body.constant(Type::I32, 1);  // the only constant reference
   const Bits bits = evaluate(body[inst].op, body[constants.front()].bits(), body[constants.back()].bits());
   return bits ? body.constant(body[inst].type, *bits) : Value::None;

@@ -37,7 +37,7 @@ BlockId BlockCopier::copy(std::span<const BlockId> blocks) {
       target_->block_names.push_back(source_.block_names[block.name]);
       block.name = size_of(target_->block_names) - 1;
     }
-    std::erase_if(block.params, [this](Value param) { return values_[param] != Value::None; });
+    block.params.erase_if([this](Value param) { return values_[param] != Value::None; });
     for (Value& param : block.params) param = clone(param);
     for (Value& inst : block.code) inst = clone(inst);
   }

@@ -31,7 +31,7 @@ class BlockCopier {
   ir::Body* target_ = nullptr;
   ValueMap<Value> values_;
   std::vector<BlockId> blocks_;
-  std::vector<Value> bound_;
+  Worklist<Value> bound_;
   std::vector<BlockId> copied_;
 };
 

@@ -9,8 +9,8 @@ void cut_at_calls(ir::Body& body, std::span<CallInBlock> sites, Substitution& su
   for (std::size_t i = sites.size(); i-- > 0;) {
     CallInBlock& site = sites[i];
     if (!ir::is_tail_call(body[site.call].op)) site.after = body.add_block();
-    std::vector<Value>& code = body.blocks[site.block].code;
-    const auto rest = std::find(code.rbegin(), code.rend(), site.call).base();
+    ir::InstList& code = body.blocks[site.block].code;
+    Value* const rest = std::find(code.rbegin(), code.rend(), site.call).base();
     if (site.after != kNone) {
       body.blocks[site.after].code.assign(rest, code.end());
       move_exit(body.blocks[site.block], body.blocks[site.after]);
@@ -40,7 +40,7 @@ void end_with_call(ir::Body& body, BlockId block, const CallInBlock& site, ir::O
   call.op = is_direct ? Op::Call : Op::CallIndirect;
   std::vector<Type> types;
   for (const Value param : body.blocks[site.after].params) types.push_back(body[param].type);
-  const Value made = body.blocks[block].code.emplace_back(body.make(call, types, args));
+  const Value made = body.blocks[block].code.push_back(body.make(call, types, args));
   ir::Edge onward{site.after};
   for (std::uint32_t i = 0; i < types.size(); ++i) onward.args.push_back(ir::Body::result(made, i));
   body.blocks[block].set_goto(std::move(onward));

@@ -15,17 +15,20 @@ namespace {
 class ConstantPropagation {
  public:
   explicit ConstantPropagation(const FunctionContext& context)
-      : context_(context), body_(context.body), facts_(body_.value_count()), reached_(body_.blocks.size()) {}
+      : context_(context), body_(context.body), facts_(body_.value_count()), reached_(body_.blocks.size()) {
+    for (std::uint32_t index = 0; index < body_.value_count(); ++index)
+      facts_[Value{index}].constant = body_.is_constant(Value{index}) ? Value{index} : Value::None;
+  }
 
   // Returns whether any value was replaced.
   bool run() {
     reach(0);
     while (!blocks_.empty() || !fallen_.empty()) {
       if (fallen_.empty()) {
-        visit_block(pop(blocks_));
+        visit_block(blocks_.pop_back());
         continue;
       }
-      for (std::uint32_t at = facts_[pop(fallen_)].readers; at != kNone; at = readers_[at].next) {
+      for (std::uint32_t at = facts_[fallen_.pop_back()].readers; at != kNone; at = readers_[at].next) {
         const Reader reader = readers_[at];
         if (reader.value == Value::None) {
           visit_exit(reader.block);
@@ -57,19 +60,10 @@ class ConstantPropagation {
     std::uint32_t next;
   };
 
-  template <class T>
-  static T pop(std::vector<T>& stack) {
-    const T top = stack.back();
-    stack.pop_back();
-    return top;
-  }
-
-  [[nodiscard]] Value constant_of(Value value) const {
-    return body_.is_constant(value) ? value : facts_[value].constant;
-  }
+  [[nodiscard]] Value constant_of(Value value) const { return facts_[value].constant; }
 
   void sign_up(Value operand, Value reader, BlockId block = kNone) {
-    if (body_.is_constant(operand) || facts_[operand].constant == Value::None) return;
+    if (constant_of(operand) == operand || constant_of(operand) == Value::None) return;
     readers_.push_back({reader, block, std::exchange(facts_[operand].readers, size_of(readers_))});
   }
 
@@ -105,11 +99,12 @@ class ConstantPropagation {
     }
     if (operands.empty() || operands.size() > 2) return Value::None;
     const std::array constants{constant_of(operands.front()), constant_of(operands.back())};
-    if (constants[0] == Value::None || constants[1] == Value::None) return Value::None;
+    // None is the greatest value. One test that seldom passes is quicker than two of which one often does.
+    if (std::max(constants[0], constants[1]) == Value::None) return Value::None;
     return fold_constants(body_, inst, constants);
   }
 
-  void visit_block(BlockId id) {
+  [[gnu::flatten]] void visit_block(BlockId id) {
     for (const Value inst : body_.blocks[id].code) {
       const Value constant = evaluate_inst(inst);
       if (constant == Value::None) continue;
@@ -155,11 +150,11 @@ class ConstantPropagation {
   const FunctionContext& context_;
   ir::Body& body_;
   ValueMap<Fact> facts_;
-  std::vector<bool> reached_;
-  std::vector<Reader> readers_;
-  std::vector<Value> candidates_;  // every value that was constant at some time
-  std::vector<BlockId> blocks_;    // reached, and not yet evaluated
-  std::vector<Value> fallen_;      // found to vary, and their readers not yet told
+  Worklist<bool> reached_;
+  Worklist<Reader> readers_;
+  Worklist<Value> candidates_;  // every value that was constant at some time
+  Worklist<BlockId> blocks_;    // reached, and not yet evaluated
+  Worklist<Value> fallen_;      // found to vary, and their readers not yet told
 };
 
 }  // namespace

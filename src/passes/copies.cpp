@@ -1,9 +1,9 @@
 // In SSA form the only copies left are block parameters: those that only ever get one value, and those that
 // always get the same value as another parameter of their block.
 //
-// Take the graph in which each argument leads to its parameter, and a root leads to every value that is not
-// such a parameter. A parameter only ever gets `v` exactly when `v` dominates it in that graph. So one
-// dominator tree finds them all, in cycles of any shape, in O(E log N).
+// Take the graph in which each argument leads to its parameter, and a root leads to every *source*:
+// a value that is known not to be a copy. A parameter only ever gets `v` exactly when `v` dominates it in
+// that graph. So one dominator tree finds them all, in cycles of any shape, in O(E log N).
 #include "graph/group_edges.h"
 #include "passes/edit.h"
 #include "passes/hash.h"
@@ -14,19 +14,27 @@ namespace {
 
 class ValueFlow {
  public:
-  explicit ValueFlow(const ir::Body& body) : node_of_(body.value_count(), kNone) {
+  ValueFlow(ir::Body& body, const ir::Cfg& cfg) : node_of_(body.value_count(), kNone) {
     for (BlockId id = 1; id < body.blocks.size(); ++id) {
-      for (const Value param : body.blocks[id].params) node_of_[param] = add_node(param);
+      for (const Value param : body.blocks[id].params) node_of_[param] = kRoot;
+    }
+    Worklist<std::pair<BlockId, std::uint32_t>> slots;
+    for (const BlockId id : cfg.order.nodes().subspan(1)) {
+      const ir::ValueList& params = body.blocks[id].params;
+      for (std::uint32_t i = 0; i < params.size(); ++i) {
+        const bool is_source = merges_sources(body, cfg.incoming[id], i);
+        node_of_[params[i]] = is_source ? kNone : add_node(params[i]);
+        if (!is_source) slots.push_back({id, i});
+      }
     }
     first_source_ = size_of(values_);
-    std::vector<std::pair<graph::Node, graph::Node>> edges;
-    for (const ir::Block& block : body.blocks) {
-      for (const ir::Edge& edge : block.edges) {
-        for (std::size_t i = 0; i < edge.args.size(); ++i) {
-          graph::Node& from = node_of_[edge.args[i]];
-          if (from == kNone) edges.emplace_back(kRoot, from = add_node(edge.args[i]));
-          edges.emplace_back(from, node_of_[body.blocks[edge.to].params[i]]);
-        }
+    if (slots.empty()) return;
+    Worklist<std::pair<graph::Node, graph::Node>> edges;
+    for (const auto& [block, index] : slots) {
+      for (const ir::EdgeRef edge : cfg.incoming[block]) {
+        const Value arg = edge_at(body, edge).args[index];
+        if (node_of_[arg] == kNone) edges.push_back({kRoot, node_of_[arg] = add_node(arg)});
+        edges.push_back({node_of_[arg], node_of_[body.blocks[block].params[index]]});
       }
     }
     graph_ = graph::group_edges(size_of(values_), [&](const auto& add) {
@@ -35,6 +43,7 @@ class ValueFlow {
   }
 
   void replace_copies(Substitution& substitution) const {
+    if (first_source_ == kRoot + 1) return;
     graph::Order order;
     graph::Dominators dominators;
     order.compute(graph_, kRoot);
@@ -48,13 +57,26 @@ class ValueFlow {
  private:
   static constexpr graph::Node kRoot = 0;
 
+  // A parameter that gets two different sources is no copy, and so is a source itself. Most are such.
+  [[nodiscard]] bool merges_sources(ir::Body& body, std::span<const ir::EdgeRef> incoming,
+                                    std::uint32_t index) const {
+    Value first = Value::None;
+    for (const ir::EdgeRef edge : incoming) {
+      const Value arg = edge_at(body, edge).args[index];
+      if (node_of_[arg] != kNone || arg == first) continue;
+      if (first != Value::None) return true;
+      first = arg;
+    }
+    return false;
+  }
+
   graph::Node add_node(Value value) {
     values_.push_back(value);
     return size_of(values_) - 1;
   }
 
-  ValueMap<graph::Node> node_of_;
-  std::vector<Value> values_{Value::None};  // the root, the parameters, then the other arguments
+  ValueMap<graph::Node> node_of_;        // kRoot for a parameter that is still to be looked at
+  Worklist<Value> values_{Value::None};  // the root, the parameters that may be copies, then their sources
   graph::Node first_source_ = 0;
   graph::Digraph graph_;
 };
@@ -62,7 +84,7 @@ class ValueFlow {
 // Two parameters are twins if every edge gives them one value, or leaves both as they are.
 void replace_twins(ir::Body& body, BlockId block, std::span<const ir::EdgeRef> incoming, IdSet& seen,
                    Substitution& substitution) {
-  const std::vector<Value>& params = body.blocks[block].params;
+  const ir::ValueList& params = body.blocks[block].params;
   const auto argument = [&](ir::EdgeRef edge, std::uint32_t i) {
     const Value value = substitution.resolve(edge_at(body, edge).args[i]);
     return value == params[i] ? Value::None : value;
@@ -89,8 +111,8 @@ Changed propagate_copies(const FunctionContext& context) {
     return Changed::Nothing;
   }
   Substitution substitution;
-  ValueFlow(body).replace_copies(substitution);
   const ir::Cfg& cfg = context.analyses.cfg();
+  ValueFlow(body, cfg).replace_copies(substitution);
   IdSet seen;
   for (const BlockId block : cfg.order.nodes().subspan(1)) {
     if (body.blocks[block].params.size() > 1)

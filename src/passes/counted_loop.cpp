@@ -28,7 +28,7 @@ bool is_counted(const FunctionContext& context, const Regions& regions, const Re
                 const HeaderEdges& edges) {
   ir::Body& body = context.body;
   std::vector<Value> counters;  // before and after their step
-  const std::vector<Value>& params = body.blocks[edges.header].params;
+  const ir::ValueList& params = body.blocks[edges.header].params;
   for (std::size_t i = 0; i < params.size(); ++i) {
     const Value next = edge_at(body, edges.back.front()).args[i];
     const auto takes_the_step = [&](ir::EdgeRef edge) { return edge_at(body, edge).args[i] == next; };

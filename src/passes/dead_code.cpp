@@ -1,5 +1,7 @@
-// Removes overwritten stores, then every value that no effect, branch or result depends on. Marking from
-// those roots makes cycles of dead values go too. Branches always count as live, so an endless loop stays.
+// Removes overwritten stores, and every value that no effect, branch or result depends on. Marking from those
+// roots makes cycles of dead values go too. Branches always count as live, so an endless loop stays.
+//
+// One walk backwards meets each value after all its uses, except those that come round a loop.
 #include "passes/edit.h"
 #include "passes/effects.h"
 #include "passes/passes.h"
@@ -7,116 +9,170 @@
 namespace reloop::passes {
 namespace {
 
-// A write that every path from here comes to before anything can read its place or trap.
-struct ComingWrite {
-  Place place;
-  bool may_trap;
+// Follows a walk backwards through the blocks in postorder.
+class ComingWrites {
+ public:
+  ComingWrites(const FunctionContext& context, const graph::Order& order)
+      : context_(context), order_(order), ends_(order.size() + 1) {}
 
-  bool operator==(const ComingWrite&) const = default;
+  // Nothing is known across a retreating edge: the loop may never end.
+  void start_at_end_of(BlockId id) {
+    coming_.clear();
+    const ir::EdgeList& edges = context_.body.blocks[id].edges;
+    for (const ir::Edge& edge : edges) {
+      if (order_.retreats(id, edge.to)) return coming_.clear();
+      const std::uint32_t position = order_.position(edge.to);
+      const Write* const first = at_starts_.begin() + ends_[position + 1];
+      const Write* const last = at_starts_.begin() + ends_[position];
+      if (&edge == edges.begin()) {
+        coming_.assign(first, last);
+      } else {
+        coming_.erase_if([&](const Write& write) { return std::find(first, last, write) == last; });
+      }
+      if (coming_.empty()) return;
+    }
+  }
+
+  // Moves from after an instruction to before it, and returns whether that is a dead store.
+  bool step_over(Value inst, ir::Effects effects) {
+    const bool writes = (effects & ir::kWrites) != 0;
+    if (effects == ir::kPure || (coming_.empty() && !writes)) return false;
+    const bool may_trap = (effects & ir::kTraps) != 0;
+    const std::optional<Place> place = may_trap && !writes ? std::nullopt : place_of(context_.body, inst);
+    if (!place) {
+      coming_.clear();
+    } else if (!writes) {
+      coming_.erase_if([&](const Write& later) { return may_overlap(context_.module, *place, later.place); });
+    }
+    return place && writes && !add({*place, may_trap});
+  }
+
+  void stop_at_start_of(BlockId id) {
+    at_starts_.append(coming_.begin(), coming_.end());
+    ends_[order_.position(id)] = size_of(at_starts_);
+  }
+
+ private:
+  // Only the nearest few are tracked, which keeps the walk linear.
+  static constexpr std::uint32_t kMostTracked = 8;
+
+  // Every path from here comes to it before anything can read its place or trap.
+  struct Write {
+    Place place;
+    bool may_trap;
+
+    bool operator==(const Write&) const = default;
+  };
+
+  // Returns whether it is new. If a store that is not would trap, so will the one that overwrites it.
+  bool add(const Write& write) {
+    if (std::find(coming_.begin(), coming_.end(), write) != coming_.end()) return false;
+    // Dropping an earlier store that traps would let this write happen.
+    coming_.erase_if([&](const Write& later) { return write.may_trap || later.may_trap; });
+    if (coming_.size() == kMostTracked) coming_.erase(coming_.begin(), coming_.begin() + 1);
+    coming_.push_back(write);
+    return true;
+  }
+
+  const FunctionContext& context_;
+  const graph::Order& order_;
+  List<Write, kMostTracked> coming_;
+  List<Write, 16> at_starts_;  // block after block, in postorder
+  Worklist<std::uint32_t> ends_;
 };
 
-// Only the nearest few are tracked, which keeps the walk linear.
-constexpr std::size_t kMostComingWrites = 8;
+class DeadCodeRemover {
+ public:
+  explicit DeadCodeRemover(const FunctionContext& context)
+      : context_(context),
+        body_(context.body),
+        cfg_(context.analyses.cfg()),
+        is_needed_(body_.value_count()) {}
 
-// Moves `coming` from after an instruction to before it, and returns whether that is a dead store.
-bool step_over(const FunctionContext& context, Value inst, std::vector<ComingWrite>& coming) {
-  const ir::Effects effects = effects_of(context.module, context.body, inst);
-  if (effects == ir::kPure || (coming.empty() && (effects & ir::kWrites) == 0)) return false;
-  const std::optional<Place> place = place_of(context.body, inst);
-  const bool may_trap = (effects & ir::kTraps) != 0;
-  if (!place || (effects & ir::kWrites) == 0) {
-    std::erase_if(coming, [&](const ComingWrite& later) {
-      return !place || may_trap || may_overlap(context.module, *place, later.place);
-    });
-    return false;
-  }
-  // If this store would trap, so will the one that overwrites it.
-  const ComingWrite write{*place, may_trap};
-  if (std::find(coming.begin(), coming.end(), write) != coming.end()) return true;
-  // Dropping an earlier store that traps would let this write happen.
-  std::erase_if(coming, [&](const ComingWrite& later) { return may_trap || later.may_trap; });
-  if (coming.size() == kMostComingWrites) coming.erase(coming.begin());
-  coming.push_back(write);
-  return false;
-}
-
-// Walks backwards. Nothing is known across a retreating edge: the loop may never end.
-bool remove_dead_stores(const FunctionContext& context) {
-  const graph::Order& order = context.analyses.cfg().order;
-  std::vector<ComingWrite> at_starts;  // block after block, in postorder
-  std::vector<std::uint32_t> ends(order.size() + 1);
-  const auto at_start_of = [&](BlockId block) {
-    const std::uint32_t position = order.position(block);
-    return std::span(at_starts).subspan(ends[position + 1], ends[position] - ends[position + 1]);
-  };
-  std::vector<ComingWrite> coming;
-  bool removed = false;
-  for (std::uint32_t position = order.size(); position-- > 0;) {
-    const BlockId id = order.nodes()[position];
-    ir::Block& block = context.body.blocks[id];
-    coming.clear();
-    for (const ir::Edge& edge : block.edges) {
-      const auto next = order.retreats(id, edge.to) ? std::span<ComingWrite>() : at_start_of(edge.to);
-      if (&edge == block.edges.data()) coming.assign(next.begin(), next.end());
-      std::erase_if(coming, [&](const ComingWrite& write) {
-        return std::find(next.begin(), next.end(), write) == next.end();
-      });
+  bool run() {
+    ComingWrites writes(context_, cfg_.order);
+    const std::span<const BlockId> order = cfg_.order.nodes();
+    for (auto id = order.rbegin(); id != order.rend(); ++id) {
+      writes.start_at_end_of(*id);
+      visit_code(*id, writes);
+      writes.stop_at_start_of(*id);
+      if (*id != 0) visit_params(*id);
     }
-    bool found = false;
-    for (auto inst = block.code.rbegin(); inst != block.code.rend(); ++inst) {
-      if (step_over(context, *inst, coming)) *inst = Value::None, found = true;
-    }
-    if (found) std::erase(block.code, Value::None);
-    removed |= found;
-    at_starts.insert(at_starts.end(), coming.begin(), coming.end());
-    ends[position] = size_of(at_starts);
-  }
-  return removed;
-}
+    follow_late_uses();
 
-// A further result counts as its instruction.
-ValueMap<std::uint8_t> find_needed_values(const FunctionContext& context) {
-  ir::Body& body = context.body;
+    const auto is_dead = [&](Value value) { return !is_needed_[value]; };
+    bool removed = !slots_.empty() && remove_params(body_, is_dead);
+    for (const BlockId id : doubtful_) removed |= body_.blocks[id].code.erase_if(is_dead);
+    return removed;
+  }
+
+ private:
   struct Slot {
     BlockId block;
     std::uint32_t index;
   };
-  ValueMap<Slot> slot_of(body.value_count());
-  ValueMap<std::uint8_t> needed(body.value_count());
-  std::vector<Value> pending;
-  const auto need = [&](Value value) {
-    value = body.producer(value);
-    if (std::exchange(needed[value], 1) == 0) pending.push_back(value);
-  };
-  for (BlockId id = 0; id < body.blocks.size(); ++id) {
-    const ir::Block& block = body.blocks[id];
-    for (std::uint32_t i = 0; i < block.params.size(); ++i) slot_of[block.params[i]] = {id, i};
-    for (const Value inst : block.code) {
-      if (must_run(effects_of(context.module, body, inst))) need(inst);
+
+  // Only a call has further results, and it always runs.
+  void visit_code(BlockId id, ComingWrites& writes) {
+    ir::Block& block = body_.blocks[id];
+    for (const Value value : block.operands) is_needed_[value] = true;
+    bool is_doubtful = false;
+    for (auto inst = block.code.rbegin(); inst != block.code.rend(); ++inst) {
+      const ir::Effects effects = effects_of(context_.module, body_, *inst);
+      if (!writes.step_over(*inst, effects) && (is_needed_[*inst] |= must_run(effects))) {
+        visit_in_pairs(body_.operands(*inst),
+                       [&](Value operand, std::uint32_t) { is_needed_[operand] = true; });
+      } else {
+        is_doubtful = true;
+      }
     }
-    for (const Value value : block.operands) need(value);
+    doubtful_.push_back_if(is_doubtful, id);
   }
-  const ir::Cfg& cfg = context.analyses.cfg();
-  while (!pending.empty()) {
-    const Value value = pending.back();
-    pending.pop_back();
-    for (const Value operand : body.operands(value)) need(operand);
-    if (body[value].op != Op::Param) continue;
-    const Slot slot = slot_of[value];
-    for (const ir::EdgeRef edge : cfg.incoming[slot.block]) need(edge_at(body, edge).args[slot.index]);
+
+  void visit_params(BlockId id) {
+    const ir::ValueList& params = body_.blocks[id].params;
+    for (std::uint32_t i = 0; i < params.size(); ++i) {
+      if (!is_needed_[params[i]]) {
+        slots_.resize(body_.value_count());
+        slots_[params[i]] = {id, i};
+        continue;
+      }
+      for (const ir::EdgeRef edge : cfg_.incoming[id]) {
+        const Value arg = edge_at(body_, edge).args[i];
+        if (cfg_.order.retreats(edge.from, id)) {
+          late_.push_back(arg);
+        } else {
+          is_needed_[arg] = true;
+        }
+      }
+    }
   }
-  return needed;
-}
+
+  void follow_late_uses() {
+    while (!late_.empty()) {
+      const Value value = late_.pop_back();
+      if (std::exchange(is_needed_[value], true)) continue;
+      for (const Value operand : body_.operands(value)) late_.push_back(operand);
+      if (body_[value].op != Op::Param || slots_.empty()) continue;
+      const Slot slot = slots_[value];
+      for (const ir::EdgeRef edge : cfg_.incoming[slot.block])
+        late_.push_back(edge_at(body_, edge).args[slot.index]);
+    }
+  }
+
+  const FunctionContext& context_;
+  ir::Body& body_;
+  const ir::Cfg& cfg_;
+  ValueMap<bool> is_needed_;
+  Worklist<BlockId> doubtful_;  // they have an instruction that the walk found no use for
+  ValueMap<Slot> slots_;        // of such parameters, if there are any; the entry's read as block 0
+  Worklist<Value> late_;        // needed by a use that the walk came to after the value
+};
 
 }  // namespace
 
-Changed remove_dead_code(const FunctionContext& context) {
-  bool removed = remove_dead_stores(context);
-  const ValueMap<std::uint8_t> needed = find_needed_values(context);
-  const auto is_dead = [&](Value value) { return needed[value] == 0; };
-  removed |= remove_params(context.body, is_dead);
-  for (ir::Block& block : context.body.blocks) removed |= std::erase_if(block.code, is_dead) > 0;
-  return removed ? Changed::Values : Changed::Nothing;
+[[gnu::flatten]] Changed remove_dead_code(const FunctionContext& context) {
+  return DeadCodeRemover(context).run() ? Changed::Values : Changed::Nothing;
 }
 
 }  // namespace reloop::passes

@@ -18,11 +18,10 @@ void remove_dead_functions(const ModuleContext& context) {
   for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
     if (module.functions[function].import) target[function] = function;
   }
-  const ir::Mentions mentions = ir::find_mentions(module, context.jobs);
   while (!pending.empty()) {
     const std::uint32_t function = pending.back();
     pending.pop_back();
-    for_each_function_index(module.functions[function].body, mentions[function], keep);
+    for_each_function_index(context, function, keep);
   }
   for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
     if (target[function] == kNone) context.remark(function, kNone, "removed: nothing uses it");

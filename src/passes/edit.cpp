@@ -2,10 +2,15 @@
 
 namespace reloop::passes {
 
-ValueMap<std::uint32_t> count_uses(const ir::Body& body) {
+void add_uses(const ir::Body& body, const ir::Block& block, ValueMap<std::uint32_t>& uses) {
+  for (const Value inst : block.code)
+    visit_in_pairs(body.operands(inst), [&](Value value, std::uint32_t times) { uses[value] += times; });
+  ir::for_each_exit_use(block, [&](Value value) { ++uses[value]; });
+}
+
+[[gnu::flatten]] ValueMap<std::uint32_t> count_uses(const ir::Body& body) {
   ValueMap<std::uint32_t> uses(body.value_count());
-  for (const ir::Block& block : body.blocks)
-    ir::for_each_use(body, block, [&](Value value) { ++uses[value]; });
+  for (const ir::Block& block : body.blocks) add_uses(body, block, uses);
   return uses;
 }
 
@@ -30,8 +35,8 @@ ValueMap<BlockId> find_defining_blocks(const ir::Body& body) {
 
 void move_exit(ir::Block& from, ir::Block& to) {
   to.exit = std::exchange(from.exit, ir::Exit::Unreachable);
-  to.operands = std::exchange(from.operands, {});
-  to.edges = std::exchange(from.edges, {});
+  to.operands = std::move(from.operands);
+  to.edges = std::move(from.edges);
   to.cases = std::exchange(from.cases, {});
 }
 
@@ -57,11 +62,20 @@ bool fold_branch(const ir::Body& body, ir::Block& block) {
 
 bool Substitution::apply(ir::Body& body) {
   if (empty()) return false;
-  const auto is_replaced = [this](Value value) { return replaces(value); };
-  remove_params(body, is_replaced);
+  by_.resize(std::max(by_.size(), body.value_count()), Value::None);
+  bool any_param = false;
+  bool any_inst = false;
+  for (const Value value : replaced_) {
+    resolve(value);  // from here on, one step is enough
+    (body[value].op == Op::Param ? any_param : any_inst) = true;
+  }
+  const auto is_replaced = [this](Value value) { return by_[value] != Value::None; };
+  const auto rename = [&](Value& value) { value = is_replaced(value) ? by_[value] : value; };
+  if (any_param) remove_params(body, is_replaced);
+  for (Value& operand : body.all_operands()) rename(operand);
   for (ir::Block& block : body.blocks) {
-    std::erase_if(block.code, is_replaced);
-    ir::for_each_use(body, block, [this](Value& value) { value = resolve(value); });
+    if (any_inst) block.code.erase_if(is_replaced);
+    ir::for_each_exit_use(block, rename);
   }
   return true;
 }

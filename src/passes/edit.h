@@ -11,6 +11,8 @@ namespace reloop::passes {
 
 // How often each value is read.
 ValueMap<std::uint32_t> count_uses(const ir::Body& body);
+// Adds the reads of one block.
+void add_uses(const ir::Body& body, const ir::Block& block, ValueMap<std::uint32_t>& uses);
 
 std::uint32_t count_instructions(const ir::Body& body);
 
@@ -44,10 +46,10 @@ bool fold_branch(const ir::Body& body, ir::Block& block);
 // whether any went.
 template <class Test>
 bool remove_params(ir::Body& body, const Test& is_doomed) {
-  std::vector<bool> affected(body.blocks.size());
+  Worklist<bool> affected(body.blocks.size());
   bool any = false;
   for (BlockId id = 1; id < body.blocks.size(); ++id) {
-    const std::vector<Value>& params = body.blocks[id].params;
+    const ir::ValueList& params = body.blocks[id].params;
     if (std::any_of(params.begin(), params.end(), is_doomed)) affected[id] = any = true;
   }
   if (!any) return false;
@@ -58,11 +60,11 @@ bool remove_params(ir::Body& body, const Test& is_doomed) {
       for (std::size_t i = 0; i < edge.args.size(); ++i) {
         if (!is_doomed(body.blocks[edge.to].params[i])) edge.args[kept++] = edge.args[i];
       }
-      edge.args.resize(kept);
+      edge.args.truncate(kept);
     }
   }
   for (BlockId id = 1; id < body.blocks.size(); ++id) {
-    if (affected[id]) std::erase_if(body.blocks[id].params, is_doomed);
+    if (affected[id]) body.blocks[id].params.erase_if(is_doomed);
   }
   return true;
 }
@@ -74,9 +76,10 @@ class Substitution {
   void replace(Value value, Value by) {
     if (index_of(value) >= by_.size()) by_.resize(index_of(value) * 2 + 1, Value::None);
     by_[value] = by;
+    replaced_.push_back(value);
   }
 
-  [[nodiscard]] bool empty() const { return by_.size() == 0; }
+  [[nodiscard]] bool empty() const { return replaced_.empty(); }
   [[nodiscard]] bool replaces(Value value) const {
     return index_of(value) < by_.size() && by_[value] != Value::None;
   }
@@ -95,6 +98,7 @@ class Substitution {
 
  private:
   ValueMap<Value> by_;
+  Worklist<Value> replaced_;
 };
 
 }  // namespace reloop::passes

@@ -22,8 +22,7 @@ ir::Effects refine_effects(const ir::Module& module, const ir::Body& body, Value
   if ((op >= Op::I32DivS && op <= Op::I32RemU) || (op >= Op::I64DivS && op <= Op::I64RemU)) {
     return division_may_trap(body, inst) ? effects : ir::kPure;
   }
-  if (ir::info(op).immediate != ir::Immediate::MemArg || !body.is_constant(body.operands(inst)[0]))
-    return effects;
+  if (ir::info(op).immediate != ir::Immediate::MemArg) return effects;
   const std::optional<Place> place = place_of(body, inst);
   const bool in_bounds = place && place->start + place->size <= module.memories[0].limits.min * kPageBytes;
   return in_bounds ? effects & ~ir::kTraps : effects;

@@ -5,12 +5,16 @@
 
 namespace reloop::passes {
 
-// The effects of its opcode, less those that its operands and the module rule out: a division by 3 and a load
-// from the memory's first pages do not trap, and an immutable global is a pure value.
+// For `effects_of`: its rare cases. The address of an access must be a constant.
 ir::Effects refine_effects(const ir::Module& module, const ir::Body& body, Value inst);
 
+// The effects of its opcode, less those that its operands and the module rule out: a division by 3 and a load
+// from the memory's first pages do not trap, and an immutable global is a pure value.
 inline ir::Effects effects_of(const ir::Module& module, const ir::Body& body, Value inst) {
-  return ir::info(body[inst].op).effects == ir::kPure ? ir::kPure : refine_effects(module, body, inst);
+  const ir::OpInfo& op = ir::info(body[inst].op);
+  if (op.effects == ir::kPure || op.effects == ir::kEveryEffect) return op.effects;
+  if (op.immediate == ir::Immediate::MemArg && !body.is_constant(body.operands(inst)[0])) return op.effects;
+  return refine_effects(module, body, inst);
 }
 
 // Whether an instruction with these effects must run even if nothing uses its results.

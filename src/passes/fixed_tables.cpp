@@ -4,29 +4,27 @@
 
 namespace reloop::passes {
 
-FixedTables::FixedTables(const ir::Module& module) : module_(module) {
-  rule_out_changing_tables();
+FixedTables::FixedTables(const ModuleContext& context) : module_(context.module) {
+  rule_out_changing_tables(context);
   if (!any()) return;
   number_signatures();
   read_segments();
 }
 
-void FixedTables::rule_out_changing_tables() {
+void FixedTables::rule_out_changing_tables(const ModuleContext& context) {
   for (const ir::TableDecl& table : module_.tables)
     is_fixed_.push_back(!table.import && table.type == Type::FuncRef);
   for (const ir::Export& entry : module_.exports) {
     if (entry.kind == ir::EntityKind::Table) is_fixed_[entry.index] = false;
   }
   if (!any()) return;
-  for (const ir::Function& function : module_.functions) {
-    for (const ir::Block& block : function.body.blocks) {
-      for (const Value value : block.code) {
-        const ir::Inst& inst = function.body[value];
-        if (inst.op == Op::TableInit) is_fixed_[inst.second()] = false;
-        if (inst.op == Op::TableSet || inst.op == Op::TableGrow || inst.op == Op::TableFill ||
-            inst.op == Op::TableCopy)
-          is_fixed_[inst.index()] = false;
-      }
+  for (std::uint32_t function = 0; function < module_.functions.size(); ++function) {
+    for (const ir::Mention mention : context.survey(function).mentions) {
+      const ir::Inst& inst = module_.functions[function].body[mention.inst];
+      if (inst.op == Op::TableInit) is_fixed_[inst.second()] = false;
+      if (inst.op == Op::TableSet || inst.op == Op::TableGrow || inst.op == Op::TableFill ||
+          inst.op == Op::TableCopy)
+        is_fixed_[inst.index()] = false;
     }
   }
 }

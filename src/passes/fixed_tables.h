@@ -15,7 +15,7 @@ struct TableEntry {
 
 class FixedTables {
  public:
-  explicit FixedTables(const ir::Module& module);
+  explicit FixedTables(const ModuleContext& context);
 
   [[nodiscard]] bool any() const {
     return std::find(is_fixed_.begin(), is_fixed_.end(), true) != is_fixed_.end();
@@ -32,7 +32,7 @@ class FixedTables {
  private:
   using Row = std::array<std::uint32_t, 4>;
 
-  void rule_out_changing_tables();
+  void rule_out_changing_tables(const ModuleContext& context);
   void number_signatures();
   void read_segments();
   [[nodiscard]] std::uint32_t signature_of(std::uint32_t function) const {

@@ -51,7 +51,7 @@ class Flattener {
 
   ir::Block hoist(BlockId id, ir::Block& into) {
     ir::Block taken = std::exchange(body_.blocks[id], {});
-    into.code.insert(into.code.end(), taken.code.begin(), taken.code.end());
+    into.code.append(taken.code.begin(), taken.code.end());
     return taken;
   }
 
@@ -66,7 +66,7 @@ class Flattener {
     if (edges[0]->to != edges[1]->to || !selects_are_smaller(*edges[0], *edges[1], arms)) return false;
 
     ir::Edge joined = *edges[0];
-    const std::vector<Value> others = edges[1]->args;
+    const ir::ValueList others = edges[1]->args;
     for (const BlockId arm : arms) {
       if (arm != kNone) hoist(arm, block);
     }
@@ -89,7 +89,7 @@ class Flattener {
                                          const std::array<BlockId, 2>& arms) const {
     const auto is_new = [&](Value value, BlockId arm) {
       if (arm == kNone) return body_.is_constant(value);
-      const std::vector<Value>& code = body_.blocks[arm].code;
+      const ir::InstList& code = body_.blocks[arm].code;
       return body_.is_constant(value) || std::find(code.begin(), code.end(), value) != code.end();
     };
     int saved = kScopeBytes;
@@ -113,7 +113,7 @@ class Flattener {
     if (!same_jump(second.edges[1 - second_side], common)) return false;
 
     // An argument that is made early would need a local beside its parameter's.
-    const std::vector<Value>& args = second.edges[second_side].args;
+    const ir::ValueList& args = second.edges[second_side].args;
     if (std::find_first_of(second.code.begin(), second.code.end(), args.begin(), args.end()) !=
         second.code.end())
       return false;
@@ -150,7 +150,7 @@ class Flattener {
   bool is_negatable(Value value, const ir::Block& block) {
     if (!ir::negated_comparison(body_[value].op) || block.code.empty() || block.code.back() != value)
       return false;
-    if (uses_.size() == 0) uses_ = count_uses(body_);
+    if (uses_.empty()) uses_ = count_uses(body_);
     return index_of(value) < uses_.size() && uses_[value] == 1;
   }
 

@@ -1,24 +1,18 @@
 // Where a module names its functions, for the passes that remove some.
 #pragma once
 
-#include "ir/mentions.h"
 #include "passes/pass.h"
 
 namespace reloop::passes {
 
-// Calls `visit(index, is_call)` with a reference to each function index in a body, or in some of its
-// instructions. What is not a call is a ref.func.
-template <class AnyBody, class Visit>
-void for_each_function_index(AnyBody& body, std::span<const Value> insts, const Visit& visit) {
-  for (const Value inst : insts) {
-    if (ir::info(body[inst].op).immediate == ir::Immediate::Function)
-      visit(body[inst].words[0], body[inst].op != Op::RefFunc);
+// Calls `visit(index, is_call)` with a reference to each function index in a body. What is not a call is a
+// ref.func.
+template <class Visit>
+void for_each_function_index(const ModuleContext& context, std::uint32_t function, const Visit& visit) {
+  for (const ir::Mention mention : context.survey(function).mentions) {
+    ir::Inst& inst = context.module.functions[function].body[mention.inst];
+    if (ir::info(inst.op).immediate == ir::Immediate::Function) visit(inst.words[0], inst.op != Op::RefFunc);
   }
-}
-
-template <class AnyBody, class Visit>
-void for_each_function_index(AnyBody& body, const Visit& visit) {
-  for (const ir::Block& block : body.blocks) for_each_function_index(body, block.code, visit);
 }
 
 // Calls `visit(index, segment)` with a reference to each function index outside the bodies. `segment` is the

@@ -65,11 +65,13 @@ class ValueNumbering {
   }
 
   [[nodiscard]] std::array<Value, 3> numbered_operands(Value inst) const {
-    std::array numbers{Value::None, Value::None, Value::None};
     const std::span<const Value> operands = body_.operands(inst);
-    for (std::size_t i = 0; i < operands.size(); ++i) numbers[i] = number(operands[i]);
-    if (ir::info(body_[inst].op).commutes && numbers[1] < numbers[0]) std::swap(numbers[0], numbers[1]);
-    return numbers;
+    if (operands.empty()) return {Value::None, Value::None, Value::None};
+    const Value first = number(operands.front());
+    const Value last = number(operands.back());
+    const bool commutes = ir::info(body_[inst].op).commutes;
+    return {commutes ? std::min(first, last) : first, operands.size() > 2 ? number(operands[1]) : Value::None,
+            commutes ? std::max(first, last) : last};
   }
 
   [[nodiscard]] std::optional<Place> numbered_place(Value inst) const {
@@ -94,7 +96,7 @@ class ValueNumbering {
     return Value::None;
   }
 
-  void visit(Value inst, BlockId block) {
+  [[gnu::flatten]] void visit(Value inst, BlockId block) {
     Fact& fact = facts_[inst];
     fact.block = block;
     fact.position = visited_++;
@@ -202,7 +204,7 @@ class ValueNumbering {
   IdSet table_;
   std::uint32_t visited_ = 0;
   std::uint32_t far_reuses_ = 0;
-  std::vector<Value> repeats_;  // operands before their users
+  Worklist<Value> repeats_;  // operands before their users
   std::vector<std::pair<BlockId, bool>> decided_;
 };
 

@@ -1,10 +1,9 @@
 // Finds equal things among those that an id names: values, edges, blocks, functions.
 #pragma once
 
-#include <vector>
-
 #include "ir/opcode.h"
 #include "reloop/engine.h"
+#include "support/list.h"
 
 namespace reloop::passes {
 
@@ -59,7 +58,7 @@ class IdSet {
     std::uint32_t id = kNone;
   };
 
-  std::vector<Slot> slots_;
+  List<Slot, 32> slots_;
 };
 
 }  // namespace reloop::passes

@@ -15,7 +15,6 @@
 #include "passes/loop_edit.h"
 #include "passes/passes.h"
 #include "support/failure.h"
-#include "support/parallel.h"
 
 namespace reloop::passes {
 namespace {
@@ -44,7 +43,10 @@ void splice(ir::Body& body, const CallInBlock& site, const ir::Body& callee) {
 class Inliner {
  public:
   explicit Inliner(const ModuleContext& context)
-      : context_(context), module_(context.module), facts_(module_.functions.size()) {}
+      : context_(context),
+        module_(context.module),
+        facts_(module_.functions.size()),
+        has_fixed_table_(FixedTables(context).any()) {}
 
   void run() {
     survey();
@@ -70,29 +72,16 @@ class Inliner {
     std::optional<CalleeSummary> summary;
   };
 
-  static std::uint32_t size_of_body(const ir::Body& body) {
-    std::size_t size = body.blocks.size();
-    for (const ir::Block& block : body.blocks) {
-      size += block.code.size() + block.cases.size();
-      for (const ir::Edge& edge : block.edges) size += edge.args.size();
-    }
-    return static_cast<std::uint32_t>(size);
-  }
-
   void survey() {
     for_each_declared_function_index(
         module_, [this](std::uint32_t function, auto) { facts_[function].is_referenced = true; });
-    const ir::Mentions mentions = ir::find_mentions(module_, context_.jobs);
-    parallel_for(facts_.size(), context_.jobs,
-                 [this](std::size_t i) { facts_[i].size = size_of_body(module_.functions[i].body); });
     std::int64_t total = 0;
     for (std::uint32_t function = 0; function < facts_.size(); ++function) {
-      total += facts_[calls_.add_node()].size;
-      for_each_function_index(module_.functions[function].body, mentions[function],
-                              [this](std::uint32_t callee, bool is_call) {
-                                if (is_call) calls_.add_edge(callee), ++facts_[callee].calls;
-                                if (!is_call) facts_[callee].is_referenced = true;
-                              });
+      total += facts_[calls_.add_node()].size = context_.survey(function).size;
+      for_each_function_index(context_, function, [this](std::uint32_t callee, bool is_call) {
+        if (is_call) calls_.add_edge(callee), ++facts_[callee].calls;
+        if (!is_call) facts_[callee].is_referenced = true;
+      });
     }
     // An instruction takes about 4 bytes, so at -O2 a run adds 2% to a large module.
     constexpr std::int64_t kFreeBytes = 500;
@@ -108,18 +97,32 @@ class Inliner {
     frequencies_.clear();
     recurses_.reset();
     growth_ = 0;
-    for (BlockId id = 0; id < body.blocks.size(); ++id) {
-      for (const Value call : body.blocks[id].code) {
-        if (body[call].op != Op::Call && body[call].op != Op::ReturnCall) continue;
-        const char* obstacle = find_obstacle(function, {call, id});
-        if (obstacle == nullptr) sites.push_back({call, id});
-        if (context_.remarks == nullptr) continue;
-        const std::string name = quote(module_.function_label(body[call].index()));
-        context_.remark(function, id,
-                        obstacle == nullptr ? "inlined " + name : "did not inline " + name + ": " + obstacle);
-      }
+    for (const auto [call, id] : context_.survey(function).mentions) {
+      if (body[call].op != Op::Call && body[call].op != Op::ReturnCall) continue;
+      const char* obstacle = find_obstacle(function, {call, id});
+      if (obstacle == nullptr) sites.push_back({call, id});
+      if (context_.remarks == nullptr) continue;
+      const std::string name = quote(module_.function_label(body[call].index()));
+      context_.remark(function, id,
+                      obstacle == nullptr ? "inlined " + name : "did not inline " + name + ": " + obstacle);
     }
     if (!sites.empty()) expand(function, sites);
+  }
+
+  // The largest callee with other uses that may be worth a copy. At -O2 a larger one is for a closure's sake.
+  [[nodiscard]] std::uint32_t largest_shared() const {
+    if (context_.goal == Goal::Speed) return has_fixed_table_ ? kLargestCopied * 4 : kLargestCopied;
+    return context_.goal == Goal::Size ? kLargestCopied / 4 : kLargestCaller;
+  }
+
+  void summarise(std::uint32_t callee, std::uint32_t caller) {
+    ir::Body& body = module_.functions[callee].body;
+    // A copy takes time for every value, listed or not.
+    if (callee != caller && body.value_count() > 8 * facts_[callee].size + 64) {
+      body.compact();
+      context_.body_changed(callee);
+    }
+    facts_[callee].summary.emplace(body, callee_analyses_);
   }
 
   // Books the copy, if nothing speaks against it.
@@ -131,14 +134,8 @@ class Inliner {
     const bool is_recursive = components_.of[index] == components_.of[caller];
     const bool can_go = !callee.is_referenced && !is_recursive;
     const bool is_last = can_go && callee.calls == 1;
-    const std::uint32_t largest = context_.goal == Goal::Size    ? kLargestCopied / 4
-                                  : context_.goal == Goal::Speed ? kLargestCopied * 4
-                                                                 : kLargestCaller;
-    if (!is_last && callee.size > largest) return "it is large, and has other uses";
-    if (!callee.summary) {
-      if (index != caller) module_.functions[index].body.compact();  // a copy takes time for every value
-      callee.summary.emplace(module_.functions[index].body, callee_analyses_);
-    }
+    if (!is_last && callee.size > largest_shared()) return "it is large, and has other uses";
+    if (!callee.summary) summarise(index, caller);
     const int copied = callee.summary->growth(body, site.call);
     if (copied > 0 && facts_[caller].size + growth_ + callee.size > kLargestCaller)
       return "the caller would be too large";
@@ -161,10 +158,8 @@ class Inliner {
   const char* judge_speed(std::uint32_t caller, const CallInBlock& site, const Facts& callee, int bytes) {
     constexpr int kMostBytesOutsideLoops = 16;
     const ir::Body& body = module_.functions[caller].body;
-    if (context_.goal == Goal::Speed && callee.summary->gets_closure(body, site.call)) {
-      if (!tables_) tables_.emplace(module_);
-      if (tables_->any()) return nullptr;
-    }
+    if (context_.goal == Goal::Speed && has_fixed_table_ && callee.summary->gets_closure(body, site.call))
+      return nullptr;
     const auto is_in_loop = [&] { return analyses_.loops().loop_of(site.block) != kNoLoop; };
     const std::span<const std::uint32_t> callees = calls_.successors(caller);
     if (!recurses_) {
@@ -190,41 +185,43 @@ class Inliner {
       return body[site.call].index() == function;
     });
     ir::Body itself = calls_itself ? body : ir::Body();
-    itself.compact();
+    if (calls_itself) itself.compact();
+    for (const CallInBlock& site : sites) count_calls(body[site.call].index(), 1);
     Substitution substitution;
     cut_at_calls(body, sites, substitution);
     for (const CallInBlock& site : sites) {
       const std::uint32_t index = body[site.call].index();
-      const ir::Body& callee = index == function ? itself : module_.functions[index].body;
-      splice(body, site, callee);
-      count_calls(callee, 1);
+      splice(body, site, index == function ? itself : module_.functions[index].body);
     }
     for (const CallInBlock& site : sites) remove_if_unused(body[site.call].index(), function);
     ir::remove_unreachable_blocks(body);  // what follows a call that never returns
     substitution.apply(body);
-    facts_[function].size = size_of_body(body);
-    facts_[function].summary.reset();
     context_.body_changed(function);
+    facts_[function].size = context_.survey(function).size;
+    facts_[function].summary.reset();
   }
 
-  void count_calls(const ir::Body& body, int change) {
-    for_each_function_index(
-        body, [&](std::uint32_t callee, bool is_call) { facts_[callee].calls += is_call ? change : 0; });
+  void count_calls(std::uint32_t function, int change) {
+    for_each_function_index(context_, function, [&](std::uint32_t callee, bool is_call) {
+      facts_[callee].calls += is_call ? change : 0;
+    });
   }
 
   void remove_if_unused(std::uint32_t function, std::uint32_t caller) {
     Facts& facts = facts_[function];
     if (facts.calls > 0 || facts.is_referenced || facts.is_gone || function == caller) return;
     facts.is_gone = true;
-    count_calls(std::exchange(module_.functions[function].body, {}), -1);
+    count_calls(function, -1);
+    module_.functions[function].body = {};
+    context_.body_changed(function);
   }
 
   const ModuleContext& context_;
   ir::Module& module_;
   std::vector<Facts> facts_;
+  bool has_fixed_table_;
   graph::Digraph calls_;
   graph::Components components_;
-  std::optional<FixedTables> tables_;
   std::int64_t bytes_left_ = 0;
   std::int64_t work_left_ = 0;
   Analyses callee_analyses_;

@@ -6,11 +6,10 @@
 namespace reloop::passes {
 
 CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
-  analyses.reset(body);
-  has_loop_ = analyses.dominators().has_cycles();
   const ValueMap<std::uint32_t> uses = count_uses(body);
   ValueMap<std::uint8_t> is_slot(body.value_count());
   int returns = 0;
+  bool jumps_back = false;
   for (const ir::Block& block : body.blocks) {
     for (const Value inst : block.code) {
       bytes_ += operation_bytes(body[inst]);
@@ -21,10 +20,15 @@ CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
       if (uses[value] > 1 || body.is_constant(value) || body[value].op == Op::Param)
         bytes_ += push_bytes(body, value);
     });
-    for (const ir::Edge& edge : block.edges) bytes_ += kBranchBytes + static_cast<int>(edge.args.size());
+    for (const ir::Edge& edge : block.edges) {
+      bytes_ += kBranchBytes + static_cast<int>(edge.args.size());
+      jumps_back |= &body.blocks[edge.to] <= &block;
+    }
     if (block.exit == ir::Exit::Return || block.exit == ir::Exit::TailCall)
       ++returns, join_bytes_ += 1 + kLocalBytes * static_cast<int>(block.operands.size());
   }
+  analyses.reset(body);
+  has_loop_ = jumps_back && analyses.dominators().has_cycles();
   join_bytes_ = returns > 1 ? join_bytes_ + kScopeBytes : 0;
   for (const Value param : body.blocks[0].params) params_.push_back({uses[param], is_slot[param] != 0});
 }

@@ -16,7 +16,7 @@ namespace {
 struct LoopWrites {
   static constexpr std::size_t kMostPlaces = 8;
 
-  std::vector<Place> places;
+  List<Place, kMostPlaces> places;
   ir::Effects known = 0;
   ir::Effects unknown = 0;
 
@@ -64,8 +64,8 @@ class Hoister {
       const std::vector<Value>& hoisted = facts_[loop].hoisted;
       if (hoisted.empty()) continue;
       const BlockId preheader = ensure_preheader(body_, HeaderEdges(context_.analyses, loop));
-      std::vector<Value>& code = body_.blocks[preheader].code;
-      code.insert(code.end(), hoisted.begin(), hoisted.end());
+      ir::InstList& code = body_.blocks[preheader].code;
+      code.append(hoisted.begin(), hoisted.end());
       any = true;
     }
     return any ? Changed::Graph : Changed::Nothing;
@@ -144,7 +144,7 @@ class Hoister {
   void visit(BlockId id) {
     const LoopId loop = loops_.loop_of(id);
     TrapFloor& floor = floors_[id] = floor_at_start(id);
-    std::vector<Value>& code = body_.blocks[id].code;
+    ir::InstList& code = body_.blocks[id].code;
     std::size_t kept = 0;
     for (const Value inst : code) {
       const ir::Effects effects = effects_of(context_.module, body_, inst);
@@ -161,7 +161,7 @@ class Hoister {
       facts_[left].hoisted.push_back(inst);
       home_[inst] = loops_.parent(left);
     }
-    code.resize(kept);
+    code.truncate(kept);
   }
 
   std::uint32_t choose_depth(Value inst, BlockId block, ir::Effects effects, std::uint32_t trap_floor) {

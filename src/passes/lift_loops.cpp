@@ -102,8 +102,8 @@ class LoopLifter {
     ir::Block stub;
     stub.name = body_.blocks[header].name;
     for (const Value param : body_.blocks[header].params) stub.params.push_back(body_.clone(body_, param));
-    std::vector<Value> args = stub.params;
-    args.insert(args.end(), inputs.begin(), inputs.end());
+    ir::ValueList args = stub.params;
+    args.append(inputs.begin(), inputs.end());
     const Value call = body_.make(ir::Operation::of(Op::Call, index), signature.results, args);
     stub.code.push_back(call);
     std::uint32_t results = 0;

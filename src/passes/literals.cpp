@@ -41,11 +41,11 @@ ShortForm find_short_form(const ir::Operation& constant) {
 }
 
 // Makes the short form of a constant at the end of `code`.
-Value spell(ir::Body& body, Value constant, std::vector<Value>& code) {
+Value spell(ir::Body& body, Value constant, ir::InstList& code) {
   const ShortForm form = find_short_form(body[constant]);
   if (form.conversion == Op::Nop) return constant;
   const Value source = body.constant(form.source);
-  return code.emplace_back(body.make(ir::Operation::of(form.conversion), body[constant].type, {source}));
+  return code.push_back(body.make(ir::Operation::of(form.conversion), body[constant].type, {source}));
 }
 
 // Only a parameter can give a constant a local, so the entry's code moves to a block that has them.
@@ -81,7 +81,7 @@ bool share_frequent_constants(ir::Body& body) {
 bool shorten_constants(const FunctionContext& context) {
   ir::Body& body = context.body;
   bool changed = false;
-  std::vector<Value> code;
+  ir::InstList code;
   BlockId id = 0;
   const auto shorten = [&](Value value) {
     const bool is_long = body.is_constant(value) && body[value].type != Type::I32;

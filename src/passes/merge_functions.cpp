@@ -4,6 +4,7 @@
 // body becomes a call of its twin instead, if that is smaller. Merging callees can make callers equal, so the
 // search repeats, a few times at most, over the functions whose callees changed.
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "passes/cost.h"
@@ -88,7 +89,6 @@ class FunctionMerger {
     constexpr int kMostRounds = 8;
     const std::vector<std::uint32_t> candidates = find_candidates();
     if (candidates.empty()) return;
-    mentions_ = ir::find_mentions(module_, context_.jobs);
     find_escaping_functions();
     for (int round = 0; round < kMostRounds && find_twins(candidates); ++round) {
       for (const std::uint32_t function : candidates) call_twins(function);
@@ -107,22 +107,38 @@ class FunctionMerger {
   }
 
  private:
-  // The functions that share their fingerprint with another.
+  // The functions that may have a twin. Most differ from all others in their very measures.
   [[nodiscard]] std::vector<std::uint32_t> find_candidates() const {
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> prints(count_);
-    parallel_for(count_, context_.jobs,
-                 [&](std::size_t i) { prints[i] = {fingerprint(module_.functions[i].body), i}; });
-    std::erase_if(prints,
-                  [&](const auto& print) { return module_.functions[print.second].import.has_value(); });
-    std::sort(prints.begin(), prints.end());
     std::vector<std::uint32_t> candidates;
-    for (std::size_t i = 0; i < prints.size(); ++i) {
-      if ((i > 0 && prints[i - 1].first == prints[i].first) ||
-          (i + 1 < prints.size() && prints[i + 1].first == prints[i].first)) {
-        candidates.push_back(prints[i].second);
-      }
+    for (std::uint32_t function = 0; function < count_; ++function) {
+      if (!module_.functions[function].import) candidates.push_back(function);
     }
+    keep_if_shared(candidates, [&](std::uint32_t function) {
+      const ir::Survey& survey = context_.survey(function);
+      Hash hash;
+      hash.add(std::uint64_t{survey.size} << 32 | survey.instructions);
+      hash.add(std::uint64_t{size_of(survey.mentions)} << 32 |
+               size_of(module_.functions[function].body.blocks));
+      return hash.value();
+    });
+    keep_if_shared(candidates,
+                   [&](std::uint32_t function) { return fingerprint(module_.functions[function].body); });
     return candidates;
+  }
+
+  // Keeps the functions that share their key with another, and sorts them by it.
+  void keep_if_shared(std::vector<std::uint32_t>& functions,
+                      const std::function<std::uint32_t(std::uint32_t)>& key) const {
+    std::vector<std::uint64_t> keyed(functions.size());
+    parallel_for(keyed.size(), context_.jobs,
+                 [&](std::size_t i) { keyed[i] = std::uint64_t{key(functions[i])} << 32 | functions[i]; });
+    std::sort(keyed.begin(), keyed.end());
+    functions.clear();
+    for (std::size_t i = 0; i < keyed.size(); ++i) {
+      if ((i > 0 && keyed[i - 1] >> 32 == keyed[i] >> 32) ||
+          (i + 1 < keyed.size() && keyed[i + 1] >> 32 == keyed[i] >> 32))
+        functions.push_back(static_cast<std::uint32_t>(keyed[i]));
+    }
   }
 
   // A table that is only called through shows no references.
@@ -133,7 +149,7 @@ class FunctionMerger {
     for (const ir::Export& entry : module_.exports) shows_tables |= entry.kind == ir::EntityKind::Table;
     for (std::uint32_t function = 0; function < count_; ++function) {
       const ir::Body& body = module_.functions[function].body;
-      for (const Value inst : mentions_[function]) {
+      for (const auto [inst, block] : context_.survey(function).mentions) {
         shows_tables |= body[inst].op == Op::TableGet;
         if (body[inst].op == Op::RefFunc) escapes_[body[inst].index()] = true;
       }
@@ -175,10 +191,9 @@ class FunctionMerger {
   }
 
   void call_twins(std::uint32_t function) {
-    for_each_function_index(module_.functions[function].body, mentions_[function],
-                            [&](std::uint32_t& callee, bool is_call) {
-                              if (is_call) callee = last_twin(callee);
-                            });
+    for_each_function_index(context_, function, [&](std::uint32_t& callee, bool is_call) {
+      if (is_call) callee = last_twin(callee);
+    });
   }
 
   // Replaces a body with a call of `twin`, if that is smaller. The extra frame would break a chain of tail
@@ -215,7 +230,6 @@ class FunctionMerger {
   ir::Module& module_;
   std::uint32_t count_;
   std::vector<std::uint32_t> twin_;  // an equal function, or itself
-  ir::Mentions mentions_;
   std::vector<bool> escapes_;
 };
 

@@ -51,7 +51,7 @@ class TailMerger {
       nodes_[nodes_[node].parent].saved_below += std::max(nodes_[node].saved, nodes_[node].saved_below);
     }
     bool merged = false;
-    for (Node& node : std::span(nodes_).subspan(1)) {
+    for (Node& node : std::span<Node>(nodes_).subspan(1)) {
       node.is_merged = nodes_[node.parent].is_merged;
       if (node.is_merged || node.saved <= node.saved_below) continue;
       merge(node.blocks, node.best_depth);
@@ -259,7 +259,7 @@ class TailMerger {
     move_exit(donor, body_.blocks[merged]);
     for (std::size_t k = 0; k < blocks.size(); ++k) {
       ir::Block& block = body_.blocks[blocks[k]];
-      block.code.resize(block.code.size() - length);
+      block.code.truncate(block.code.size() - length);
       block.set_goto(std::move(edges[k]));
     }
   }
@@ -269,9 +269,9 @@ class TailMerger {
   const ir::Cfg& cfg_;
   const Tails& tails_;
   Match match_;
-  std::vector<Node> nodes_;  // each after its parent; the first is the root
-  std::vector<std::uint64_t> keyed_;
-  std::vector<std::pair<std::int64_t, int>> changes_;
+  List<Node, 16> nodes_;  // each after its parent; the first is the root
+  Worklist<std::uint64_t> keyed_;
+  List<std::pair<std::int64_t, int>, 16> changes_;
 };
 
 }  // namespace
@@ -280,12 +280,14 @@ Changed merge_tails(const FunctionContext& context) {
   Changed changed = Changed::Nothing;
   std::optional<Tails> tails;
   for (const Match match : {Match::Exact, Match::Siblings, Match::Loose}) {
-    std::vector<BlockId> blocks;
+    Worklist<BlockId> blocks;
     for (BlockId id = 1; id < context.body.blocks.size(); ++id) {
-      // In a loop the jump to a shared tail, and the operands that it is handed, cost time on every turn.
-      if (context.goal == Goal::Speed && context.analyses.loops().loop_of(id) != graph::LoopForest::kRoot)
-        continue;
       if (may_share_tail(context, id, match)) blocks.push_back(id);
+    }
+    // In a loop the jump to a shared tail, and the operands that it is handed, cost time on every turn.
+    if (blocks.size() >= 2 && context.goal == Goal::Speed) {
+      const graph::LoopForest& loops = context.analyses.loops();
+      blocks.erase_if([&](BlockId id) { return loops.loop_of(id) != graph::LoopForest::kRoot; });
     }
     if (blocks.size() < 2) continue;
     if (!tails) tails.emplace(context.body);

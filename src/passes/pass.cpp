@@ -22,11 +22,6 @@ void Analyses::reset(const ir::Body& body) {
   known_ = {};
 }
 
-const ir::Cfg& Analyses::cfg() {
-  if (!std::exchange(known_.cfg, true)) cfg_.compute(*body_);
-  return cfg_;
-}
-
 const graph::Dominators& Analyses::dominators() {
   if (!std::exchange(known_.dominators, true)) dominators_.compute(cfg().graph, cfg().order);
   return dominators_;

@@ -9,11 +9,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "graph/loops.h"
 #include "ir/cfg.h"
 #include "ir/module.h"
+#include "ir/survey.h"
 
 namespace reloop::passes {
 
@@ -42,7 +44,10 @@ class Analyses {
   // Forgets what is known, and turns to `body`.
   void reset(const ir::Body& body);
 
-  const ir::Cfg& cfg();
+  const ir::Cfg& cfg() {
+    if (!std::exchange(known_.cfg, true)) cfg_.compute(*body_);
+    return cfg_;
+  }
   const graph::Dominators& dominators();
   const graph::DominatorPreorder& preorder();
   const graph::LoopForest& loops();
@@ -78,18 +83,32 @@ struct FunctionContext {
   void remark(BlockId block, std::string text) const;
 };
 
+// What is remembered of a body until it changes.
+struct BodyMemo {
+  std::uint64_t settled = 0;  // a bit for each pass that found nothing to do in it
+  bool is_surveyed = false;
+  ir::Survey survey;
+
+  void forget() { settled = 0, is_surveyed = false; }
+  const ir::Survey& survey_of(const ir::Body& body) {
+    if (!std::exchange(is_surveyed, true)) survey = ir::Survey(body);
+    return survey;
+  }
+};
+
 struct ModuleContext {
   ir::Module& module;
   Goal goal;
   unsigned jobs;
   std::vector<Remark>* remarks;  // null unless they were asked for
-  // For each function, a bit for each pass that found nothing to do in the body as it now is.
-  std::vector<std::uint64_t>& settled;
+  std::vector<BodyMemo>& memos;  // for each function that the module had when the pass began
 
-  // Call this for each body that the pass changes, or later passes may skip it. New functions need no call.
-  void body_changed(std::uint32_t function) const {
-    if (function < settled.size()) settled[function] = 0;
+  // It lasts until the next call for this function that follows a `body_changed`.
+  [[nodiscard]] const ir::Survey& survey(std::uint32_t function) const {
+    return memos[function].survey_of(module.functions[function].body);
   }
+  // Must follow every change to a body, unless only the functions that it names have new numbers.
+  void body_changed(std::uint32_t function) const { memos[function].forget(); }
   // `block` may be kNone. Not for use from several threads.
   void remark(std::uint32_t function, BlockId block, std::string text) const;
 };

@@ -26,7 +26,7 @@ class Pipeline {
 
   PipelineReport run() {
     for (std::span<const Step> rest = steps_; !rest.empty();) {
-      settled_.resize(module_.functions.size());
+      memos_.resize(module_.functions.size());
       const Step& first = rest.front();
       std::size_t count = 1;
       if (first.pass->on_module != nullptr) {
@@ -45,11 +45,12 @@ class Pipeline {
  private:
   struct Step {
     const Pass* pass;
-    std::uint32_t slot;  // in PipelineReport::times, and the pass's bit in `settled_`
+    std::uint32_t slot;  // in PipelineReport::times, and the pass's bit in BodyMemo::settled
   };
 
   struct Worker {
     Analyses analyses;
+    Stopwatch stopwatch;
     std::vector<double> ms;  // by slot
   };
 
@@ -60,10 +61,20 @@ class Pipeline {
     steps_.push_back({&pass, slot});
   }
 
+  void survey_all() {
+    std::vector<std::uint32_t> stale;
+    for (std::uint32_t function = 0; function < memos_.size(); ++function) {
+      if (!memos_[function].is_surveyed) stale.push_back(function);
+    }
+    parallel_for(stale.size(), options_.jobs,
+                 [&](std::size_t i) { memos_[stale[i]].survey_of(module_.functions[stale[i]].body); });
+  }
+
   void run_module_pass(const Step& step) {
     std::vector<Remark> remarks;
     const Stopwatch stopwatch;
-    step.pass->on_module({module_, goal_, options_.jobs, options_.remarks ? &remarks : nullptr, settled_});
+    survey_all();
+    step.pass->on_module({module_, goal_, options_.jobs, options_.remarks ? &remarks : nullptr, memos_});
     report_.times[step.slot].ms += stopwatch.milliseconds();
     keep_remarks(step, remarks);
     for (std::uint32_t function = 0; function < module_.functions.size(); ++function) verify(step, function);
@@ -86,10 +97,12 @@ class Pipeline {
       ir::Body& body = module_.functions[function].body;
       if (body.blocks.empty()) return;
       worker->analyses.reset(body);
+      worker->stopwatch.lap();
       for (std::size_t i = 0; i < steps.size(); ++i) {
         std::vector<Remark>* list = options_.remarks ? &remarks[i * functions + function] : nullptr;
         run_function_pass(steps[i], {module_, function, body, goal_, worker->analyses, list}, *worker);
       }
+      memos_[function].survey_of(body);  // while it is in the cache
     });
     for (const Worker& worker : workers) {
       for (std::size_t slot = 0; slot < worker.ms.size(); ++slot) report_.times[slot].ms += worker.ms[slot];
@@ -98,15 +111,17 @@ class Pipeline {
   }
 
   void run_function_pass(const Step& step, const FunctionContext& context, Worker& worker) {
-    std::uint64_t& settled = settled_[context.function];
+    BodyMemo& memo = memos_[context.function];
     const std::uint64_t bit = std::uint64_t{1} << step.slot;
-    if ((settled & bit) != 0) return;
-    const Stopwatch stopwatch;
+    if ((memo.settled & bit) != 0) return;
     const Changed changed = step.pass->on_function(context);
-    worker.ms[step.slot] += stopwatch.milliseconds();
-    settled = changed == Changed::Nothing ? settled | bit : 0;
+    worker.ms[step.slot] += worker.stopwatch.lap();
+    memo.settled |= bit;
+    if (changed != Changed::Nothing) memo.forget();
     if (changed == Changed::Graph) context.graph_changed();
+    if (!options_.verify_each) return;
     verify(step, context.function);
+    worker.stopwatch.lap();
   }
 
   void keep_remarks(const Step& step, std::vector<Remark>& remarks) {
@@ -117,6 +132,9 @@ class Pipeline {
     if (!options_.verify_each || module_.functions[function].body.blocks.empty()) return;
     try {
       ir::verify_function(module_, function);
+      if (function < memos_.size() && memos_[function].is_surveyed &&
+          memos_[function].survey != ir::Survey(module_.functions[function].body))
+        fail("function " + quote(module_.function_label(function)) + " has changed without notice");
     } catch (Failure& failure) {
       failure.errors.front().cause.insert(0, "after the pass " + quote(step.pass->name) + ": ");
       throw;
@@ -127,7 +145,7 @@ class Pipeline {
   const PipelineOptions& options_;
   Goal goal_ = Goal::Named;
   std::vector<Step> steps_;
-  std::vector<std::uint64_t> settled_;
+  std::vector<BodyMemo> memos_;
   PipelineReport report_;
 };
 

@@ -21,8 +21,8 @@ class Promoter {
     constexpr std::size_t kFreeGuards = 8;
     constexpr std::size_t kInstructionsPerGuard = 300;
     std::size_t instructions = 0;
-    for (const ir::Function& function : context.module.functions)
-      instructions += count_instructions(function.body);
+    for (std::uint32_t function = 0; function < context.module.functions.size(); ++function)
+      instructions += context.survey(function).instructions;
     guards_left_ = kFreeGuards + instructions / (context.goal == Goal::Named ? 4 : kInstructionsPerGuard);
   }
 
@@ -31,20 +31,18 @@ class Promoter {
     std::vector<CallInBlock> sites;
     std::vector<std::vector<TableEntry>> guards;
     frequencies_.clear();
-    for (BlockId id = 0; id < body.blocks.size(); ++id) {
-      for (const Value call : body.blocks[id].code) {
-        if (ir::info(body[call].op).immediate != ir::Immediate::Indirect) continue;
-        std::vector<TableEntry> targets;
-        const char* outcome = choose_targets(body, {call, id}, targets);
-        report(function, id, outcome, targets);
-        if (targets.empty()) continue;
-        context_.body_changed(function);
-        if (body.is_constant(body.operands(call).back())) {
-          make_direct(body, call, targets[0].function);
-        } else {
-          sites.push_back({call, id});
-          guards.push_back(std::move(targets));
-        }
+    for (const auto [call, id] : context_.survey(function).mentions) {
+      if (ir::info(body[call].op).immediate != ir::Immediate::Indirect) continue;
+      std::vector<TableEntry> targets;
+      const char* outcome = choose_targets(body, {call, id}, targets);
+      report(function, id, outcome, targets);
+      if (targets.empty()) continue;
+      context_.body_changed(function);
+      if (body.is_constant(body.operands(call).back())) {
+        make_direct(body, call, targets[0].function);
+      } else {
+        sites.push_back({call, id});
+        guards.push_back(std::move(targets));
       }
     }
     Substitution substitution;
@@ -142,7 +140,7 @@ class Promoter {
 }  // namespace
 
 void promote_indirect_calls(const ModuleContext& context) {
-  const FixedTables tables(context.module);
+  const FixedTables tables(context);
   if (!tables.any() && context.remarks == nullptr) return;
   Promoter promoter(context, tables);
   for (std::uint32_t function = 0; function < context.module.functions.size(); ++function)

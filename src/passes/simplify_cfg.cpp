@@ -12,10 +12,11 @@ namespace {
 class EmptyBlockSkipper {
  public:
   explicit EmptyBlockSkipper(const FunctionContext& context)
-      : body_(context.body), cfg_(context.analyses.cfg()), position_(body_.value_count(), kNone) {}
+      : body_(context.body), cfg_(context.analyses.cfg()) {}
 
   bool run() {
     find_skippable_blocks();
+    if (std::find(is_skippable_.begin(), is_skippable_.end(), true) == is_skippable_.end()) return false;
     bool changed = false;
     const std::span<const BlockId> order = cfg_.order.nodes();
     // In postorder an empty block's own edge has already been sent on.
@@ -36,13 +37,14 @@ class EmptyBlockSkipper {
   // A block cannot be skipped if blocks after it read its parameters.
   void find_skippable_blocks() {
     is_skippable_.assign(body_.blocks.size(), false);
-    std::vector<BlockId> with_params;
+    Worklist<BlockId> with_params;
     for (BlockId id = 1; id < body_.blocks.size(); ++id) {
       const ir::Block& block = body_.blocks[id];
       is_skippable_[id] = block.code.empty() && block.exit == ir::Exit::Goto;
       if (is_skippable_[id] && !block.params.empty()) with_params.push_back(id);
     }
     if (with_params.empty()) return;
+    position_.assign(body_.value_count(), kNone);
     ValueMap<std::uint32_t> uses = count_uses(body_);
     for (const BlockId id : with_params) {
       const ir::Block& block = body_.blocks[id];
@@ -59,14 +61,15 @@ class EmptyBlockSkipper {
   [[nodiscard]] bool is_worth_skipping(BlockId id) const {
     constexpr std::size_t kMostAddedArguments = 8;
     const ir::Block& block = body_.blocks[id];
-    const std::vector<Value>& args = block.edges[0].args;
+    const ir::ValueList& args = block.edges[0].args;
     if (cfg_.incoming[id].size() == 1) return true;
     return block.edges[0].to != id && args.size() <= block.params.size() + kMostAddedArguments &&
            std::none_of(args.begin(), args.end(), [&](Value arg) { return body_.is_constant(arg); });
   }
 
   // Only its own edge reads the parameters of a skippable block.
-  [[nodiscard]] std::vector<Value> translate(std::vector<Value> values, const ir::Edge& edge) const {
+  [[nodiscard]] ir::ValueList translate(ir::ValueList values, const ir::Edge& edge) const {
+    if (position_.empty()) return values;
     for (Value& value : values) value = position_[value] == kNone ? value : edge.args[position_[value]];
     return values;
   }
@@ -74,13 +77,13 @@ class EmptyBlockSkipper {
   ir::Body& body_;
   const ir::Cfg& cfg_;
   ValueMap<std::uint32_t> position_;
-  std::vector<bool> is_skippable_;
+  Worklist<bool> is_skippable_;
 };
 
 // Keeps one of each set of equal edges, and no case that goes where the default goes.
 bool tidy_switch(ir::Block& block, IdSet& seen) {
   const std::uint32_t count = size_of(block.edges);
-  std::vector<std::uint32_t> first(count);
+  Worklist<std::uint32_t> first(count);
   seen.reset(count);
   for (std::uint32_t i = count; i-- > 0;) {
     first[i] = seen.intern(i, hash_of(block.edges[i]), [&](std::uint32_t other) {
@@ -90,14 +93,14 @@ bool tidy_switch(ir::Block& block, IdSet& seen) {
   }
   const bool dropped =
       std::erase_if(block.cases, [&](const ir::Case& one) { return first[one.edge] == count - 1; }) > 0;
-  std::vector<std::uint32_t> renumbered(count);
+  Worklist<std::uint32_t> renumbered(count);
   std::uint32_t kept = 0;
   for (std::uint32_t i = 0; i < count; ++i) {
     if (first[i] != i) continue;
     std::swap(block.edges[kept], block.edges[i]);
     renumbered[i] = kept++;
   }
-  block.edges.resize(kept);
+  block.edges.truncate(kept);
   for (ir::Case& one : block.cases) one.edge = renumbered[first[one.edge]];
   return dropped || kept < count;
 }
@@ -131,7 +134,7 @@ bool return_early(ir::Body& body) {
         returns = edge.to = size_of(body.blocks);
       }
       ir::Block exit{ir::Exit::Return};
-      exit.operands = std::exchange(edge.args, {});
+      exit.operands = std::move(edge.args);
       if (returns != id) body.add_block();
       move_exit(exit, body.blocks[returns]);
       changed = true;
@@ -149,12 +152,13 @@ bool merge_chains(const FunctionContext& context) {
   for (const BlockId id : cfg.order.nodes()) {
     ir::Block& block = body.blocks[id];
     while (block.exit == ir::Exit::Goto && cfg.incoming[block.edges[0].to].size() == 1) {
-      ir::Block next = std::exchange(body.blocks[block.edges[0].to], {});
+      ir::Block& next = body.blocks[block.edges[0].to];
       for (std::size_t i = 0; i < next.params.size(); ++i)
         substitution.replace(next.params[i], block.edges[0].args[i]);
       if (block.name == kNone) block.name = next.name;
-      block.code.insert(block.code.end(), next.code.begin(), next.code.end());
+      block.code.append(next.code.begin(), next.code.end());
       move_exit(next, block);
+      next = {};
       merged = true;
     }
   }

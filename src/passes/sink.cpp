@@ -13,11 +13,16 @@ namespace {
 class Sinker {
  public:
   explicit Sinker(const FunctionContext& context)
-      : context_(context), body_(context.body), facts_(body_.value_count()) {}
+      : context_(context),
+        body_(context.body),
+        facts_(body_.value_count()),
+        is_touched_(body_.blocks.size()) {}
 
   bool run() {
     if (!find_values_to_move()) return false;
-    for (ir::Block& block : body_.blocks) {
+    for (BlockId id = 0; id < body_.blocks.size(); ++id) {
+      if (!is_touched_[id]) continue;
+      ir::Block& block = body_.blocks[id];
       code_.clear();
       for (const Value inst : block.code) {
         if (facts_[inst].moves) continue;
@@ -40,7 +45,7 @@ class Sinker {
     bool moves = false;
   };
 
-  void find_uses() {
+  [[gnu::flatten]] void find_uses() {
     for (BlockId id = 0; id < body_.blocks.size(); ++id) {
       const ir::Block& block = body_.blocks[id];
       const auto note = [&](Value value, Value user, std::uint32_t count = 1) {
@@ -50,7 +55,8 @@ class Sinker {
       };
       for (const Value inst : block.code) {
         facts_[inst].block = id;
-        for (const Value operand : body_.operands(inst)) note(operand, inst);
+        visit_in_pairs(body_.operands(inst),
+                       [&](Value operand, std::uint32_t times) { note(operand, inst, times); });
       }
       for (const Value operand : block.operands) note(operand, Value::None);
       // An argument needs a local wherever it is made, like a value with two uses.
@@ -60,34 +66,43 @@ class Sinker {
     }
   }
 
+  [[nodiscard]] bool is_pure(Value inst) const {
+    return effects_of(context_.module, body_, inst) == ir::kPure;
+  }
+
   bool find_values_to_move() {
     find_uses();
-    bool any = false;
-    const std::span<const BlockId> order = context_.analyses.cfg().order.nodes();
-    for (const BlockId id : order) {
-      for (const Value inst : body_.blocks[id].code) {
-        const std::span<const Value> operands = body_.operands(inst);
-        const auto in_local = [&](Value operand) {
-          return !body_.is_constant(operand) && !facts_[operand].can_move;
-        };
-        const auto is_stuck = [&](Value operand) {
-          return in_local(operand) && facts_[operand].uses == 1 && facts_[operand].block == id;
-        };
-        facts_[inst].can_move = facts_[inst].uses == 1 &&
-                                effects_of(context_.module, body_, inst) == ir::kPure &&
-                                std::none_of(operands.begin(), operands.end(), is_stuck);
-      }
+    Worklist<bool> may_lose(body_.blocks.size());
+    for (std::uint32_t index = 0; index < facts_.size(); ++index) {
+      const Fact& fact = facts_[Value{index}];
+      if (fact.used_in != fact.block && fact.block != kNone && fact.uses == 1 && is_pure(Value{index}))
+        may_lose[fact.block] = true;
     }
     // Users first, so that a value knows where its user has gone.
+    const std::span<const BlockId> order = context_.analyses.cfg().order.nodes();
     for (auto id = order.rbegin(); id != order.rend(); ++id) {
-      for (auto inst = body_.blocks[*id].code.rbegin(); inst != body_.blocks[*id].code.rend(); ++inst) {
-        Fact& fact = facts_[*inst];
-        if (!fact.can_move) continue;
-        if (fact.user != Value::None && facts_[fact.user].moves) fact.used_in = facts_[fact.user].used_in;
-        any |= fact.moves = fact.used_in != *id && stays_in_loop(*id, fact.used_in);
-      }
+      if (may_lose[*id]) choose_in(*id);
     }
-    return any;
+    return std::find(is_touched_.begin(), is_touched_.end(), true) != is_touched_.end();
+  }
+
+  void choose_in(BlockId id) {
+    ir::InstList& code = body_.blocks[id].code;
+    const auto is_stuck = [&](Value operand) {
+      return facts_[operand].block == id && facts_[operand].uses == 1 && !facts_[operand].can_move;
+    };
+    for (const Value inst : code) {
+      const std::span<const Value> operands = body_.operands(inst);
+      facts_[inst].can_move =
+          facts_[inst].uses == 1 && is_pure(inst) && std::none_of(operands.begin(), operands.end(), is_stuck);
+    }
+    for (auto inst = code.rbegin(); inst != code.rend(); ++inst) {
+      Fact& fact = facts_[*inst];
+      if (!fact.can_move) continue;
+      if (fact.user != Value::None && facts_[fact.user].moves) fact.used_in = facts_[fact.user].used_in;
+      fact.moves = fact.used_in != id && stays_in_loop(id, fact.used_in);
+      if (fact.moves) is_touched_[id] = is_touched_[fact.used_in] = true;
+    }
   }
 
   [[nodiscard]] bool stays_in_loop(BlockId from, BlockId to) const {
@@ -99,8 +114,7 @@ class Sinker {
     const std::size_t start = code_.size();
     if (facts_[root].moves) pending_.push_back(root);
     while (!pending_.empty()) {
-      const Value value = code_.emplace_back(pending_.back());
-      pending_.pop_back();
+      const Value value = code_.push_back(pending_.pop_back());
       for (const Value operand : body_.operands(value)) {
         if (facts_[operand].moves) pending_.push_back(operand);
       }
@@ -111,8 +125,9 @@ class Sinker {
   const FunctionContext& context_;
   ir::Body& body_;
   ValueMap<Fact> facts_;
-  std::vector<Value> code_;
-  std::vector<Value> pending_;
+  Worklist<bool> is_touched_;  // the blocks that lose or gain values
+  ir::InstList code_;
+  Worklist<Value> pending_;
 };
 
 }  // namespace

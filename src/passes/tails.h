@@ -11,14 +11,16 @@ class Tails {
  public:
   explicit Tails(ir::Body& body) : body_(body), facts_(body.value_count()) {
     for (BlockId id = 0; id < body.blocks.size(); ++id) {
-      const std::vector<Value>& code = body.blocks[id].code;
+      const ir::InstList& code = body.blocks[id].code;
       for (std::uint32_t i = 0; i < code.size(); ++i) facts_[code[i]] = {id, size_of(code) - i};
     }
     for (BlockId id = 0; id < body.blocks.size(); ++id) {
-      ir::for_each_use(body, body.blocks[id], [&](Value value) {
-        ++facts_[value].uses;
+      const auto note = [&](Value value, std::uint32_t times = 1) {
+        facts_[value].uses += times;
         facts_[value].leaves_block |= facts_[value].block != id;
-      });
+      };
+      for (const Value inst : body.blocks[id].code) visit_in_pairs(body.operands(inst), note);
+      ir::for_each_exit_use(body.blocks[id], note);
     }
   }
 

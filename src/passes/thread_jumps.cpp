@@ -52,20 +52,19 @@ class Threader {
            is_copied_[homes_[value]];
   }
 
-  Value read(Value value, BlockId user, std::vector<Value>& code) {
+  Value read(Value value, BlockId user, ir::InstList& code) {
     if (!is_from_copied(value, user)) return value;
-    return code.emplace_back(
-        body_.make(ir::Operation::of(Op::LocalGet, variables_[value]), body_[value].type));
+    return code.push_back(body_.make(ir::Operation::of(Op::LocalGet, variables_[value]), body_[value].type));
   }
 
-  void write(Value original, Value value, std::vector<Value>& code) {
+  void write(Value original, Value value, ir::InstList& code) {
     if (variables_[original] == kNone) return;
     code.push_back(body_.make(ir::Operation::of(Op::LocalSet, variables_[original]), Type::Void, {value}));
   }
 
   void use_variables(BlockId id) {
     ir::Block& block = body_.blocks[id];
-    std::vector<Value> code;
+    ir::InstList code;
     code.reserve(block.code.size());
     for (const Value param : block.params) write(param, param, code);
     for (const Value value : block.code) {

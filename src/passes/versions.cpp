@@ -20,12 +20,13 @@ std::vector<ir::Effects> find_loop_effects(const FunctionContext& context) {
   return effects;
 }
 
-Versions::Versions(const FunctionContext& context) : read_by_(context.body.value_count()), made_(1) {
+[[gnu::flatten]] Versions::Versions(const FunctionContext& context)
+    : read_by_(context.body.value_count()), made_(1) {
   const ir::Body& body = context.body;
   const ir::Cfg& cfg = context.analyses.cfg();
   const std::vector<ir::Effects> loop_effects =
       context.analyses.dominators().has_cycles() ? find_loop_effects(context) : std::vector<ir::Effects>();
-  std::vector<State> at_end(body.blocks.size());
+  Worklist<State> at_end(body.blocks.size());
   for (const BlockId id : cfg.order.nodes()) {
     // The first edge in reverse postorder never retreats.
     State state = id == 0 ? State{} : at_end[cfg.incoming[id].front().from];
@@ -48,9 +49,8 @@ Versions::Versions(const FunctionContext& context) : read_by_(context.body.value
     renew(stale, Value::None);
     for (const Value inst : body.blocks[id].code) {
       const ir::Effects effects = ir::info(body[inst].op).effects;
-      for (std::size_t i = 0; i < state.size(); ++i) {
-        if ((effects & kStateReads[i]) != 0) read_by_[inst] = state[i];
-      }
+      read_by_[inst] =
+          state[(effects & ir::kReadsTable) != 0 ? 2 : (effects & ir::kReadsGlobal) / ir::kReadsGlobal];
       renew(ir::reads_changed_by(effects), inst);
     }
     at_end[id] = state;

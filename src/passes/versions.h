@@ -33,7 +33,7 @@ class Versions {
   }
 
   ValueMap<Version> read_by_;
-  std::vector<Origin> made_;
+  Worklist<Origin> made_;
 };
 
 // For each loop of the forest, the effects that the opcodes in it and in its inner loops may have.

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "support/list.h"
+
 namespace reloop {
 
 template <class Id>
@@ -24,13 +26,15 @@ class Table {
   Table() = default;
   explicit Table(std::size_t size, const T& fill = T{}) : items_(size, fill) {}
 
-  decltype(auto) operator[](Id id) { return items_[index_of(id)]; }
-  decltype(auto) operator[](Id id) const { return items_[index_of(id)]; }
+  T& operator[](Id id) { return items_[index_of(id)]; }
+  const T& operator[](Id id) const { return items_[index_of(id)]; }
 
   [[nodiscard]] std::uint32_t size() const { return size_of(items_); }
+  [[nodiscard]] bool empty() const { return items_.empty(); }
   void assign(std::size_t size, const T& fill = T{}) { items_.assign(size, fill); }
   void resize(std::size_t size, const T& fill = T{}) { items_.resize(size, fill); }
   void reserve(std::size_t size) { items_.reserve(size); }
+  void clear() { items_.clear(); }
 
   Id push(const T& item) {
     items_.push_back(item);
@@ -43,7 +47,7 @@ class Table {
   [[nodiscard]] auto end() const { return items_.end(); }
 
  private:
-  std::vector<T> items_;
+  List<T> items_;
 };
 
 }  // namespace reloop

@@ -17,20 +17,9 @@ class BlockResults {
   explicit BlockResults(Code& code) : code_(code), at_(code.instructions) {}
 
   void run(const ir::Signature& signature) {
-    // Each End gets a slot after it, for the local.set, and each way in a slot before it, for a local.get.
-    std::vector<Instruction> spaced;
-    spaced.reserve(at_.size() + at_.size() / 2);
-    const Instruction slot{Operation::of(Op::Nop)};
-    for (const Instruction& instruction : at_) {
-      const bool is_way_in =
-          instruction.op == Op::Br || instruction.op == Op::Else || instruction.op == Op::End;
-      if (is_way_in) spaced.push_back(slot);
-      if (instruction.op == Op::End) spaced.push_back(slot);  // for an `else`
-      spaced.push_back(instruction);
-      if (instruction.op == Op::End) spaced.push_back(slot);
+    for (std::uint32_t i = 0; i < at_.size(); ++i) {
+      if (at_[i].op >= Op::Block && at_[i].op <= Op::BrTable) visit(i);
     }
-    at_.swap(spaced);
-    for (std::uint32_t i = 0; i < at_.size(); ++i) visit(i);
     if (signature.results.size() == 1 && at_.size() > 1 && at_.back().op == Op::Unreachable &&
         ends_dead_loop(size_of(at_) - 1)) {
       type_dead_loops(size_of(at_) - 1, signature.results[0]);
@@ -192,9 +181,9 @@ class BlockResults {
   }
 
   Code& code_;
-  std::vector<Instruction>& at_;  // here an End holds its scope's start, and whether that is a dead loop
-  std::vector<Scope> scopes_;
-  std::vector<Way> ways_;
+  List<Instruction>& at_;  // here an End holds its scope's start, and whether that is a dead loop
+  Worklist<Scope> scopes_;
+  Worklist<Way> ways_;
 };
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 namespace reloop::wasm {
 
-ir::Body BodyReader::read(Cursor in, const ir::Signature& signature, const NameList& local_names,
-                          std::span<const BranchHint> hints) {
+ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const NameList& local_names,
+                           std::span<const BranchHint> hints) {
   const std::size_t start = in.offset();
   std::size_t offset = start;
   try {
@@ -34,44 +34,45 @@ ir::Body BodyReader::read(Cursor in, const ir::Signature& signature, const NameL
   leave(ir::Exit::Return, stack_.pop(signature.results));
   in.finish("function");
   for (const Name& local : local_names) locals_.set_name(local.index, local.text);
-  return std::exchange(body_, {});
+  return body_;
 }
 
 void BodyReader::read_instruction(Cursor& in) {
   using ir::Op;
-  const ir::Operation operation = read_operation(in);
-  stack_.user = operation.op;
-  switch (operation.op) {
+  const Op op = stack_.user = read_opcode(in);
+  switch (op) {
     case Op::Nop: return;
     case Op::Unreachable: return leave(ir::Exit::Unreachable, {});
     case Op::Block:
     case Op::Loop:
-    case Op::If: return open_frame(operation.op, in);
+    case Op::If: return open_frame(op, in);
     case Op::Else: return start_else();
     case Op::End: return end_frame();
-    case Op::Br: return branch(operation.index());
-    case Op::BrIf: return branch_if(operation.index());
+    case Op::Br: return branch(in.u32());
+    case Op::BrIf: return branch_if(in.u32());
     case Op::BrTable: return branch_table(in);
     case Op::Return: return branch(size_of(frames_) - 1);
     case Op::ReturnCall:
-    case Op::ReturnCallIndirect: return tail_call(operation);
+    case Op::ReturnCallIndirect: return tail_call(read_immediates(in, op));
     case Op::Drop: stack_.pop(OperandStack::kAnyType); return;
     case Op::Select:
-    case Op::SelectTyped: return select(operation);
-    case Op::LocalGet: return get_local(operation.index());
+    case Op::SelectTyped: return select(read_immediates(in, op));
+    case Op::LocalGet: return get_local(in.u32());
     case Op::LocalSet:
-    case Op::LocalTee: return set_local(operation.index(), operation.op == Op::LocalTee);
+    case Op::LocalTee: return set_local(in.u32(), op == Op::LocalTee);
     case Op::I32Const:
     case Op::I64Const:
     case Op::F32Const:
     case Op::F64Const:
     case Op::V128Const:
-    case Op::RefNull: {
-      const ir::Value constant = body_.constant(operation);
-      return stack_.push(body_[constant].type, constant);
-    }
-    default: return compute(operation);
+    case Op::RefNull: return push_constant(read_immediates(in, op));
+    default: return compute(read_immediates(in, op));
   }
+}
+
+void BodyReader::push_constant(const ir::Operation& operation) {
+  const ir::Value constant = body_.constant(operation);
+  stack_.push(body_[constant].type, constant);
 }
 
 BodyReader::Held& BodyReader::held(std::uint32_t variable) {
@@ -79,7 +80,7 @@ BodyReader::Held& BodyReader::held(std::uint32_t variable) {
   return held_[variable];
 }
 
-void BodyReader::get_local(std::uint32_t local) {
+[[gnu::flatten]] void BodyReader::get_local(std::uint32_t local) {
   const std::uint32_t variable = locals_.variable(local);
   const ir::Type type = body_.variables[variable].type;
   Held& known = held(variable);
@@ -94,7 +95,7 @@ void BodyReader::assign(std::uint32_t variable, ir::Value value) {
   held(variable) = {value, flow_.stretch()};
 }
 
-void BodyReader::set_local(std::uint32_t local, bool keeps_operand) {
+[[gnu::flatten]] void BodyReader::set_local(std::uint32_t local, bool keeps_operand) {
   const std::uint32_t variable = locals_.variable(local);
   const ir::Type type = body_.variables[variable].type;
   const ir::Value value = stack_.pop(type);
@@ -142,9 +143,11 @@ void BodyReader::tail_call(const ir::Operation& operation) {
   leave(ir::Exit::TailCall, {});
 }
 
-void BodyReader::emit(const ir::Operation& operation, std::span<const ir::Type> results,
-                      std::span<const ir::Value> operands) {
+[[gnu::flatten]] void BodyReader::emit(const ir::Operation& operation, std::span<const ir::Type> results,
+                                       std::span<const ir::Value> operands) {
   if (!flow_.is_reachable()) return stack_.push(results, {});
+  if (results.size() == 1)
+    return stack_.push(results[0], flow_.append(body_.make(operation, results[0], operands)));
   const ir::Value inst = flow_.append(body_.make(operation, results, operands));
   for (std::uint32_t i = 0; i < results.size(); ++i) stack_.push(results[i], ir::Body::result(inst, i));
 }

@@ -29,9 +29,10 @@ class BodyReader {
  public:
   BodyReader(const ir::Module& module, const BodyContext& context) : module_(module), context_(context) {}
 
-  // Throws a Failure with the instruction's offset.
-  ir::Body read(Cursor in, const ir::Signature& signature, const NameList& local_names,
-                std::span<const BranchHint> hints);
+  // The caller must leave the body empty before the next call. Throws a Failure with the instruction's
+  // offset.
+  ir::Body& read(Cursor in, const ir::Signature& signature, const NameList& local_names,
+                 std::span<const BranchHint> hints);
 
  private:
   struct Frame {
@@ -41,7 +42,7 @@ class BodyReader {
     OperandStack::Floor outer_floor;
     FlowBuilder::Label label;
     FlowBuilder::Label otherwise;      // the edge to the second arm of an `if`
-    std::vector<ir::Value> arguments;  // of an `if`, for that arm
+    ir::ValueList arguments;           // of an `if`, for that arm
     std::uint32_t table_edge = kNone;  // while a br_table is read, its edge to this label
 
     [[nodiscard]] std::span<const ir::Type> label_types() const {
@@ -77,6 +78,7 @@ class BodyReader {
   void select(const ir::Operation& operation);
   void check_in_module(const ir::Operation& operation) const;
   void compute(const ir::Operation& operation);
+  void push_constant(const ir::Operation& operation);
   void tail_call(const ir::Operation& operation);
   void emit(const ir::Operation& operation, std::span<const ir::Type> results,
             std::span<const ir::Value> operands);
@@ -88,7 +90,7 @@ class BodyReader {
   OperandStack stack_;
   DeclaredLocals locals_;
   std::vector<Frame> frames_;
-  std::vector<Held> held_;
+  List<Held> held_;
   std::optional<bool> is_taken_;  // the hint for the instruction at hand
 };
 

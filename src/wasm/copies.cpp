@@ -9,7 +9,7 @@
 
 namespace reloop::wasm {
 
-void CopyPlanner::run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form, Webs& webs,
+void CopyPlanner::run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form, Webs& webs, bool packs,
                       std::vector<Copy>& copies) {
   body_ = &body;
   cfg_ = &cfg;
@@ -17,6 +17,8 @@ void CopyPlanner::run(const ir::Body& body, const ir::Cfg& cfg, const StackForm&
   webs_ = &webs;
   copies.clear();
   coalesce(copies);
+  if (packs) pack();
+  for (Copy& copy : copies) copy.web = webs.find(copy.web);
   if (!copies.empty()) hoist(copies);
 }
 
@@ -40,8 +42,6 @@ void CopyPlanner::coalesce(std::vector<Copy>& copies) {
     return !body.is_constant(copy.source) && webs_->try_join(copy.web, copy.source);
   });
   join_resumed(copies);
-  if (packs) pack();
-  for (Copy& copy : copies) copy.web = webs_->find(copy.web);
 }
 
 // A switch that resumes a function brings one constant to many parameters of one variable. In one web they

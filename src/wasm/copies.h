@@ -15,11 +15,9 @@ struct Copy {
 
 class CopyPlanner {
  public:
-  // Whether to also join webs that no copy relates, where one fits into the gaps of another.
-  bool packs = false;
-
-  // Joins parameters and arguments into webs where it can. The copies are those that remain.
-  void run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form, Webs& webs,
+  // Joins parameters and arguments into webs where it can. The copies are those that remain. If it `packs`,
+  // it also joins webs that no copy relates, where one fits into the gaps of another.
+  void run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form, Webs& webs, bool packs,
            std::vector<Copy>& copies);
 
  private:

@@ -45,7 +45,9 @@ class Cursor {
   }
 
   std::uint32_t u32() { return peek() < 0x80 ? byte() : static_cast<std::uint32_t>(leb(32, false)); }
-  std::int64_t signed_int(unsigned bits) { return static_cast<std::int64_t>(leb(bits, true)); }
+  std::int64_t signed_int(unsigned bits) {
+    return peek() < 0x40 ? byte() : static_cast<std::int64_t>(leb(bits, true));
+  }
   // Four bytes, little-endian.
   std::uint32_t word();
 

@@ -68,7 +68,8 @@ class DeclarationReader {
 
   ir::Initializer read_initializer() {
     ir::Initializer code;
-    for (ir::Operation next = read_operation(in_); next.op != ir::Op::End; next = read_operation(in_)) {
+    for (ir::Operation next = read_immediates(in_, read_opcode(in_)); next.op != ir::Op::End;
+         next = read_immediates(in_, read_opcode(in_))) {
       code.push_back(next);
       if (ir::info(next.op).is_structural) break;  // it cannot be read on from, and the verifier refuses it
     }

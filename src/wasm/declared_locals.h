@@ -29,9 +29,7 @@ class DeclaredLocals {
   }
 
   std::uint32_t variable(std::uint32_t local) {
-    std::uint32_t& slot = local < near_.size() ? near_[local] : far_.try_emplace(local, kNone).first->second;
-    if (slot == kNone) slot = body_->add_variable(declared_type(local));
-    return slot;
+    return local < near_.size() && near_[local] != kNone ? near_[local] : find_or_add(local);
   }
 
   // Does nothing if the local was never used.
@@ -45,6 +43,12 @@ class DeclaredLocals {
     std::uint32_t end;
     ir::Type type;
   };
+
+  [[gnu::noinline]] std::uint32_t find_or_add(std::uint32_t local) {
+    std::uint32_t& slot = local < near_.size() ? near_[local] : far_.try_emplace(local, kNone).first->second;
+    if (slot == kNone) slot = body_->add_variable(declared_type(local));
+    return slot;
+  }
 
   [[nodiscard]] ir::Type declared_type(std::uint32_t local) const {
     const auto run =

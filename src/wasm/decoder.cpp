@@ -45,9 +45,7 @@ constexpr Proposal kProposals[] = {
   fail("unknown opcode " + (prefix == 0 ? hex_byte(code) : hex_byte(prefix) + " " + std::to_string(code)));
 }
 
-ir::Op read_opcode(Cursor& in) {
-  const std::uint8_t first = in.byte();
-  if (kOpcodes[0][first] != kNoOpcode) return kOpcodes[0][first];
+[[gnu::noinline]] ir::Op read_prefixed_opcode(Cursor& in, std::uint8_t first) {
   if (first < kFirstPrefix || first > kLastPrefix) refuse_opcode(0, first);
   const std::uint32_t code = in.u32();
   const auto& page = kOpcodes[first - kFirstPrefix + 1];
@@ -70,9 +68,14 @@ void read_memory_argument(Cursor& in, ir::Operation& operation) {
 
 }  // namespace
 
-ir::Operation read_operation(Cursor& in) {
+ir::Op read_opcode(Cursor& in) {
+  const std::uint8_t first = in.byte();
+  return kOpcodes[0][first] != kNoOpcode ? kOpcodes[0][first] : read_prefixed_opcode(in, first);
+}
+
+ir::Operation read_immediates(Cursor& in, ir::Op op) {
   using ir::Immediate;
-  ir::Operation operation{read_opcode(in)};
+  ir::Operation operation{op};
   auto& words = operation.words;
   switch (ir::info(operation.op).immediate) {
     case Immediate::None:

@@ -6,7 +6,9 @@
 
 namespace reloop::wasm {
 
-// The next opcode and its immediates. Those of a block type and of br_table are left to the caller.
-ir::Operation read_operation(Cursor& in);
+ir::Op read_opcode(Cursor& in);
+
+// The immediates that follow `op`. Those of a block type and of br_table are left to the caller.
+ir::Operation read_immediates(Cursor& in, ir::Op op);
 
 }  // namespace reloop::wasm

@@ -44,9 +44,9 @@ class Emitter {
       case StepKind::Loop: return open(Op::Loop, 0);
       case StepKind::If: return push_operands(step), open(Op::If, -1), hint(step);
       case StepKind::IfLabel: return push_label_test(step), open(Op::If, -1);
-      case StepKind::Else: return add(Operation::of(Op::Else), 0);
-      case StepKind::End: return add(Operation::of(Op::End), 0);
-      case StepKind::Br: return add(Operation::of(Op::Br, step.depth), 0);
+      case StepKind::Else: return leave_room(1), add(Operation::of(Op::Else), 0);
+      case StepKind::End: return leave_room(2), add(Operation::of(Op::End), 0), leave_room(1);
+      case StepKind::Br: return leave_room(1), add(Operation::of(Op::Br, step.depth), 0);
       case StepKind::BrIf:
         return push_operands(step), add(Operation::of(Op::BrIf, step.depth), -1), hint(step);
       case StepKind::BrIfLabel: return push_label_test(step), add(Operation::of(Op::BrIf, step.depth), -1);
@@ -70,6 +70,11 @@ class Emitter {
 
   void add(const Operation& operation, int stack_change) {
     out_.push_back({operation, origin_, static_cast<std::int16_t>(stack_change)});
+  }
+
+  // For use_block_results.
+  void leave_room(int instructions) {
+    for (int i = 0; i < instructions; ++i) out_.push_back({Operation::of(Op::Nop)});
   }
 
   void hint(const Step& step) {
@@ -115,7 +120,7 @@ class Emitter {
         static_cast<int>(body_.result_count(value)) - inst.operand_count);
   }
 
-  void emit_items(Position from, Position to) {
+  [[gnu::flatten]] void emit_items(Position from, Position to) {
     for (Position position = from; position < to; ++position) {
       const auto [value, kind] = function_.form.items[position];
       switch (kind) {
@@ -157,6 +162,7 @@ class Emitter {
   // All sources are read, onto the stack, before any local is written. Constants depend on nothing, and go
   // last.
   void emit_copies(std::span<Copy> copies) {
+    if (copies.empty()) return;
     const auto is_constant = [&](const Copy& copy) { return body_.is_constant(copy.source); };
     const auto fresh = std::find_if(copies.begin(), copies.end(), [&](const Copy& copy) {
       return !is_constant(copy) && just_set(local_of(copy.source));
@@ -224,7 +230,7 @@ class Emitter {
   const ir::Body& body_;
   const Plan& plan_;
   Code& code_;
-  std::vector<Instruction>& out_;
+  List<Instruction>& out_;
   BlockId origin_ = 0;
   std::uint32_t label_ = 0;
 };

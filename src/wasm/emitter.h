@@ -24,7 +24,8 @@ struct Allocation {
 // Blocks and edges keep their numbers.
 void describe(const Allocation& function, Graph& graph);
 
-// Fills code.instructions and code.tables, and adds the label variable to code.locals.
+// Fills code.instructions and code.tables, and adds the label variable to code.locals. Leaves the nops that
+// use_block_results needs.
 void emit(const Allocation& function, const Plan& plan, Code& code);
 
 }  // namespace reloop::wasm

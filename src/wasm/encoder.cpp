@@ -63,10 +63,10 @@ void Encoder::expression(std::span<const ir::Operation> operations) {
   instruction(ir::Operation::of(ir::Op::End));
 }
 
-BranchHints Encoder::body(const Code& code, std::size_t params) {
-  std::vector<std::pair<std::uint32_t, ir::Type>> runs;
+[[gnu::flatten]] BranchHints Encoder::body(const Code& code, std::size_t params) {
+  List<std::pair<std::uint32_t, ir::Type>, 16> runs;
   for (const Local& local : std::span(code.locals).subspan(params)) {
-    if (runs.empty() || runs.back().second != local.type) runs.emplace_back(0, local.type);
+    if (runs.empty() || runs.back().second != local.type) runs.push_back({0, local.type});
     ++runs.back().first;
   }
   list(runs, [&](const auto& run) { u32(run.first), type(run.second); });

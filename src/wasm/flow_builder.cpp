@@ -12,7 +12,7 @@ void FlowBuilder::start(ir::Body& body) {
   open_ = body.add_block();
 }
 
-BlockId FlowBuilder::open_at_loose_edges() {
+[[gnu::noinline]] BlockId FlowBuilder::open_at_loose_edges() {
   Label here{open_ = body_->add_block()};
   merge(std::exchange(loose_, {}), here);
   return open_;
@@ -32,12 +32,11 @@ BlockId FlowBuilder::close(ir::Exit exit, std::span<const ir::Value> operands) {
   ir::Block& block = body_->blocks[open()];
   block.exit = exit;
   block.operands.assign(operands.begin(), operands.end());
-  if (exit == ir::Exit::If) block.edges.reserve(2);
   return std::exchange(open_, kNone);
 }
 
 void FlowBuilder::add_edge(BlockId from, Label& to, std::span<const ir::Value> args) {
-  std::vector<ir::Edge>& edges = body_->blocks[from].edges;
+  ir::EdgeList& edges = body_->blocks[from].edges;
   const std::uint32_t link = size_of(links_);
   links_.push_back({{from, size_of(edges)}, kNone});
   edges.push_back({.args = {args.begin(), args.end()}});

@@ -32,7 +32,7 @@ class FlowBuilder {
   // Stays the same while each block has the one before it as its only predecessor.
   [[nodiscard]] std::uint32_t stretch() const { return stretch_; }
 
-  ir::Value append(ir::Value inst) { return body_->blocks[open()].code.emplace_back(inst); }
+  ir::Value append(ir::Value inst) { return body_->blocks[open()].code.push_back(inst); }
 
   // Ends the open block. Its edges are still to be added.
   BlockId close(ir::Exit exit, std::span<const ir::Value> operands);
@@ -61,7 +61,7 @@ class FlowBuilder {
   void merge(Label edges, Label& into);
 
   ir::Body* body_ = nullptr;
-  std::vector<Link> links_;
+  List<Link> links_;
   BlockId open_ = kNone;
   Label loose_;
   std::uint32_t stretch_ = 0;

@@ -34,9 +34,8 @@ struct Generator::State {
     // Packing takes time and spoils some first zeros, so it is for the functions that need it.
     constexpr std::size_t kManyLocals = 500;
     for (const bool packs : {false, true}) {
-      copy_planner.packs = packs;
       webs.reset(live, body.value_count());
-      copy_planner.run(body, cfg, form, webs, copies);
+      copy_planner.run(body, cfg, form, webs, packs, copies);
       locals.run(body, form, live, webs, copies, code.locals);
       if (code.locals.size() <= kManyLocals) break;
     }

@@ -4,9 +4,10 @@
 #include <map>
 #include <tuple>
 
-#include "ir/mentions.h"
+#include "ir/survey.h"
 #include "ir/typing.h"
 #include "support/failure.h"
+#include "support/parallel.h"
 #include "support/wasm_limits.h"
 
 namespace reloop::wasm {
@@ -30,15 +31,17 @@ struct Usage {
 
   Usage(const ir::Module& module, unsigned jobs)
       : types(module.types.size()), references(module.functions.size()) {
-    const ir::Mentions mentions = ir::find_mentions(module, jobs);
+    std::vector<ir::Survey> surveys(module.functions.size());
+    parallel_for(surveys.size(), jobs,
+                 [&](std::size_t i) { surveys[i] = ir::Survey(module.functions[i].body); });
     for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
       const auto use_type = [&](std::uint32_t type) {
         if (types[type]++ == 0) check_signature_size(module, type, function);
       };
       use_type(module.functions[function].type);
       const ir::Body& body = module.functions[function].body;
-      for (const ir::Value value : mentions[function]) {
-        const ir::Inst& inst = body[value];
+      for (const ir::Mention mention : surveys[function].mentions) {
+        const ir::Inst& inst = body[mention.inst];
         if (inst.op == ir::Op::CallIndirect || inst.op == ir::Op::ReturnCallIndirect) use_type(inst.index());
         if (inst.op == ir::Op::RefFunc) references[inst.index()] = true;
         if (inst.op == ir::Op::MemoryInit || inst.op == ir::Op::DataDrop) data_segments = true;

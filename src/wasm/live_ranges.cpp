@@ -7,39 +7,39 @@ namespace reloop::wasm {
 void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form) {
   cfg_ = &cfg;
   form_ = &form;
-  blocks_.assign(body.blocks.size(), {});
+  blocks_.clear();
+  for (const BlockId block : cfg.order.nodes())
+    blocks_.push_back({form.blocks[block].begin, form.blocks[block].exit + 1});
   find_repeats();
   find_accesses(body);
   ranges_.clear();
-  first_range_.resize(body.value_count() + 1);
+  spans_.assign(body.value_count());
   is_last_use_.assign(form.items.size(), 0);
   fuel_ = 32 * (form.items.size() + all_uses_.size()) + 1'000'000;
 
-  for (std::uint32_t index = 0; index < body.value_count(); ++index) {
-    const ir::Value value{index};
-    first_range_[index] = size_of(ranges_);
-    const auto uses = uses_[index];
-    if (uses.empty()) continue;
+  for (const ir::Value value : values_) {
+    const std::uint32_t first = size_of(ranges_);
     const Place definition = definitions_[value];
-    if (uses.back().block == definition.block) {  // the uses are in order, so all are in this block
-      add_range(value, {definition.position, uses.back().position});
+    const Place last_use = uses_[index_of(value)].back();
+    if (last_use.block == definition.block) {  // the uses are in order, so all are in this block
+      add_range(first, {definition.position, last_use.position});
     } else if (follow(value)) {
-      std::sort(live_blocks_.begin(), live_blocks_.end(),
-                [&](BlockId a, BlockId b) { return form.blocks[a].begin < form.blocks[b].begin; });
-      for (const BlockId block : live_blocks_) {
-        add_range(value, {std::max(form.blocks[block].begin, definition.position), blocks_[block].live_to});
-      }
+      sort_live_blocks(value);
+      for (const Rank block : live_blocks_)
+        add_range(first, {std::max(blocks_[block].begin, definition.position), blocks_[block].live_to});
     } else {
-      const Position until = blocks_[uses.back().block].repeats_until;
-      ranges_.push_back({definition.position, until == kNone ? uses.back().position : until});
+      const Position until = blocks_[last_use.block].repeats_until;
+      ranges_.push_back({definition.position, until == kNone ? last_use.position : until});
     }
+    spans_[value] = {first, size_of(ranges_) - first};
   }
-  first_range_.back() = size_of(ranges_);
 }
 
-void LiveRanges::add_range(ir::Value value, Range range) {
-  if (range.to < form_->items.size() && form_->items[range.to].kind == Item::Get) is_last_use_[range.to] = 1;
-  if (ranges_.size() > first_range_[index_of(value)] && ranges_.back().to == range.from) {
+// The ranges of the value at hand start at `first`.
+void LiveRanges::add_range(std::uint32_t first, Range range) {
+  if (range.to < form_->items.size())
+    is_last_use_[range.to] |= static_cast<std::uint8_t>(form_->items[range.to].kind == Item::Get);
+  if (ranges_.size() > first && ranges_.back().to == range.from) {
     ranges_.back().to = range.to;
   } else {
     ranges_.push_back(range);
@@ -47,64 +47,81 @@ void LiveRanges::add_range(ir::Value value, Range range) {
 }
 
 void LiveRanges::find_repeats() {
-  const auto order = cfg_->order.nodes();
-  std::uint32_t earliest = kNone;  // where the retreating edges of the run at hand lead back to
+  Rank earliest = kNone;  // where the retreating edges of the run at hand lead back to
   Position until = kNone;
-  for (std::uint32_t position = size_of(order); position-- > 0;) {
-    const BlockId block = order[position];
-    if (position < earliest) until = form_->blocks[block].exit + 1;
-    for (const BlockId to : cfg_->graph.successors(block))
+  for (Rank block = size_of(blocks_); block-- > 0;) {
+    if (block < earliest) until = blocks_[block].end;
+    visit_in_pairs(cfg_->graph.successors(cfg_->order.nodes()[block]), [&](BlockId to, std::uint32_t) {
       earliest = std::min(earliest, cfg_->order.position(to));
-    if (position >= earliest) blocks_[block].repeats_until = until;
+    });
+    if (block >= earliest) blocks_[block].repeats_until = until;
   }
 }
 
-void LiveRanges::find_accesses(const ir::Body& body) {
+[[gnu::flatten]] void LiveRanges::find_accesses(const ir::Body& body) {
   definitions_.resize(body.value_count());
   all_uses_.clear();
-  for (const BlockId block : cfg_->order.nodes()) {
-    const BlockItems& span = form_->blocks[block];
-    for (const ir::Value param : body.blocks[block].params) definitions_[param] = {block, span.begin};
-    for (Position position = span.begin + 1; position < span.exit; ++position) {
+  all_definitions_.clear();
+  for (Rank rank = 0; rank < blocks_.size(); ++rank) {
+    const ir::Block& block = body.blocks[cfg_->order.nodes()[rank]];
+    const BlockState span = blocks_[rank];
+    for (const ir::Value param : block.params) definitions_[param] = {rank, span.begin};
+    for (Position position = span.begin + 1; position < span.end - 1; ++position) {
       const Item item = form_->items[position];
-      if (item.kind == Item::Get) all_uses_.push_back({item.value, {block, position}});
-      if (item.kind == Item::Set || item.kind == Item::Tee) definitions_[item.value] = {block, position};
+      all_uses_.push_back_if(item.kind == Item::Get, {item.value, {rank, position}});
+      all_definitions_.push_back_if(item.kind == Item::Set || item.kind == Item::Tee,
+                                    {item.value, {rank, position}});
     }
-    for (const ir::Edge& edge : body.blocks[block].edges) {
+    for (const ir::Edge& edge : block.edges) {
       for (std::size_t i = 0; i < edge.args.size(); ++i) {
-        if (form_->uses[body.blocks[edge.to].params[i]] == 0 || body.is_constant(edge.args[i])) continue;
-        all_uses_.push_back({edge.args[i], {block, span.exit + 1}});
+        if (form_->uses[body.blocks[edge.to].params[i]] != 0)
+          all_uses_.push_back_if(!body.is_constant(edge.args[i]), {edge.args[i], {rank, span.end}});
       }
     }
   }
+  for (const Access& definition : all_definitions_) definitions_[definition.value] = definition.place;
   uses_.fill(body.value_count(), [&](const auto& add) {
-    for (const auto& [value, place] : all_uses_) add(index_of(value), place);
+    for (const Access& use : all_uses_) add(index_of(use.value), use.place);
   });
+  values_.clear();
+  for (std::uint32_t index = 0; index < body.value_count(); ++index)
+    values_.push_back_if(!uses_[index].empty(), ir::Value{index});
 }
 
 // Finds the blocks in which a value is live, unless the fuel runs out. Each value brings a little of its own.
-bool LiveRanges::follow(ir::Value value) {
+[[gnu::flatten]] bool LiveRanges::follow(ir::Value value) {
   fuel_ += 32;
   live_blocks_.clear();
-  for (const Place use : uses_[index_of(value)]) reach(value, use);
+  const auto reach = [&](Place place) {
+    live_blocks_.push_back_if(std::exchange(blocks_[place.block].value, value) != value, place.block);
+    blocks_[place.block].live_to = place.position;  // a block's places come in order
+  };
+  for (const Place use : uses_[index_of(value)]) reach(use);
   for (std::size_t i = 0; i < live_blocks_.size(); ++i) {
     if (live_blocks_[i] == definitions_[value].block) continue;
-    const auto incoming = cfg_->incoming[live_blocks_[i]];
+    const auto incoming = cfg_->incoming[cfg_->order.nodes()[live_blocks_[i]]];
     if (incoming.size() > fuel_) return false;
     fuel_ -= incoming.size();
-    for (const ir::EdgeRef edge : incoming) reach(value, {edge.from, form_->blocks[edge.from].exit + 1});
+    visit_in_pairs(incoming, [&](ir::EdgeRef edge, std::uint32_t) {
+      const Rank from = cfg_->order.position(edge.from);
+      reach({from, blocks_[from].end});
+    });
   }
   return true;
 }
 
-void LiveRanges::reach(ir::Value value, Place place) {
-  BlockState& state = blocks_[place.block];
-  if (state.value != value) {
-    state.value = value;
-    state.live_to = 0;
-    live_blocks_.push_back(place.block);
-  }
-  state.live_to = std::max(state.live_to, place.position);
+// A value is mostly live in a good part of the blocks that it spans. Picking those out is quicker than
+// sorting.
+void LiveRanges::sort_live_blocks(ir::Value value) {
+  constexpr std::size_t kSparse = 16;
+  const Rank first = definitions_[value].block;
+  Rank last = first;
+  for (const Rank block : live_blocks_) last = std::max(last, block);
+  if (last - first > kSparse * live_blocks_.size())
+    return std::sort(live_blocks_.begin(), live_blocks_.end());
+  live_blocks_.clear();
+  for (Rank block = first; block <= last; ++block)
+    live_blocks_.push_back_if(blocks_[block].value == value, block);
 }
 
 }  // namespace reloop::wasm

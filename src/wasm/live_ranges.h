@@ -19,23 +19,42 @@ class LiveRanges {
  public:
   void compute(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form);
 
+  // Those that need a local, by number.
+  [[nodiscard]] std::span<const ir::Value> values() const { return values_; }
+
   // In order, and apart from each other. None, for a value that needs no local.
   [[nodiscard]] std::span<const Range> of(ir::Value value) const {
-    return {ranges_.data() + first_range_[index_of(value)],
-            ranges_.data() + first_range_[index_of(value) + 1]};
+    return {ranges_.data() + spans_[value].first, spans_[value].count};
   }
   [[nodiscard]] bool is_last_use(Position get) const { return is_last_use_[get] != 0; }
 
   // Whether a block at or after this one in the order may lead to it.
-  [[nodiscard]] bool may_repeat(BlockId block) const { return blocks_[block].repeats_until != kNone; }
+  [[nodiscard]] bool may_repeat(BlockId block) const {
+    return blocks_[cfg_->order.position(block)].repeats_until != kNone;
+  }
 
  private:
+  // A block's place in reverse postorder.
+  using Rank = std::uint32_t;
+
   struct Place {
-    BlockId block;
+    Rank block;
     Position position;
   };
 
+  struct Access {
+    ir::Value value;
+    Place place;
+  };
+
+  struct Span {
+    std::uint32_t first;
+    std::uint32_t count;
+  };
+
   struct BlockState {
+    Position begin = 0;
+    Position end = 0;
     Position repeats_until = kNone;     // the end of the run of overlapping retreating edges that it lies in
     ir::Value value = ir::Value::None;  // the last one that was live in it
     Position live_to = 0;
@@ -44,20 +63,22 @@ class LiveRanges {
   void find_repeats();
   void find_accesses(const ir::Body& body);
   bool follow(ir::Value value);
-  void reach(ir::Value value, Place place);
-  void add_range(ir::Value value, Range range);
+  void sort_live_blocks(ir::Value value);
+  void add_range(std::uint32_t first, Range range);
 
   const ir::Cfg* cfg_ = nullptr;
   const StackForm* form_ = nullptr;
-  std::vector<Range> ranges_;
-  std::vector<std::uint32_t> first_range_;
+  List<ir::Value> values_;
+  List<Range> ranges_;
+  ir::ValueMap<Span> spans_;  // in ranges_
   std::vector<std::uint8_t> is_last_use_;
 
-  std::vector<BlockState> blocks_;
+  List<BlockState> blocks_;  // by rank
   ir::ValueMap<Place> definitions_;
-  std::vector<std::pair<ir::Value, Place>> all_uses_;
+  List<Access> all_uses_;
+  List<Access> all_definitions_;
   Buckets<Place> uses_;
-  std::vector<BlockId> live_blocks_;
+  List<Rank> live_blocks_;
   std::size_t fuel_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <tuple>
 
 namespace reloop::wasm {
@@ -29,9 +30,8 @@ void LocalAllocator::run(const ir::Body& body, const StackForm& form, const Live
     locals.push_back({body[param].type, body[param].variable});
   }
   hulls_.clear();
-  for (std::uint32_t index = 0; index < body.value_count(); ++index) {
-    const ir::Value value{index};
-    if (live.of(value).empty() || webs.find(value) != value || local_[value] < kFreshLocal) continue;
+  for (const ir::Value value : live.values()) {
+    if (webs.find(value) != value || local_[value] < kFreshLocal) continue;
     const Range hull = webs.hull(value);
     hulls_.push_back({{local_[value] == kFreshLocal ? 0 : hull.from, hull.to}, value});
   }
@@ -80,38 +80,35 @@ void LocalAllocator::scan(const ir::Body& body, std::vector<Local>& locals) {
 
 void renumber_locals(Code& code, std::uint32_t param_count) {
   if (code.locals.size() == param_count) return;
-  std::vector<std::uint32_t> counts(code.locals.size());
-  for (const Instruction& instruction : code.instructions) {
-    if (accesses_local(instruction.op)) ++counts[instruction.index()];
-  }
-  std::vector<std::uint32_t> used;
-  for (std::uint32_t local = param_count; local < counts.size(); ++local) {
-    if (counts[local] != 0) used.push_back(local);
-  }
+  Worklist<std::uint32_t> counts(code.locals.size());
+  Worklist<Instruction*> accesses;
+  for (Instruction& instruction : code.instructions)
+    accesses.push_back_if(accesses_local(instruction.op), &instruction);
+  for (const Instruction* access : accesses) ++counts[access->index()];
+  Worklist<std::uint32_t> used;
+  for (std::uint32_t local = param_count; local < counts.size(); ++local)
+    used.push_back_if(counts[local] != 0, local);
   const auto sort_by = [](auto first, auto last, const auto& key) {
     std::sort(first, last, [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
   };
   const auto by_use = [&](std::uint32_t local) { return std::uint64_t{~counts[local]} << 32 | local; };
   const auto by_type = [&](std::uint32_t local) { return std::pair(code.locals[local].type, by_use(local)); };
   constexpr std::uint32_t kOneByteIndices = 128;
-  const auto wide =
+  auto* const wide =
       used.begin() + std::min(size_of(used), kOneByteIndices - std::min(param_count, kOneByteIndices));
   if (wide != used.end()) sort_by(used.begin(), used.end(), by_use);
   sort_by(used.begin(), wide, by_type);
   sort_by(wide, used.end(), by_type);
 
-  std::vector<Local> locals(code.locals.begin(), code.locals.begin() + param_count);
-  std::vector<std::uint32_t>& renumbered = counts;
+  const Worklist<Local> old(code.locals.begin(), code.locals.end());
+  Worklist<std::uint32_t>& renumbered = counts;
+  std::iota(renumbered.begin(), renumbered.begin() + param_count, 0);
+  code.locals.resize(param_count);
   for (const std::uint32_t local : used) {
-    renumbered[local] = size_of(locals);
-    locals.push_back(code.locals[local]);
+    renumbered[local] = size_of(code.locals);
+    code.locals.push_back(old[local]);
   }
-  code.locals = std::move(locals);
-  for (Instruction& instruction : code.instructions) {
-    if (accesses_local(instruction.op) && instruction.index() >= param_count) {
-      instruction.words[0] = renumbered[instruction.index()];
-    }
-  }
+  for (Instruction* access : accesses) access->words[0] = renumbered[access->index()];
 }
 
 }  // namespace reloop::wasm

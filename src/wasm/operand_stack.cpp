@@ -4,13 +4,13 @@
 
 namespace reloop::wasm {
 
-void OperandStack::grow() {
+[[gnu::noinline]] void OperandStack::grow() {
   types_.resize(2 * types_.size() + 64);
   values_.resize(types_.size());
 }
 
 // Puts operands of any type under those that the block has, until there are `count`.
-void OperandStack::fill_up(std::uint32_t count) {
+[[gnu::noinline]] void OperandStack::fill_up(std::uint32_t count) {
   const std::uint32_t present = height_ - floor.height;
   if (!floor.is_bottomless) {
     reject("needs " + std::to_string(count) + (count == 1 ? " operand" : " operands") +
@@ -21,7 +21,7 @@ void OperandStack::fill_up(std::uint32_t count) {
   std::rotate(first, first + present, first + count);
 }
 
-void OperandStack::mismatch(ir::Type expected, ir::Type found) const {
+[[gnu::noinline]] void OperandStack::mismatch(ir::Type expected, ir::Type found) const {
   reject("needs " + std::string(ir::name_of(expected)) + ", not " + std::string(ir::name_of(found)));
 }
 

@@ -1,12 +1,14 @@
 // Shortens emitted code, in which no value crosses a scope's edge yet. Each step is one linear sweep.
 #pragma once
 
+#include "support/table.h"
 #include "wasm/code.h"
 
 namespace reloop::wasm {
 
 // Moves a local.set that the ways into an `end` share to after it, and hands the value over as the scope's
-// result.
+// result. It needs room, in the form of nops: one before each br and else, for a local.get; two before each
+// end, for an else as well; and one after it, for the local.set.
 void use_block_results(Code& code, const ir::Signature& signature);
 
 // Leaves a value on the stack under the statements between its local.set and its one local.get.
@@ -32,7 +34,11 @@ constexpr bool never_falls_through(ir::Op op) {
 }
 
 constexpr bool is_control(ir::Op op) {
-  return (op <= ir::Op::Return && op != ir::Op::Nop) || never_falls_through(op);
+  using ir::Op;
+  constexpr auto bit = [](Op one) { return std::uint32_t{1} << std::min(index_of(one), 31U); };
+  constexpr std::uint32_t kControl =
+      (2 * bit(Op::Return) - 1 - bit(Op::Nop)) | bit(Op::ReturnCall) | bit(Op::ReturnCallIndirect);
+  return (kControl & bit(op)) != 0;
 }
 
 }  // namespace reloop::wasm

@@ -130,11 +130,11 @@ class ModuleReader {
         order.size(), options.jobs, [&] { return BodyReader(module_, context); },
         [&](BodyReader& reader, std::size_t job) {
           const std::uint32_t function = imported + order[job];
-          ir::Body& body = module_.functions[function].body;
           in_function(module_.function_label(function), [&] {
-            body = reader.read(bodies_[order[job]], module_.signature(function), local_names_[function],
-                               hints_[function]);
-            if (!options.keep_variables) ir::build_ssa(body, options.max_merges);
+            ir::Body& body = reader.read(bodies_[order[job]], module_.signature(function),
+                                         local_names_[function], hints_[function]);
+            module_.functions[function].body =
+                options.keep_variables ? std::exchange(body, {}) : ir::take_as_ssa(body, options.max_merges);
           });
         });
   }

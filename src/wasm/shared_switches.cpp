@@ -89,7 +89,7 @@ std::uint32_t share_equal_switches(ir::Body& body) {
   const std::vector<bool> is_header = find_irreducible_headers(body);
   std::uint32_t count = 0;
   for (const auto& [key, switches] : groups) {
-    const std::vector<ir::Edge>& edges = body.blocks[switches[0]].edges;
+    const ir::EdgeList& edges = body.blocks[switches[0]].edges;
     const bool enters_loop =
         std::any_of(edges.begin(), edges.end(), [&](const ir::Edge& edge) { return is_header[edge.to]; });
     if (enters_loop && share(body, switches)) ++count;

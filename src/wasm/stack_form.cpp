@@ -13,7 +13,7 @@ constexpr std::uint16_t kUnplaced = 256;
 ir::Effects effects_of(ir::Op op) {
   const ir::Effects effects = ir::info(op).effects;
   const bool is_load = effects == (ir::kReadsMemory | ir::kTraps);
-  return (effects & ir::kTraps) != 0 && !is_load ? effects | kOtherTrap : effects;
+  return effects | (effects & ir::kTraps) * static_cast<unsigned>(!is_load) * kOtherTrap;
 }
 
 // The effects that an expression with `effects` must not pass.
@@ -47,7 +47,8 @@ void Stackifier::count_uses(const ir::Cfg& cfg) {
   params_.assign(body_->value_count());
   for (const ir::Block& block : body_->blocks) {
     for (const ir::Value value : block.code) {
-      for (const ir::Value operand : body_->operands(value)) ++uses[operand];
+      visit_in_pairs(body_->operands(value),
+                     [&](ir::Value operand, std::uint32_t times) { uses[operand] += times; });
     }
     for (const ir::Value operand : block.operands) ++uses[operand];
   }
@@ -60,8 +61,7 @@ void Stackifier::count_uses(const ir::Cfg& cfg) {
     }
   }
   while (!pending_.empty()) {
-    const auto [block, index] = params_[pending_.back()];
-    pending_.pop_back();
+    const auto [block, index] = params_[pending_.pop_back()];
     for (const ir::EdgeRef edge : cfg.incoming[block]) {
       const ir::Value arg = body_->blocks[edge.from].edges[edge.index].args[index];
       if (uses[arg]++ == 0 && params_[arg].block != kNone) pending_.push_back(arg);
@@ -69,7 +69,7 @@ void Stackifier::count_uses(const ir::Cfg& cfg) {
   }
 }
 
-void Stackifier::survey(BlockId block) {
+[[gnu::flatten]] void Stackifier::survey(BlockId block) {
   block_ = block;
   const ir::Block& at = body_->blocks[block];
   unplaced_.resize(at.code.size());
@@ -80,10 +80,12 @@ void Stackifier::survey(BlockId block) {
     ir::Effects effects = effects_of(op);
     unplaced_[index] = effects | kUnplaced;
     const auto operands = body_->operands(value);
-    for (const ir::Value operand : operands) {
+    visit_in_pairs(operands, [&](ir::Value operand, std::uint32_t times) {
       ValueState& state = values_[operand];
-      if (state.block == block && state.waiting++ == 0) effects |= state.effects;
-    }
+      const std::uint32_t added = times * static_cast<std::uint32_t>(state.block == block);
+      effects |= state.effects * added * static_cast<std::uint32_t>(state.waiting == 0);
+      state.waiting += added;
+    });
     if (ir::info(op).commutes) {
       const ValueState& left = values_[operands[0]];
       const ValueState& right = values_[operands[1]];
@@ -114,18 +116,18 @@ void Stackifier::find_deadlines(const ir::Block& block) {
   if (!any) return;
   for (const ir::Value value : block.code) {
     ValueState& state = values_[value];
-    for (const ir::Value operand : body_->operands(value)) {
+    visit_in_pairs(body_->operands(value), [&](ir::Value operand, std::uint32_t) {
       const ValueState& inner = values_[operand];
-      if (inner.block == block_ && inner.deadline > state.index)
-        state.deadline = std::min(state.deadline, inner.deadline);
-    }
+      if (inner.deadline < state.deadline && inner.block == block_ && inner.deadline > state.index)
+        state.deadline = inner.deadline;
+    });
     if ((*body_)[value].variable != kNone) next_write_[(*body_)[value].variable] = kNone;
   }
 }
 
-void Stackifier::order_block(BlockId block) {
+[[gnu::flatten]] void Stackifier::order_block(BlockId block) {
   const ir::Block& at = body_->blocks[block];
-  std::vector<Item>& items = form_->items;
+  List<Item>& items = form_->items;
   const Position begin = size_of(items);
   items.push_back({ir::Value::None, Item::Exit});
   place_operands(at.operands);
@@ -150,8 +152,7 @@ void Stackifier::order_block(BlockId block) {
 void Stackifier::place_operands(std::span<const ir::Value> operands) {
   for (const ir::Value operand : operands) pending_.push_back(operand);
   while (!pending_.empty()) {
-    const ir::Value value = pending_.back();
-    pending_.pop_back();
+    const ir::Value value = pending_.pop_back();
     ValueState& state = values_[value];
     if (state.block == block_ && --state.waiting == 0 && can_move_here(state)) {
       if (form_->uses[value] > 1) form_->items.push_back({value, Item::Tee});
@@ -165,7 +166,8 @@ void Stackifier::place_operands(std::span<const ir::Value> operands) {
 void Stackifier::place_instruction(ir::Value value) {
   unplaced_[values_[value].index] = 0;
   form_->items.push_back({value, Item::Compute});
-  for (const ir::Value operand : body_->operands(value)) pending_.push_back(operand);
+  visit_in_pairs(body_->operands(value),
+                 [&](ir::Value operand, std::uint32_t times) { pending_.push_back_if(times != 0, operand); });
 }
 
 bool Stackifier::can_move_here(const ValueState& state) {

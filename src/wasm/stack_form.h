@@ -34,7 +34,7 @@ struct BlockItems {
 };
 
 struct StackForm {
-  std::vector<Item> items;
+  List<Item> items;
   std::vector<BlockItems> blocks;
   ir::ValueMap<std::uint32_t> uses;  // without the arguments of parameters that nothing uses
 };
@@ -70,12 +70,12 @@ class Stackifier {
   StackForm* form_ = nullptr;
   ir::ValueMap<ValueState> values_;
   ir::ValueMap<ParamPlace> params_;
-  std::vector<ir::Value> pending_;
+  List<ir::Value> pending_;
   std::vector<std::uint32_t> next_write_;  // by variable; kNone between blocks
 
   // A block is ordered from its end backwards.
   BlockId block_ = 0;
-  std::vector<std::uint16_t> unplaced_;  // for each instruction: 0 once placed, else its effects and a flag
+  List<std::uint16_t> unplaced_;  // for each instruction: 0 once placed, else its effects and a flag
   std::array<std::uint32_t, 9>
       ends_{};  // for each of those bits: no unplaced instruction from here on has it
 };

@@ -35,7 +35,7 @@ std::uint64_t distance(std::int64_t low, std::int64_t high) {
 }
 
 // For each edge, the last one that has the same target and arguments.
-std::vector<std::uint32_t> find_equal_edges(const std::vector<Edge>& edges) {
+std::vector<std::uint32_t> find_equal_edges(std::span<const Edge> edges) {
   std::vector<std::uint32_t> sorted(edges.size());
   std::iota(sorted.begin(), sorted.end(), 0);
   std::sort(sorted.begin(), sorted.end(), [&](std::uint32_t a, std::uint32_t b) {
@@ -290,7 +290,7 @@ class SwitchLowering {
   BlockId block_;
   Value value_;
   ir::Type type_;
-  std::vector<Edge> edges_;
+  ir::EdgeList edges_;
   Edge default_;
   std::vector<std::uint32_t> table_edge_;  // an edge's place in the table at hand
   bool is_weighted_ = false;

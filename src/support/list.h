@@ -1,0 +1,214 @@
+// A vector whose first `kInline` items need no allocation, for the many short lists of a function.
+//
+// Unlike those of a std::vector, these items move when the list does. A list that was moved from is empty.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <iterator>
+#include <memory>
+#include <new>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace reloop {
+
+template <class T, std::uint32_t kInline = 0>
+class List {
+ public:
+  List() noexcept : items_(inline_items()) {}
+  explicit List(std::size_t size, const T& fill = T{}) : List() { resize(size, fill); }
+  List(std::initializer_list<T> items) : List(items.begin(), items.end()) {}
+  template <class Iterator, class = decltype(*std::declval<Iterator>())>
+  List(Iterator first, Iterator last) : List() {
+    append(first, last);
+  }
+  List(const List& other) : List(other.begin(), other.end()) {}
+  List(List&& other) noexcept : List() { take(other); }
+  ~List() { release(); }
+
+  List& operator=(const List& other) {
+    if (this != &other) assign(other.begin(), other.end());
+    return *this;
+  }
+  List& operator=(List&& other) noexcept {
+    if (this != &other) release(), take(other);
+    return *this;
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  T* data() { return items_; }
+  T* begin() { return items_; }
+  T* end() { return items_ + size_; }
+  auto rbegin() { return std::reverse_iterator(end()); }
+  auto rend() { return std::reverse_iterator(begin()); }
+  T& operator[](std::size_t index) { return items_[checked(index)]; }
+  T& front() { return (*this)[0]; }
+  T& back() { return (*this)[size_ - 1]; }
+
+  [[nodiscard]] const T* data() const { return items_; }
+  [[nodiscard]] const T* begin() const { return items_; }
+  [[nodiscard]] const T* end() const { return items_ + size_; }
+  const T& operator[](std::size_t index) const { return items_[checked(index)]; }
+  [[nodiscard]] const T& front() const { return (*this)[0]; }
+  [[nodiscard]] const T& back() const { return (*this)[size_ - 1]; }
+
+  void reserve(std::size_t capacity) {
+    if (capacity > capacity_) grow(capacity);
+  }
+
+  void move_inline_if_short() {
+    if (items_ != inline_items() && size_ <= kInline) *this = List(*this);
+  }
+
+  T& push_back(T item) {
+    if (size_ == capacity_) grow(size() + 1);
+    return *new (items_ + size_++) T(std::move(item));
+  }
+
+  // Takes the same path either way, which spares the processor a branch that it cannot predict.
+  void push_back_if(bool is_wanted, T item) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    push_back(item);
+    size_ -= static_cast<std::uint32_t>(!is_wanted);
+  }
+
+  T pop_back() {
+    T last = std::move(back());
+    truncate(size_ - 1);
+    return last;
+  }
+
+  // The items must not be this list's.
+  template <class Iterator>
+  void append(Iterator first, Iterator last) {
+    reserve(size() + static_cast<std::size_t>(last - first));
+    for (; first != last; ++first, ++size_) new (end()) T(*first);
+  }
+
+  template <class Iterator, class = decltype(*std::declval<Iterator>())>
+  void assign(Iterator first, Iterator last) {
+    clear();
+    append(first, last);
+  }
+
+  void assign(std::size_t size, T fill) {
+    clear();
+    resize(size, std::move(fill));
+  }
+
+  void resize(std::size_t size, T fill = T{}) {
+    if (size <= size_) return truncate(size);
+    reserve(size);
+    std::uninitialized_fill(end(), items_ + size, fill);
+    size_ = static_cast<std::uint32_t>(size);
+  }
+
+  // Keeps the first `size` items.
+  void truncate(std::size_t size) {
+    std::destroy(items_ + size, end());
+    size_ = static_cast<std::uint32_t>(size);
+  }
+
+  void clear() { truncate(0); }
+
+  void insert(T* before, T item) {
+    const std::ptrdiff_t index = before - items_;
+    push_back(std::move(item));
+    std::rotate(items_ + index, end() - 1, end());
+  }
+
+  void erase(T* first, T* last) {
+    truncate(static_cast<std::size_t>(std::move(last, end(), first) - items_));
+  }
+
+  // Returns whether any went.
+  template <class Test>
+  bool erase_if(const Test& is_doomed) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    T* kept = items_;
+    for (const T item : *this) {
+      *kept = item;
+      kept += static_cast<int>(!is_doomed(item));
+    }
+    const auto size = static_cast<std::uint32_t>(kept - items_);
+    return std::exchange(size_, size) != size;
+  }
+
+  bool operator==(const List& other) const {
+    return std::equal(begin(), end(), other.begin(), other.end(), std::equal_to<>());
+  }
+  bool operator<(const List& other) const {
+    return std::lexicographical_compare(begin(), end(), other.begin(), other.end());
+  }
+
+ private:
+  T* inline_items() { return reinterpret_cast<T*>(&inline_); }
+
+  // A build that checks the standard containers' indices checks these too.
+  [[nodiscard]] std::size_t checked(std::size_t index) const {
+#ifdef _GLIBCXX_ASSERTIONS
+    if (index >= size_) __builtin_trap();
+#endif
+    return index;
+  }
+
+  [[gnu::noinline]] void grow(std::size_t least) {
+    const std::uint64_t capacity = std::max<std::uint64_t>(least, std::uint64_t{capacity_} * 2 + 2);
+    if (capacity > UINT32_MAX) throw std::bad_alloc();
+    T* const items = std::allocator<T>().allocate(static_cast<std::size_t>(capacity));
+    std::uninitialized_move(begin(), end(), items);
+    release();
+    items_ = items;
+    capacity_ = static_cast<std::uint32_t>(capacity);
+  }
+
+  void release() {
+    std::destroy(begin(), end());
+    if (items_ != inline_items()) std::allocator<T>().deallocate(items_, capacity_);
+  }
+
+  // This list must own nothing. The other is left empty.
+  void take(List& other) {
+    items_ = std::exchange(other.items_, other.inline_items());
+    size_ = std::exchange(other.size_, 0);
+    capacity_ = std::exchange(other.capacity_, kInline);
+    if (items_ != other.items_) return;
+    items_ = inline_items();
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      inline_ = other.inline_;
+    } else if constexpr (kInline != 0) {
+      std::uninitialized_move_n(other.items_, size_, items_);
+      std::destroy_n(other.items_, size_);
+    }
+  }
+
+  T* items_;
+  std::uint32_t size_ = 0;
+  std::uint32_t capacity_ = kInline;
+  alignas(T) std::array<std::byte, sizeof(T) * kInline> inline_;
+};
+
+// For a pass's stacks and queues, which in most functions stay this short.
+template <class T>
+using Worklist = List<T, 64>;
+
+// Calls `visit(item, 1)` for each item, and after a sole one also `visit(item, 0)`. Most instructions have
+// one operand or two, and most blocks one edge or two. Here both take the same path, which spares the
+// processor a branch that it cannot predict.
+template <class T, class Visit>
+[[gnu::always_inline]] inline void visit_in_pairs(std::span<T> items, const Visit& visit) {
+  if (items.empty()) return;
+  visit(items.front(), 1);
+  for (std::size_t i = 2; i < items.size(); ++i) visit(items[i - 1], 1);
+  visit(items.back(), static_cast<std::uint32_t>(items.size() > 1));
+}
+
+}  // namespace reloop
