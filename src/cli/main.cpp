@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/files.h"
+#include "cli/heap.h"
 #include "cli/serve.h"
 #include "cli/terminal.h"
 
@@ -85,4 +86,7 @@ int run_program(int count, const char* const* words) {
 }  // namespace
 }  // namespace reloop::cli
 
-int main(int count, char** words) { return reloop::cli::run_program(count, words); }
+int main(int count, char** words) {
+  reloop::cli::prepare_heap();
+  return reloop::cli::run_program(count, words);
+}

@@ -1,0 +1,27 @@
+#include "cli/heap.h"
+
+#include <cstdint>
+#include <cstdlib>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#include <sys/mman.h>
+#endif
+
+namespace reloop::cli {
+
+void prepare_heap() {
+#ifdef __GLIBC__
+  constexpr std::size_t kHugePage = 2 << 20;
+  constexpr std::size_t kStart = 15 * kHugePage;
+  mallopt(M_MMAP_THRESHOLD, kStart + kHugePage);
+  mallopt(M_TRIM_THRESHOLD, 4 * kStart);
+  char* const block = static_cast<char*>(std::malloc(kStart));
+  if (block == nullptr) return;
+  const std::size_t skipped = kHugePage - reinterpret_cast<std::uintptr_t>(block) % kHugePage;
+  madvise(block + skipped, kStart - kHugePage, MADV_HUGEPAGE);
+  std::free(block);
+#endif
+}
+
+}  // namespace reloop::cli
