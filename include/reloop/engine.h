@@ -108,9 +108,9 @@ enum class StepKind : std::uint8_t {
   Return,        ///< The return of block `id`. With `implicit`, running on to the end does the same.
   Unreachable,   ///< The trap of block `id`; or, with kNone, the last step of a plan whose end nothing
                  ///< reaches.
-  SetLabel,      ///< Sets the label variable to `id`.
-  IfLabel,       ///< If, on the condition "label >= id".
-  BrIfLabel,     ///< BrIf, on the condition "label >= id".
+  SetLabel,      ///< Sets the label variable to `id`. It may come between a block's code and its test.
+  IfLabel,       ///< If, on the condition "label >= id" (with `negate`: "label < id").
+  BrIfLabel,     ///< BrIf, on that same condition.
   BrTableLabel,  ///< Branches to Plan::depths[label - id], or past their end to the last.
   /// Sets the label to the value of block `id`, or to `depth` if that is less (unsigned). Only for a block
   /// with a Graph::Table.

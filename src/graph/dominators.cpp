@@ -1,5 +1,7 @@
-// One pass in reverse postorder is exact on a reducible graph, and notices when the graph is not. Only then
-// does Semi-NCA run (Georgiadis, "Linear-time algorithms for dominators and related problems", 2005).
+// One pass in reverse postorder is exact on a reducible graph. On another, the retreating edges may show that
+// a dominator lies higher, and a second pass nearly always mends that (Cooper, Harvey and Kennedy, "A simple,
+// fast dominance algorithm", 2001). Where it would take many, Semi-NCA runs (Georgiadis, "Linear-time
+// algorithms for dominators and related problems", 2005).
 #include "graph/dominators.h"
 
 #include <algorithm>
@@ -80,22 +82,37 @@ class SemiNca {
 void Dominators::compute(const Digraph& graph, const Order& order) {
   tree_.reserve(graph.size());
   has_cycles_ = false;
-  reducible_ = try_one_pass(graph, order);
-  if (!reducible_) SemiNca(graph, order).fill(tree_);
+  reducible_ = true;
+  raised_.clear();
+  constexpr int kPasses = 3;
+  for (int pass = 0; pass < kPasses; ++pass) {
+    const std::size_t known = raised_.size();
+    if (!run_pass(graph, order)) break;
+    if (raised_.size() == known) return;
+  }
+  SemiNca(graph, order).fill(tree_);
 }
 
-[[gnu::flatten]] bool Dominators::try_one_pass(const Digraph& graph, const Order& order) {
+// Gives up, and returns false, where so many dominators rise that another pass is unlikely to be the last.
+[[gnu::flatten]] bool Dominators::run_pass(const Digraph& graph, const Order& order) {
+  constexpr std::size_t kMostRaised = 256;
   candidate_.assign(graph.size(), kNone);
+  for (const auto& [node, above] : raised_) candidate_[node] = above;
   tree_.add_root(order.entry());
   for (const Node node : order.nodes()) {
     if (candidate_[node] != kNone) tree_.add_leaf(node, candidate_[node]);
     for (const Node next : graph.successors(node)) {
-      if (order.retreats(node, next)) {
-        has_cycles_ = true;
-        if (!tree_.contains(next, node)) return false;
-      } else {
+      if (!order.retreats(node, next)) {
         candidate_[next] = candidate_[next] == kNone ? node : tree_.common_ancestor(candidate_[next], node);
+        continue;
       }
+      has_cycles_ = true;
+      if (tree_.contains(next, node)) continue;
+      reducible_ = false;
+      const Node above = tree_.common_ancestor(candidate_[next], node);
+      if (above == candidate_[next]) continue;
+      raised_.emplace_back(next, candidate_[next] = above);
+      if (raised_.size() > kMostRaised) return false;
     }
   }
   return true;

@@ -1,6 +1,8 @@
 // The dominator tree of the reached nodes. O(E log N) at worst.
 #pragma once
 
+#include <utility>
+
 #include "graph/ancestry.h"
 #include "graph/order.h"
 
@@ -21,10 +23,11 @@ class Dominators {
   [[nodiscard]] bool reducible() const { return reducible_; }
 
  private:
-  bool try_one_pass(const Digraph& graph, const Order& order);
+  bool run_pass(const Digraph& graph, const Order& order);
 
   Ancestry tree_;
   std::vector<Node> candidate_;
+  std::vector<std::pair<Node, Node>> raised_;  // a node, and where its dominator lies at the lowest
   bool has_cycles_ = false;
   bool reducible_ = true;
 };

@@ -13,8 +13,9 @@ struct SiblingCycles {
   Buckets<std::uint32_t> below;
   std::vector<std::uint32_t> cycle_of;
 
-  void compute(const Digraph& graph, const Order& order, const Dominators& dominators) {
-    members = find_sibling_cycles(graph, order, dominators);
+  void compute(const Digraph& graph, const Order& order, const Dominators& dominators,
+               const Predecessors& predecessors) {
+    members = find_sibling_cycles(graph, order, dominators, predecessors);
     below.fill(graph.size(), [&](const auto& add) {
       for (std::uint32_t i = 0; i < members.size(); ++i)
         add(dominators.immediate(members.successors(i)[0]), i);
@@ -51,7 +52,7 @@ struct SiblingCycles {
     find_predecessors(graph, order, predecessors_);
     const bool reducible = dominators.reducible();
     std::optional<SiblingCycles> cycles;
-    if (!reducible) cycles.emplace().compute(graph, order, dominators);
+    if (!reducible) cycles.emplace().compute(graph, order, dominators, predecessors_);
     for (std::uint32_t position = order.size(); position-- > 0;) {
       const Node node = order.nodes()[position];
       for (const std::uint32_t cycle : reducible ? std::span<std::uint32_t>() : cycles->below[node]) {

@@ -11,25 +11,35 @@ namespace reloop::graph {
   if (stack_.size() < count) stack_.resize(count);
 
   std::uint32_t first = count;
-  std::uint32_t height = 0;
+  const Node* const targets = graph.targets.data();
+  Frame* const bottom = stack_.data();
+  Frame* above = bottom;
   Frame top{entry, graph.first_edge[entry + 1]};
   rank_[entry] = 0;
   while (true) {
     // The successor that is searched last finishes last, and so comes first.
     if (top.edge > graph.first_edge[top.node]) {
-      const Node next = graph.targets[--top.edge];
+      const Node next = targets[--top.edge];
       if (rank_[next] != kNone) continue;
       rank_[next] = 0;
-      stack_[height++] = top;
+      *above++ = top;
       top = {next, graph.first_edge[next + 1]};
     } else {
       nodes_[--first] = top.node;
       rank_[top.node] = first;
-      if (height == 0) break;
-      top = stack_[--height];
+      if (above == bottom) break;
+      top = *--above;
     }
   }
   first_ = first;
+}
+
+void Order::rearrange(std::span<const Node> nodes) {
+  std::uint32_t rank = first_;
+  for (const Node node : nodes) {
+    nodes_[rank] = node;
+    rank_[node] = rank++;
+  }
 }
 
 void find_predecessors(const Digraph& graph, const Order& order, Predecessors& predecessors) {

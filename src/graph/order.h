@@ -11,6 +11,9 @@ class Order {
   // Where the graph leaves a choice, a node's first successor comes first.
   void compute(const Digraph& graph, Node entry);
 
+  // Takes another order of the same nodes, with the same retreating edges.
+  void rearrange(std::span<const Node> nodes);
+
   [[nodiscard]] std::span<const Node> nodes() const { return {nodes_.data() + first_, size()}; }
   [[nodiscard]] std::uint32_t size() const { return size_of(nodes_) - first_; }
   [[nodiscard]] Node entry() const { return nodes_[first_]; }
@@ -18,6 +21,14 @@ class Order {
 
   // The place of a reached node in `nodes()`.
   [[nodiscard]] std::uint32_t position(Node node) const { return rank_[node] - first_; }
+
+  // The same, as a value that a hot loop can keep in registers.
+  struct Positions {
+    const std::uint32_t* ranks;
+    std::uint32_t first;
+    std::uint32_t operator[](Node node) const { return ranks[node] - first; }
+  };
+  [[nodiscard]] Positions positions() const { return {rank_.data(), first_}; }
 
   // Whether an edge between reached nodes goes against the order. Every cycle has such an edge.
   [[nodiscard]] bool retreats(Node from, Node to) const { return rank_[to] <= rank_[from]; }

@@ -15,6 +15,7 @@ inline Node lift_edge(const Dominators& dominators, Node from, Node to) {
 
 // Lifts every edge, and returns the strongly connected sets of two or more siblings. The "successors" of a
 // set are its nodes, in reverse postorder.
-Digraph find_sibling_cycles(const Digraph& graph, const Order& order, const Dominators& dominators);
+Digraph find_sibling_cycles(const Digraph& graph, const Order& order, const Dominators& dominators,
+                            const Predecessors& predecessors);
 
 }  // namespace reloop::graph

@@ -10,6 +10,11 @@
 namespace reloop::structure {
 namespace {
 
+struct Placement {
+  Node parent = kNone;
+  bool after_loop = false;
+};
+
 // A region that waits to become a chain of shapes.
 struct Chain {
   std::uint32_t region;
@@ -21,18 +26,16 @@ struct Chain {
 
 class Relooper {
  public:
-  Relooper(const graph::Digraph& graph, const graph::Order& order, const Recorder& recorder, Layout& layout)
+  Relooper(const graph::Digraph& graph, const graph::Order& order, const Recorder& recorder)
       : regions_{graph, std::vector(graph.size(), kNone), std::vector<bool>(graph.size())},
         ownership_(regions_, recorder),
         order_(order),
         recorder_(recorder),
-        layout_(layout) {
+        places_(graph.size()) {
     graph::find_predecessors(graph, order, predecessors_);
   }
 
   void run() {
-    layout_.order.clear();
-    layout_.places.resize(regions_.graph.size());
     for (const Node node : order_.nodes()) regions_.region_of[node] = 0;
     chains_.push_back({0, {order_.entry()}, {}, 0});
     while (!chains_.empty()) {
@@ -49,6 +52,19 @@ class Relooper {
     }
   }
 
+  // `order` becomes that of the Simple shapes.
+  void fill(const FlowGraph& flow, graph::Order& order, Layout& layout) const {
+    order.rearrange(simples_);
+    layout.number(flow, order);
+    for (Position at = 1; at <= layout.last(); ++at) {
+      Vertex& vertex = layout[at];
+      const Placement& place = places_[vertex.node];
+      vertex.parent = place.parent == kNone ? kOutside : order.position(place.parent) + 1;
+      vertex.after_loop = place.after_loop;
+      vertex.heads_loop = regions_.is_continued[vertex.node];
+    }
+  }
+
  private:
   [[nodiscard]] bool is_returned_to(Node entry) const {
     const auto sources = predecessors_[entry];
@@ -58,8 +74,8 @@ class Relooper {
 
   void make_simple(const Chain& chain) {
     const Node entry = chain.entries.front();
-    layout_.order.push_back(entry);
-    layout_.places[entry] = {chain.place.parent, chain.place.after_loop, regions_.is_continued[entry]};
+    simples_.push_back(entry);
+    places_[entry] = chain.place;
     regions_.region_of[entry] = kNone;
     const std::vector<Node> next = entries_from({&entry, 1}, chain.region, {});
     recorder_.shape(ShapeKind::Simple, chain.depth, entry);
@@ -132,7 +148,8 @@ class Relooper {
   Ownership ownership_;
   const graph::Order& order_;
   const Recorder& recorder_;
-  Layout& layout_;
+  std::vector<Placement> places_;
+  std::vector<Node> simples_;
   graph::Predecessors predecessors_;
   std::vector<Chain> chains_;
   std::uint32_t last_region_ = 0;
@@ -140,9 +157,10 @@ class Relooper {
 
 }  // namespace
 
-void lay_out_by_floods(const graph::Digraph& graph, const graph::Order& order, const Recorder& recorder,
-                       Layout& layout) {
-  Relooper(graph, order, recorder, layout).run();
+void lay_out_by_floods(const FlowGraph& flow, graph::Order& order, const Recorder& recorder, Layout& layout) {
+  Relooper relooper(flow.graph, order, recorder);
+  relooper.run();
+  relooper.fill(flow, order, layout);
 }
 
 }  // namespace reloop::structure

@@ -6,7 +6,6 @@
 namespace reloop::structure {
 
 // The classic algorithm, on a reducible graph.
-void lay_out_by_floods(const graph::Digraph& graph, const graph::Order& order, const Recorder& recorder,
-                       Layout& layout);
+void lay_out_by_floods(const FlowGraph& flow, graph::Order& order, const Recorder& recorder, Layout& layout);
 
 }  // namespace reloop::structure

@@ -1,73 +1,66 @@
 #include "structure/dead_ends.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace reloop::structure {
 namespace {
 
 constexpr std::int64_t kBranchBytes = 2;
 
-struct Arrivals {
-  std::int64_t jumps = 0;        // edges that would end in a br, unless they fall through
-  std::int64_t conditional = 0;  // edges that would be a br_if; a copy needs an if and an end, one byte more
-  bool keeps_original = false;   // a br_table cannot hold a copy
-
-  // The bytes that copying adds. One of the jumps falls through anyway, so a copy saves nothing there.
-  [[nodiscard]] std::int64_t growth(std::int64_t cost) const {
-    const std::int64_t copies = jumps + conditional - (keeps_original ? 0 : 1);
-    return copies * cost + conditional - kBranchBytes * std::max<std::int64_t>(jumps - 1, 0);
-  }
-};
-
-// Copies one dead end for the edges into it, if that is within the budget.
-void split_dead_end(FlowGraph& flow, const graph::Order& order, std::span<const std::uint64_t> edges,
-                    double budget, std::uint32_t max_copied_blocks) {
-  const std::vector<std::uint32_t>& starts = flow.graph.first_edge;
-  Arrivals arrivals;
-  std::vector<std::uint32_t> copyable;
-  for (const std::uint64_t key : edges) {
-    const auto edge = static_cast<std::uint32_t>(key);
-    const auto source =
-        static_cast<Node>(std::upper_bound(starts.begin(), starts.end(), edge) - starts.begin() - 1);
-    if (!order.reaches(source)) continue;
-    const Terminator terminator = flow.nodes[source].terminator;
-    if (terminator == Terminator::Switch) {
-      arrivals.keeps_original = true;
-      continue;
-    }
-    ++(terminator == Terminator::Goto || flow.edges[edge].code != kNone ? arrivals.jumps
-                                                                        : arrivals.conditional);
-    copyable.push_back(edge);
-  }
-  const auto dead_end = static_cast<Node>(edges[0] >> 32);
-  if (static_cast<double>(arrivals.growth(flow.nodes[dead_end].cost)) > budget) return;
-  for (std::size_t i = arrivals.keeps_original ? 0 : 1;
-       i < copyable.size() && flow.copied_blocks < max_copied_blocks; ++i) {
-    const Node copy = flow.add_copy(dead_end);
-    flow.graph.targets[copyable[i]] = copy;
-  }
-}
-
 }  // namespace
 
-bool split_dead_ends(FlowGraph& flow, const graph::Order& order, const EngineOptions& options) {
+// The bytes that copying adds. One of the jumps falls through anyway, so a copy saves nothing there.
+std::int64_t DeadEnds::Arrivals::growth(std::int64_t cost) const {
+  const std::int64_t copies = std::int64_t{jumps} + conditional - (has_table ? 0 : 1);
+  return copies * cost + conditional - kBranchBytes * (std::max(jumps, 1U) - 1);
+}
+
+// The edges to dead ends that cost no more than `most_cost`.
+std::span<const std::uint32_t> DeadEnds::find_edges(const FlowGraph& flow, std::uint32_t most_cost) {
+  std::uint8_t* const is_cheap = is_cheap_.take(flow.nodes.size());
+  std::uint32_t cheap = 0;
+  for (std::uint8_t* flag = is_cheap; const FlowNode& node : flow.nodes)
+    cheap += * flag++ =
+        static_cast<std::uint8_t>((node.terminator >= Terminator::Return) & (node.cost <= most_cost));
+  if (cheap == 0) return {};
+
+  const std::span<const Node> targets = flow.graph.targets;
+  std::uint32_t* const edges = edges_.take(targets.size());
+  std::size_t count = 0;
+  for (std::uint32_t edge = 0; edge < targets.size(); ++edge) {
+    edges[count] = edge;
+    count += is_cheap[targets[edge]];
+  }
+  return {edges, count};
+}
+
+bool DeadEnds::split(FlowGraph& flow, const graph::Order& order, const EngineOptions& options) {
   const double budget = options.dead_end_budget > 0
                             ? options.dead_end_budget * static_cast<double>(flow.cost_of(order.nodes()))
                             : 0;
-  const auto most_cost = static_cast<std::uint32_t>(std::min(budget + kBranchBytes, 1e9));
-  std::vector<std::uint64_t> edges;  // to cheap dead ends, each with its target in the upper half
-  for (std::uint32_t edge = 0; edge < flow.graph.targets.size(); ++edge) {
-    const FlowNode& target = flow.nodes[flow.graph.targets[edge]];
-    const std::uint32_t cost =
-        target.cost | -static_cast<std::uint32_t>(target.terminator < Terminator::Return);
-    if (cost <= most_cost) edges.push_back(std::uint64_t{flow.graph.targets[edge]} << 32 | edge);
+  const auto edges = find_edges(flow, static_cast<std::uint32_t>(std::min(budget + kBranchBytes, 1e9)));
+  std::vector<Node>& targets = flow.graph.targets;
+  Arrivals* const arrivals = arrivals_.take(flow.nodes.size());
+  for (const std::uint32_t edge : edges) arrivals[targets[edge]] = {};
+  for (const std::uint32_t edge : edges) {
+    const FlowEdge& along = flow.edges[edge];
+    if (!order.reaches(along.source)) continue;
+    const Terminator terminator = flow.nodes[along.source].terminator;
+    const bool is_conditional = (terminator == Terminator::If) & (along.code == kNone);
+    Arrivals& into = arrivals[targets[edge]];
+    into.has_table |= terminator == Terminator::Switch;
+    into.conditional += static_cast<std::uint32_t>(is_conditional);
+    into.jumps += static_cast<std::uint32_t>((terminator != Terminator::Switch) & !is_conditional);
   }
-  std::sort(edges.begin(), edges.end());
-  for (std::size_t first = 0, end = 0; first < edges.size(); first = end) {
-    while (end < edges.size() && edges[end] >> 32 == edges[first] >> 32) ++end;
-    if (end - first > 1)
-      split_dead_end(flow, order, std::span(edges).subspan(first, end - first), budget,
-                     options.max_copied_blocks);
+  for (const std::uint32_t edge : edges) {
+    const Node source = flow.edges[edge].source;
+    const Node dead_end = targets[edge];
+    Arrivals& into = arrivals[dead_end];
+    if (static_cast<double>(into.growth(flow.nodes[dead_end].cost)) > budget) continue;
+    if (!order.reaches(source) || flow.nodes[source].terminator == Terminator::Switch) continue;
+    const bool needs_copy = std::exchange(into.is_taken, true) || into.has_table;
+    if (needs_copy && flow.copied_blocks < options.max_copied_blocks) targets[edge] = flow.add_copy(dead_end);
   }
   return flow.copied_blocks != 0;
 }

@@ -6,6 +6,8 @@
 #include <queue>
 #include <utility>
 
+#include "support/wasm_limits.h"
+
 namespace reloop::structure {
 namespace {
 
@@ -102,8 +104,8 @@ Node add_label_test(FlowGraph& flow, std::uint32_t least, Node from_there, Node 
 // Nodes that lead from each label to its target. Returns the first.
 Node add_label_branches(FlowGraph& flow, std::span<const Node> targets) {
   Node below = kNone;
-  for (std::uint32_t first = 0; first < targets.size(); first += kMaxDispatchTable) {
-    const auto part = targets.subspan(first, std::min(size_of(targets) - first, kMaxDispatchTable));
+  for (std::uint32_t first = 0; first < targets.size(); first += kMaxTableTargets) {
+    const auto part = targets.subspan(first, std::min(size_of(targets) - first, kMaxTableTargets));
     Node node = part[0];
     if (part.size() == 2) {
       node = add_label_test(flow, first + 1, part[1], part[0]);

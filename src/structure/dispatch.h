@@ -6,9 +6,6 @@
 
 namespace reloop::structure {
 
-// V8 refuses a br_table with more targets than this.
-inline constexpr std::uint32_t kMaxDispatchTable = 65'520;
-
 // An order of the members, and the links that must go through the dispatcher with it.
 struct DispatchPlan {
   std::vector<std::uint32_t> labels;  // for each member; kNone if no such link leads to it

@@ -17,13 +17,12 @@ Engine& Engine::operator=(Engine&& other) noexcept = default;
 Engine::~Engine() = default;
 
 std::optional<Error> Engine::structure(const Graph& graph, Plan& plan) {
-  plan.steps.clear();
   plan.tables.clear();
   std::optional<Error> error = catch_failure([&] {
     if (!state_) state_ = std::make_unique<State>();
     structure::Stages& stages = state_->stages;
     stages.lay_out(graph, options_, {});
-    state_->lowering.run(stages.flow, stages.order, stages.layout, plan);
+    state_->lowering.run(stages.flow, stages.layout, plan);
   });
   if (error) {
     plan = {};

@@ -24,8 +24,7 @@ Explanation explain(const Graph& graph, const EngineOptions& options, bool recor
   stages.flow.uses_pads = false;
   stages.lay_out(graph, bounded, recorder);
   const FlowGraph& flow = stages.flow;
-  if (options.algorithm == Algorithm::Linear)
-    record_shapes(flow.graph, stages.order, stages.layout, recorder);
+  if (options.algorithm == Algorithm::Linear) record_shapes(stages.layout, recorder);
 
   explanation.nodes.reserve(flow.nodes.size());
   for (Node node = 0; node < flow.nodes.size(); ++node) {

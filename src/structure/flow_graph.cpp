@@ -1,10 +1,12 @@
 #include "structure/flow_graph.h"
 
 #include <algorithm>
-#include <limits>
+#include <cstring>
 #include <string>
 
+#include "support/buckets.h"
 #include "support/failure.h"
+#include "support/scratch.h"
 
 namespace reloop::structure {
 namespace {
@@ -41,6 +43,75 @@ bool takes_edge_count(Terminator terminator, std::uint32_t count) {
                                     "a Switch needs an edge", "a Return takes no edge",
                                     "an Unreachable takes no edge"};
   fail_at_block(block, kRules[index_of(terminator)] + (", but it has " + std::to_string(count)));
+}
+
+inline void check_edge(const Graph& client, const Graph::Edge& edge, std::uint32_t block_count) {
+  // Floats that are finite and not negative are, but for -0, those below infinity in the order of their bits.
+  constexpr std::uint32_t kInfinity = 0x7f80'0000;
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &edge.weight, sizeof bits);
+  if (bits >= kInfinity && edge.weight != 0) [[unlikely]]
+    fail_at_edge(client, edge);
+  if (edge.from >= block_count || edge.to >= block_count) [[unlikely]]
+    fail_at_edge(client, edge);
+}
+
+Buckets<EdgeId> sort_edges(const Graph& client) {
+  const auto edges = client.edges();
+  for (const Graph::Edge& edge : edges) check_edge(client, edge, size_of(client.blocks()));
+  Buckets<EdgeId> sorted;
+  sorted.fill(size_of(client.blocks()), [&](const auto& add) {
+    for (EdgeId id = 0; id < edges.size(); ++id) add(edges[id].from, id);
+  });
+  return sorted;
+}
+
+// Copies the edges in the order that `edge_at` gives, unless that is not by source. Of first_edge it sets
+// only the ends of the blocks that have edges.
+template <class EdgeAt>
+bool load_edges(FlowGraph& flow, const Graph& client, const EdgeAt& edge_at) {
+  const std::uint32_t block_count = size_of(client.blocks());
+  const std::uint32_t count = size_of(client.edges());
+  flow.graph.first_edge.assign(block_count + 1, 0);
+  flow.graph.targets.resize(count);
+  flow.edges.resize(count);
+  const Graph::Edge* const given = client.edges().data();
+  std::uint32_t* const ends = flow.graph.first_edge.data() + 1;
+  Node* const targets = flow.graph.targets.data();
+  FlowEdge* const edges = flow.edges.data();
+  EdgeId all_code = kNone;
+  BlockId last = 0;
+  for (std::uint32_t place = 0; place < count; ++place) {
+    const EdgeId id = edge_at(place);
+    const Graph::Edge& edge = given[id];
+    check_edge(client, edge, block_count);
+    const auto [from, to, has_code, weight] = edge;
+    if (from < last) [[unlikely]]
+      return false;
+    last = from;
+    const EdgeId code = id | (static_cast<EdgeId>(has_code) - 1);
+    all_code &= code;
+    ends[from] = place + 1;
+    targets[place] = to;
+    edges[place] = {code, kNone, weight, from};
+  }
+  flow.has_edge_code = all_code != kNone;
+  return true;
+}
+
+void load_blocks(FlowGraph& flow, const Graph& client) {
+  const auto blocks = client.blocks();
+  flow.nodes.resize(blocks.size());
+  FlowNode* const nodes = flow.nodes.data();
+  std::uint32_t* const ends = flow.graph.first_edge.data() + 1;
+  std::uint32_t first = 0;
+  for (BlockId id = 0; id < blocks.size(); ++id) {
+    const Graph::Block& block = blocks[id];
+    const std::uint32_t end = ends[id] = std::max(ends[id], first);
+    if (!takes_edge_count(block.terminator, end - first)) fail_edge_count(id, block.terminator, end - first);
+    nodes[id] = {id, block.cost, 0, block.terminator, block.negate_cost};
+    first = end;
+  }
 }
 
 void load_tables(FlowGraph& flow, const Graph& client) {
@@ -84,36 +155,18 @@ void FlowGraph::load(const Graph& client) {
   has_results = client.has_results();
   dispatchers = copied_blocks = 0;
 
-  // A counting sort of the edges by their source: first_edge[b + 1] is the next free place of block b.
-  std::vector<std::uint32_t>& first = graph.first_edge;
-  first.assign(blocks.size() + 1, 0);
-  bool any_code = false;
-  for (const Graph::Edge& edge : client.edges()) {
-    const bool good_weight = edge.weight >= 0 && edge.weight <= std::numeric_limits<float>::max();
-    if (edge.from >= blocks.size() || edge.to >= blocks.size() || !good_weight) fail_at_edge(client, edge);
-    ++first[edge.from + 1];
-    any_code |= edge.has_code;
+  make_room(nodes, blocks.size());
+  make_room(graph.first_edge, blocks.size() + 1);
+  make_room(graph.targets, client.edges().size());
+  make_room(edges, client.edges().size());
+  // Most clients add edges block by block, and need no sorting.
+  if (!load_edges(*this, client, [](std::uint32_t place) { return place; })) {
+    const Buckets<EdgeId> sorted = sort_edges(client);
+    load_edges(*this, client, [&](std::uint32_t place) { return sorted.items()[place]; });
   }
-  nodes.resize(blocks.size());
-  std::uint32_t total = 0;
-  for (BlockId id = 0; id < blocks.size(); ++id) {
-    const Graph::Block& block = blocks[id];
-    const std::uint32_t count = first[id + 1];
-    if (!takes_edge_count(block.terminator, count)) fail_edge_count(id, block.terminator, count);
-    nodes[id] = {id, block.cost, 0, block.terminator, block.negate_cost};
-    first[id + 1] = total;
-    total += count;
-  }
-  graph.targets.resize(total);
-  edges.resize(total);
-  for (EdgeId id = 0; id < total; ++id) {
-    const Graph::Edge& edge = client.edges()[id];
-    const std::uint32_t place = first[edge.from + 1]++;
-    graph.targets[place] = edge.to;
-    edges[place] = {edge.has_code ? id : kNone, kNone, edge.weight};
-  }
+  load_blocks(*this, client);
   load_tables(*this, client);
-  if (any_code && uses_pads) move_switch_code_to_pads(*this, client);
+  if (has_edge_code && uses_pads) move_switch_code_to_pads(*this, client);
 }
 
 Node FlowGraph::add_copy(Node original) {

@@ -26,6 +26,7 @@ struct FlowEdge {
   EdgeId code = kNone;          // the client's edge, if that has code
   std::uint32_t label = kNone;  // set after the code
   float weight = 1;
+  Node source = 0;
 };
 
 struct FlowGraph {
@@ -35,6 +36,7 @@ struct FlowGraph {
   std::vector<const Graph::Table*> tables;  // the client's, sorted by block
   Node entry = 0;
   bool has_results = true;
+  bool has_edge_code = false;
   // A br_table has no room for code or a label, so such an edge leads to a pad: an empty node whose one edge
   // has them. A graph that is only shown does without.
   bool uses_pads = true;
@@ -52,6 +54,7 @@ struct FlowGraph {
   // Adds an edge that leaves the newest node.
   void add_edge(Node target, const FlowEdge& edge) {
     edges.push_back(edge);
+    edges.back().source = graph.size() - 1;
     graph.add_edge(target);
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/wasm_limits.h"
+
 namespace reloop::structure {
 namespace {
 
@@ -55,7 +57,7 @@ bool EntryTables::adopt(const LimitGraph& limit, const DispatchPlan& plan) {
     return false;
   const auto earlier = routes_.find(entry);
   if (table->size() + plan.routed.size() + (earlier == routes_.end() ? 0 : earlier->second.size()) >=
-      kMaxDispatchTable)
+      kMaxTableTargets)
     return false;
 
   for (const std::uint32_t index : plan.routed) {

@@ -1,27 +1,76 @@
-// Where each node of a reducible graph goes: the flat table that either algorithm fills, and lowering reads.
+// The live nodes in the order of their code, and where each goes: the flat table that either algorithm fills,
+// and lowering reads.
 //
-// A node's children follow it in `order`, each at the end of a `block` that holds the node and the children
-// before. A loop header has two kinds: those inside its `loop`, and the loop's exits, which follow that.
+// A node's children follow it in that order, each at the end of a `block` that holds the node and the
+// children before. A loop header has two kinds: those inside its `loop`, and the loop's exits, which follow
+// that.
 #pragma once
 
-#include "graph/loops.h"
+#include <array>
+
+#include "graph/order.h"
 #include "structure/flow_graph.h"
+#include "support/scratch.h"
 
 namespace reloop::structure {
 
-struct Placement {
-  Node parent = kNone;
-  bool after_loop = false;  // it follows the loop that `parent` heads
-  bool heads_loop = false;
+// A live node's place in the order, from 1 for the entry.
+using Position = std::uint32_t;
+
+// Stands for no node, and for the function around them all. It has a row in every table, which takes the
+// writes that do not count: that is quicker than a branch, since real graphs follow no pattern.
+inline constexpr Position kOutside = 0;
+
+// `value` if `condition` holds, and else 0, by arithmetic that a compiler does not turn back into a branch.
+constexpr std::uint32_t only_if(bool condition, std::uint32_t value) {
+  return value & -static_cast<std::uint32_t>(condition);
+}
+
+constexpr std::uint32_t select(bool condition, std::uint32_t yes, std::uint32_t no) {
+  return condition ? yes : no;
+}
+
+struct Vertex {
+  std::array<Position, 2> to;  // padded with kOutside; of a Switch, the bounds of its cases
+  Node node;
+  BlockId block;
+  std::uint32_t first_edge;
+  Terminator terminator;
+  std::int8_t negate_cost;
+  bool heads_loop;
+  bool after_loop;  // it follows the loop that `parent` heads
+  Position parent;
+  std::uint32_t arrivals;  // forward edges into it; a br_table can only branch, so its edges count twice
 };
 
-struct Layout {
-  std::vector<Node> order;  // the live nodes; only edges to a loop's header go against it
-  std::vector<Placement> places;
-};
+class Layout {
+ public:
+  // Makes a vertex of each node, to be placed later. Only edges to a loop's header may go against the order.
+  void number(const FlowGraph& flow, const graph::Order& order);
 
-// The linear algorithm.
-void lay_out_by_dominators(const graph::Order& order, const graph::Dominators& dominators,
-                           const graph::LoopForest& loops, std::uint32_t node_count, Layout& layout);
+  [[nodiscard]] Position last() const { return last_; }
+  Vertex& operator[](Position at) { return vertices_[at]; }
+  const Vertex& operator[](Position at) const { return vertices_[at]; }
+
+  [[nodiscard]] std::span<const Position> cases(const Vertex& vertex) const {
+    return {cases_.data() + vertex.to[0], vertex.to[1] - vertex.to[0]};
+  }
+
+  // The successors may include kOutside.
+  template <class Visit>
+  void visit_successors(const Vertex& vertex, const Visit& visit) const {
+    if (vertex.terminator == Terminator::Switch) {
+      for (const Position to : cases(vertex)) visit(to);
+    } else {
+      visit(vertex.to[0]);
+      visit(vertex.to[1]);
+    }
+  }
+
+ private:
+  Scratch<Vertex> vertices_;
+  Scratch<Position> cases_;
+  Position last_ = kOutside;
+};
 
 }  // namespace reloop::structure

@@ -5,7 +5,7 @@
 
 namespace reloop::structure {
 
-LimitGraphs::LimitGraphs(const Stages& stages, bool has_rough_frequencies) : stages_(stages) {
+LimitGraphs::LimitGraphs(const Stages& stages) : stages_(stages) {
   const FlowGraph& flow = stages.flow;
   const std::uint32_t count = flow.graph.size();
   headed_.assign(count, graph::LoopForest::kRoot);
@@ -18,22 +18,25 @@ LimitGraphs::LimitGraphs(const Stages& stages, bool has_rough_frequencies) : sta
     for (const Node header : stages.loops.headers(loop)) headed_[header] = loop, member_[header] = member++;
   }
   incoming_.fill(count, [&](const auto& add) {
-    for (const Node node : stages.order.nodes()) {
-      for (std::uint32_t edge = flow.first_edge(node); edge < flow.end_edge(node); ++edge) {
-        add(flow.graph.targets[edge], Incoming{node, edge});
-      }
+    for (std::uint32_t edge = 0; edge < flow.edges.size(); ++edge) {
+      if (stages.order.reaches(flow.edges[edge].source)) add(flow.graph.targets[edge], edge);
     }
   });
   measure_members();
+}
 
-  std::vector<bool> traps(count);
-  for (Node node = 0; node < count; ++node)
+void LimitGraphs::estimate_frequencies(bool is_rough) {
+  const FlowGraph& flow = stages_.flow;
+  std::vector<bool> traps(flow.nodes.size());
+  for (Node node = 0; node < traps.size(); ++node)
     traps[node] = flow.nodes[node].terminator == Terminator::Unreachable;
-  probabilities_.reserve(flow.edges.size());
-  for (const FlowEdge& edge : flow.edges) probabilities_.push_back(edge.weight);
-  graph::estimate_probabilities(flow.graph, stages.order, stages.loops, traps, probabilities_);
-  frequencies_ = graph::estimate_frequencies(flow.graph, stages.order, stages.loops, probabilities_,
-                                             has_rough_frequencies);
+  frequencies_.reserve(flow.edges.size());
+  for (const FlowEdge& edge : flow.edges) frequencies_.push_back(edge.weight);
+  graph::estimate_probabilities(flow.graph, stages_.order, stages_.loops, traps, frequencies_);
+  const std::vector<float> of_nodes =
+      graph::estimate_frequencies(flow.graph, stages_.order, stages_.loops, frequencies_, is_rough);
+  for (std::uint32_t edge = 0; edge < frequencies_.size(); ++edge)
+    frequencies_[edge] *= of_nodes[flow.edges[edge].source];
 }
 
 // Each node counts towards its innermost loop, and each loop towards the one around it.
@@ -65,11 +68,12 @@ LimitGraph LimitGraphs::of(graph::LoopId loop) const {
   limit.links.reserve(3 * limit.headers.size());
   for (const Node header : limit.headers) {
     limit.sizes.push_back(sizes_[header]);
-    for (const auto [source, edge] : incoming_[header]) {
+    for (const std::uint32_t edge : incoming_[header]) {
+      const Node source = stages_.flow.edges[edge].source;
       const Node sibling = graph::lift_edge(stages_.dominators, source, header);
       const Member from = sibling != kNone && headed_[sibling] == loop ? member_[sibling] : kNone;
       limit.links.push_back(
-          {source, edge, from, member_[header], frequencies_[source] * probabilities_[edge]});
+          {source, edge, from, member_[header], frequencies_.empty() ? 1 : frequencies_[edge]});
     }
   }
   return limit;
@@ -84,7 +88,7 @@ std::vector<Node> LimitGraphs::body(Node header, std::span<const Node> latches) 
   add(header);
   for (const Node latch : latches) add(latch);
   for (std::size_t i = 1; i < nodes.size(); ++i) {
-    for (const Incoming& edge : incoming_[nodes[i]]) add(edge.source);
+    for (const std::uint32_t edge : incoming_[nodes[i]]) add(stages_.flow.edges[edge].source);
   }
   for (const Node node : nodes) in_body_[node] = false;
   return nodes;

@@ -31,8 +31,11 @@ struct LimitGraph {
 // A snapshot of the stages' analyses. The flow graph may grow while it is in use.
 class LimitGraphs {
  public:
-  // Rough frequencies serve to order members, but not to tell which cycles are worth copying.
-  LimitGraphs(const Stages& stages, bool has_rough_frequencies);
+  explicit LimitGraphs(const Stages& stages);
+
+  // Until this is called, before any change to the flow graph, all links are equally frequent. Rough
+  // frequencies serve to order members, but not to tell which cycles are worth copying.
+  void estimate_frequencies(bool is_rough);
 
   // The irreducible loops, each before those inside it.
   [[nodiscard]] std::span<const graph::LoopId> loops() const { return irreducible_; }
@@ -42,17 +45,12 @@ class LimitGraphs {
   [[nodiscard]] std::vector<Node> body(Node header, std::span<const Node> latches);
 
  private:
-  struct Incoming {
-    Node source;
-    std::uint32_t edge;
-  };
-
   void measure_members();
 
   const Stages& stages_;
   std::vector<graph::LoopId> irreducible_;
-  Buckets<Incoming> incoming_;
-  std::vector<float> probabilities_, frequencies_;
+  Buckets<std::uint32_t> incoming_;    // edges
+  std::vector<float> frequencies_;     // of edges
   std::vector<graph::LoopId> headed_;  // for a header, its irreducible loop
   std::vector<Member> member_;         // and its place there
   std::vector<MemberSize> sizes_;

@@ -5,35 +5,33 @@
 
 #include <algorithm>
 
+#include "graph/ancestry.h"
+
 namespace reloop::structure {
 namespace {
 
-std::vector<std::uint32_t> rank_siblings(const graph::Digraph& graph, const graph::Order& order,
-                                         const Layout& layout) {
-  graph::Predecessors predecessors;
-  graph::find_predecessors(graph, order, predecessors);
+std::vector<std::uint32_t> rank_siblings(const Layout& layout) {
   graph::Ancestry tree;
-  tree.reserve(graph.size());
-  tree.add_root(order.entry());
-  std::vector<std::uint32_t> ranks(graph.size());
-  for (const Node node : order.nodes().subspan(1)) {
-    const Placement& place = layout.places[node];
-    tree.add_leaf(node, place.parent);
-    for (const Node from : predecessors[node]) {
-      if (order.retreats(from, node) || from == place.parent) continue;
-      const Node sibling = tree.ancestor_at(from, tree.depth(node));
-      if (layout.places[sibling].after_loop == place.after_loop) {
-        ranks[node] = std::max(ranks[node], ranks[sibling] + 1);
-      }
-    }
+  tree.reserve(layout.last() + 1);
+  tree.add_root(kOutside);
+  std::vector<std::uint32_t> ranks(layout.last() + 1);
+  for (Position at = 1; at <= layout.last(); ++at) {
+    tree.add_leaf(at, layout[at].parent);
+    layout.visit_successors(layout[at], [&](Position to) {
+      if (to <= at || at == layout[to].parent) return;
+      const Position sibling = tree.ancestor_at(at, tree.depth(layout[to].parent) + 1);
+      if (layout[sibling].after_loop == layout[to].after_loop)
+        ranks[to] = std::max(ranks[to], ranks[sibling] + 1);
+    });
   }
   return ranks;
 }
 
 // Pushes, last first, the shapes for one list of children. A pending Simple stands for a node's whole chain.
-void push_children(std::span<Node> children, const std::vector<std::uint32_t>& ranks, std::uint32_t depth,
+void push_children(std::span<Position> children, const std::vector<std::uint32_t>& ranks, std::uint32_t depth,
                    std::vector<Shape>& pending) {
-  std::stable_sort(children.begin(), children.end(), [&](Node a, Node b) { return ranks[a] < ranks[b]; });
+  std::stable_sort(children.begin(), children.end(),
+                   [&](Position a, Position b) { return ranks[a] < ranks[b]; });
   for (std::size_t i = children.size(); i-- > 0;) {
     const bool starts_rank = i == 0 || ranks[children[i - 1]] != ranks[children[i]];
     if (starts_rank && i + 1 == children.size()) {
@@ -48,28 +46,27 @@ void push_children(std::span<Node> children, const std::vector<std::uint32_t>& r
 
 }  // namespace
 
-void record_shapes(const graph::Digraph& graph, const graph::Order& order, const Layout& layout,
-                   const Recorder& recorder) {
-  const std::vector<std::uint32_t> ranks = rank_siblings(graph, order, layout);
-  Buckets<Node> children;  // of a node at 2 * node, and its loop's exits after them
-  children.fill(2 * graph.size(), [&](const auto& add) {
-    for (const Node node : order.nodes().subspan(1)) {
-      add(2 * layout.places[node].parent + (layout.places[node].after_loop ? 1 : 0), node);
-    }
+void record_shapes(const Layout& layout, const Recorder& recorder) {
+  const std::vector<std::uint32_t> ranks = rank_siblings(layout);
+  Buckets<Position> children;  // of a vertex at twice its position, and its loop's exits after them
+  children.fill(2 * (layout.last() + 1), [&](const auto& add) {
+    for (Position at = 1; at <= layout.last(); ++at)
+      add(2 * layout[at].parent + (layout[at].after_loop ? 1 : 0), at);
   });
 
-  std::vector<Shape> pending{{ShapeKind::Simple, 0, order.entry()}};
+  std::vector<Shape> pending{{ShapeKind::Simple, 0, 1}};  // with positions for nodes
   while (!pending.empty()) {
-    Shape shape = pending.back();
+    auto [kind, depth, at] = pending.back();
     pending.pop_back();
-    if (shape.kind == ShapeKind::Simple) {
-      if (layout.places[shape.node].heads_loop) {
-        push_children(children[2 * shape.node + 1], ranks, shape.depth, pending);
-        recorder.shape(ShapeKind::Loop, shape.depth++, shape.node);
+    const Node node = at == kNone ? kNone : layout[at].node;
+    if (kind == ShapeKind::Simple) {
+      if (layout[at].heads_loop) {
+        push_children(children[2 * at + 1], ranks, depth, pending);
+        recorder.shape(ShapeKind::Loop, depth++, node);
       }
-      push_children(children[2 * shape.node], ranks, shape.depth, pending);
+      push_children(children[2 * at], ranks, depth, pending);
     }
-    recorder.shape(shape.kind, shape.depth, shape.node);
+    recorder.shape(kind, depth, node);
   }
 }
 

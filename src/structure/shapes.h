@@ -6,7 +6,6 @@
 namespace reloop::structure {
 
 // Records the tree of shapes that a layout stands for: the one that the classic algorithm makes.
-void record_shapes(const graph::Digraph& graph, const graph::Order& order, const Layout& layout,
-                   const Recorder& recorder);
+void record_shapes(const Layout& layout, const Recorder& recorder);
 
 }  // namespace reloop::structure

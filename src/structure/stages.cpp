@@ -4,7 +4,6 @@
 #include <string>
 
 #include "structure/classic.h"
-#include "structure/dead_ends.h"
 #include "structure/irreducible.h"
 #include "support/failure.h"
 
@@ -35,20 +34,18 @@ void Stages::lay_out(const Graph& client, const EngineOptions& options, const Re
   recorder.event(EventKind::FindLive, flow.entry, order.nodes());
 
   const Node first_copy = flow.graph.size();
-  if (split_dead_ends(flow, order, options)) {
+  if (dead_ends.split(flow, order, options)) {
     record_dead_ends(flow, first_copy, recorder);
     find_live();
   }
 
-  find_dominators();
-  if (!dominators.reducible()) make_reducible(*this, options, recorder);
+  if (!find_nesting()) make_reducible(*this, options, recorder);
 
   if (options.algorithm == Algorithm::Classic) {
     check_classic_limit(order, options);
-    lay_out_by_floods(flow.graph, order, recorder, layout);
+    lay_out_by_floods(flow, order, recorder, layout);
   } else {
-    if (dominators.has_cycles()) find_loops();
-    lay_out_by_dominators(order, dominators, loops, flow.graph.size(), layout);
+    lay_out_by_dominators(nesting, dominance, layout);
   }
 }
 

@@ -1,7 +1,9 @@
 // The stages from a client's graph to a layout, with the buffers that they keep between functions.
 #pragma once
 
-#include "structure/layout.h"
+#include "graph/loops.h"
+#include "structure/dead_ends.h"
+#include "structure/linear.h"
 #include "structure/recorder.h"
 
 namespace reloop::structure {
@@ -9,16 +11,24 @@ namespace reloop::structure {
 struct Stages {
   FlowGraph flow;
   graph::Order order;
+  DeadEnds dead_ends;
+  Layout layout;
+  Nesting nesting;
+  Dominance dominance;
+  // Of an irreducible graph, for its rewriting.
   graph::Dominators dominators;
   graph::LoopForest loops;
-  Layout layout;
 
   // Throws Failure.
   void lay_out(const Graph& client, const EngineOptions& options, const Recorder& recorder);
 
   void find_live() { order.compute(flow.graph, flow.entry); }
-  void find_dominators() { dominators.compute(flow.graph, order); }
-  void find_loops() { loops.compute(flow.graph, order, dominators); }
+
+  // Returns whether the graph is reducible.
+  bool find_nesting() {
+    layout.number(flow, order);
+    return nesting.compute(layout);
+  }
 };
 
 }  // namespace reloop::structure

@@ -112,6 +112,49 @@ TEST_CASE("dominators and natural loops give the shapes that the floods give") {
   }
 }
 
+// Long chains that branch off one another, with edges across them and back up: dominators far away in the
+// order, and loops that are left several levels at a time.
+Successors strands(std::mt19937& random, std::uint32_t size) {
+  Successors successors(size);
+  std::vector<std::uint32_t> parent(size);
+  const std::uint32_t length = 5 + random() % 400;
+  for (std::uint32_t node = 1; node < size; ++node) {
+    parent[node] = random() % length == 0 ? random() % node : node - 1;
+    successors[parent[node]].push_back(node);
+  }
+  for (std::uint32_t edge = random() % 60; edge > 0; --edge) {
+    const std::uint32_t from = random() % size;
+    std::uint32_t to = from;
+    for (std::uint32_t up = random() % (2 * length); up > 0; --up) to = parent[to];
+    successors[from].push_back(random() % 3 == 0 ? from + random() % (size - from) : to);
+  }
+  return successors;
+}
+
+TEST_CASE("the two algorithms agree where dominators and loop headers are far away") {
+  std::mt19937 random(3);
+  for (int round = 0; round < 60; ++round) {
+    CAPTURE(round);
+    const Graph graph = graph_of(strands(random, 1500));
+    checked_plan(graph);
+    REQUIRE((shapes_of(graph, Algorithm::Linear) == shapes_of(graph, Algorithm::Classic)));
+  }
+}
+
+TEST_CASE("edges may be added in any order of their blocks") {
+  std::mt19937 random(6);
+  for (int round = 0; round < 100; ++round) {
+    const Graph sorted = decorated(graphs::random_graph(random, 18), random);
+    std::vector<Graph::Edge> edges(sorted.edges().begin(), sorted.edges().end());
+    std::stable_partition(edges.begin(), edges.end(),
+                          [](const Graph::Edge& edge) { return edge.from % 3 == 1; });
+    Graph graph;
+    for (const Graph::Block& block : sorted.blocks()) graph.add_block(block);
+    for (const Graph::Edge& edge : edges) graph.add_edge(edge);
+    checked_plan(graph);
+  }
+}
+
 TEST_CASE("an invalidated entry takes with it all that it reaches") {
   const auto events =
       structure::explain(graph_of({{1, 2, 3}, {2}, {3}, {}}), {Algorithm::Classic}, true).events;

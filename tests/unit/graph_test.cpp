@@ -25,7 +25,8 @@ struct Analyses {
 TEST_CASE("a node dominates what cannot be reached without it") {
   std::mt19937 random(4);
   for (int round = 0; round < 500; ++round) {
-    const auto successors = graphs::random_graph(random, 30);
+    // The large ones take more passes than are tried, and so Semi-NCA.
+    const auto successors = graphs::random_graph(random, round % 50 == 0 ? 250 : 30);
     const Analyses found(successors);
     REQUIRE(found.dominators.reducible() == graphs::is_reducible(successors));
     for (const Node above : found.order.nodes()) {
