@@ -55,7 +55,7 @@ class Relooper {
   // `order` becomes that of the Simple shapes.
   void fill(const FlowGraph& flow, graph::Order& order, Layout& layout) const {
     order.rearrange(simples_);
-    layout.number(flow, order);
+    layout.number(flow, order, [](const auto&...) { return true; });
     for (Position at = 1; at <= layout.last(); ++at) {
       Vertex& vertex = layout[at];
       const Placement& place = places_[vertex.node];

@@ -10,11 +10,13 @@ namespace reloop::structure {
 // A number that no two open scopes share. 0 is for steps without one.
 using Scope = std::uint32_t;
 
+// It starts as a Step does, with `opens` in the padding, so that one move copies that part.
 struct DraftStep {
   static constexpr std::int8_t kKeepsDepth = 2;
 
   StepKind kind;
   bool negate;
+  bool implicit;
   std::int8_t opens;  // 1 if it opens a scope, -1 if it closes one, 0, or kKeepsDepth
   std::uint32_t id;
   Scope scope;           // what it closes or branches to; with kKeepsDepth, its Step::depth

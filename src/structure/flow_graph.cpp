@@ -6,7 +6,6 @@
 
 #include "support/buckets.h"
 #include "support/failure.h"
-#include "support/scratch.h"
 
 namespace reloop::structure {
 namespace {
@@ -74,11 +73,10 @@ bool load_edges(FlowGraph& flow, const Graph& client, const EdgeAt& edge_at) {
   const std::uint32_t count = size_of(client.edges());
   flow.graph.first_edge.assign(block_count + 1, 0);
   flow.graph.targets.resize(count);
-  flow.edges.resize(count);
   const Graph::Edge* const given = client.edges().data();
   std::uint32_t* const ends = flow.graph.first_edge.data() + 1;
   Node* const targets = flow.graph.targets.data();
-  FlowEdge* const edges = flow.edges.data();
+  FlowEdge* const edges = flow.edges.take(count);
   EdgeId all_code = kNone;
   BlockId last = 0;
   for (std::uint32_t place = 0; place < count; ++place) {
@@ -101,8 +99,7 @@ bool load_edges(FlowGraph& flow, const Graph& client, const EdgeAt& edge_at) {
 
 void load_blocks(FlowGraph& flow, const Graph& client) {
   const auto blocks = client.blocks();
-  flow.nodes.resize(blocks.size());
-  FlowNode* const nodes = flow.nodes.data();
+  FlowNode* const nodes = flow.nodes.take(blocks.size());
   std::uint32_t* const ends = flow.graph.first_edge.data() + 1;
   std::uint32_t first = 0;
   for (BlockId id = 0; id < blocks.size(); ++id) {
@@ -155,10 +152,8 @@ void FlowGraph::load(const Graph& client) {
   has_results = client.has_results();
   dispatchers = copied_blocks = 0;
 
-  make_room(nodes, blocks.size());
   make_room(graph.first_edge, blocks.size() + 1);
   make_room(graph.targets, client.edges().size());
-  make_room(edges, client.edges().size());
   // Most clients add edges block by block, and need no sorting.
   if (!load_edges(*this, client, [](std::uint32_t place) { return place; })) {
     const Buckets<EdgeId> sorted = sort_edges(client);
@@ -170,9 +165,9 @@ void FlowGraph::load(const Graph& client) {
 }
 
 Node FlowGraph::add_copy(Node original) {
-  const Node copy = add_node(FlowNode(nodes[original]));
+  const Node copy = add_node(nodes[original]);
   for (std::uint32_t edge = first_edge(original), end = end_edge(original); edge < end; ++edge) {
-    add_edge(graph.targets[edge], FlowEdge(edges[edge]));
+    add_edge(graph.targets[edge], edges[edge]);
   }
   if (nodes[copy].block != kNone) ++copied_blocks;
   return copy;

@@ -6,6 +6,7 @@
 
 #include "graph/digraph.h"
 #include "reloop/engine.h"
+#include "support/scratch.h"
 
 namespace reloop::structure {
 
@@ -31,8 +32,8 @@ struct FlowEdge {
 
 struct FlowGraph {
   graph::Digraph graph;
-  std::vector<FlowNode> nodes;
-  std::vector<FlowEdge> edges;
+  Scratch<FlowNode> nodes;
+  Scratch<FlowEdge> edges;
   std::vector<const Graph::Table*> tables;  // the client's, sorted by block
   Node entry = 0;
   bool has_results = true;
@@ -53,8 +54,7 @@ struct FlowGraph {
 
   // Adds an edge that leaves the newest node.
   void add_edge(Node target, const FlowEdge& edge) {
-    edges.push_back(edge);
-    edges.back().source = graph.size() - 1;
+    edges.push_back(edge).source = graph.size() - 1;
     graph.add_edge(target);
   }
 

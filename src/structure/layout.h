@@ -26,10 +26,6 @@ constexpr std::uint32_t only_if(bool condition, std::uint32_t value) {
   return value & -static_cast<std::uint32_t>(condition);
 }
 
-constexpr std::uint32_t select(bool condition, std::uint32_t yes, std::uint32_t no) {
-  return condition ? yes : no;
-}
-
 struct Vertex {
   std::array<Position, 2> to;  // padded with kOutside; of a Switch, the bounds of its cases
   Node node;
@@ -45,8 +41,10 @@ struct Vertex {
 
 class Layout {
  public:
-  // Makes a vertex of each node, to be placed later. Only edges to a loop's header may go against the order.
-  void number(const FlowGraph& flow, const graph::Order& order);
+  // Makes a vertex of each node, to be placed later. From the last to the first, it calls
+  // `visit(position, vertex, successors)`, and stops if that returns false.
+  template <class Visit>
+  bool number(const FlowGraph& flow, const graph::Order& order, const Visit& visit);
 
   [[nodiscard]] Position last() const { return last_; }
   Vertex& operator[](Position at) { return vertices_[at]; }
@@ -72,5 +70,55 @@ class Layout {
   Scratch<Position> cases_;
   Position last_ = kOutside;
 };
+
+// Goes backwards, so that a vertex is there before the edges into it are counted.
+template <class Visit>
+bool Layout::number(const FlowGraph& flow, const graph::Order& order, const Visit& visit) {
+  last_ = order.size();
+  Vertex* const vertices = vertices_.take(last_ + 1);
+  Position* const cases = cases_.take(flow.edges.size());
+  vertices[kOutside] = {};
+  // A node without edges reads some other edge, and drops it.
+  const Node lone = flow.entry;
+  const Node* const targets = flow.graph.targets.empty() ? &lone : flow.graph.targets.data();
+  const Node* const nodes = order.nodes().data();
+  const graph::Order::Positions positions = order.positions();
+  std::uint32_t case_count = 0;
+  for (Position at = last_; at != kOutside; --at) {
+    const Node node = nodes[at - 1];
+    const FlowNode& source = flow.nodes[node];
+    const std::uint32_t edge = flow.first_edge(node);
+    const Terminator terminator = source.terminator;
+    Vertex& vertex = vertices[at];
+    vertex.node = node;
+    vertex.block = source.block;
+    vertex.first_edge = edge;
+    vertex.terminator = terminator;
+    vertex.negate_cost = source.negate_cost;
+    vertex.heads_loop = vertex.after_loop = false;
+    vertex.parent = kOutside;
+    vertex.arrivals = 0;
+    const auto follow = [&](bool exists, std::uint32_t along) {
+      const Position to = only_if(exists, positions[targets[only_if(exists, along)]] + 1);
+      ++vertices[only_if(to > at, to)].arrivals;
+      return to;
+    };
+    if (terminator == Terminator::Switch) {
+      vertex.to[0] = case_count;
+      for (const Node target : flow.graph.successors(node)) {
+        const Position to = cases[case_count++] = positions[target] + 1;
+        vertices[only_if(to > at, to)].arrivals = 2;
+      }
+      vertex.to[1] = case_count;
+      if (!visit(at, vertex, this->cases(vertex))) return false;
+    } else {
+      const std::array to{follow(terminator < Terminator::Switch, edge),
+                          follow(terminator == Terminator::If, edge + 1)};
+      vertex.to = to;
+      if (!visit(at, vertex, to)) return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace reloop::structure

@@ -6,16 +6,13 @@
 namespace reloop::structure {
 
 [[gnu::flatten]] void lay_out_by_dominators(const Nesting& nesting, Dominance& dominance, Layout& layout) {
-  const Position last = layout.last();
-  dominance.reset(last);
-  for (Position at = 1; at <= last; ++at) {
-    const Position above = dominance.settle(layout, at);
+  dominance.compute(layout, [&](Position at, Position above) {
     const Position around = nesting.around(at);
     const Position from = nesting.loop_of(above);
     Vertex& vertex = layout[at];
     vertex.after_loop = from != around;
     vertex.parent = from == around ? above : nesting.loop_within(around, from);
-  }
+  });
 }
 
 }  // namespace reloop::structure

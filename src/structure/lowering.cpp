@@ -84,7 +84,7 @@ class Lowering::Walk {
   Position expect(Position first, Position next) {
     add_task(Task::Follower, first, next, static_cast<std::uint32_t>(free_step_ - draft_));
     free_task_ -= static_cast<int>(first == kOutside);
-    return select(first != kOutside, first, next);
+    return first != kOutside ? first : next;
   }
 
   Cursor resume(Task& task) {
@@ -101,7 +101,7 @@ class Lowering::Walk {
       task.kind = Task::EndIf;
     } else {
       emit(StepKind::End, kNone, if_scope(task.at)).opens = -1;
-      next.label = select(hides, task.saved, next.label);
+      next.label = hides ? task.saved : next.label;
       next.is_label_used &= !hides;
       --free_task_;
       falls_through_ = true;
@@ -120,7 +120,7 @@ class Lowering::Walk {
     blocks_ += has_block;
     task.at = subtree.sibling;
     free_task_ -= static_cast<int>(subtree.sibling == kOutside);
-    return {at, select(subtree.sibling != kOutside, subtree.sibling, task.next)};
+    return {at, subtree.sibling != kOutside ? subtree.sibling : task.next};
   }
 
   // Returns the header.
@@ -176,7 +176,7 @@ class Lowering::Walk {
     const bool hides = (next != kOutside) & !after.is_label_used;
     Task& task = add_task(has_else ? Task::EndThen : Task::EndIf, at, next, only_if(hides, after.label));
     task.else_side = !side;
-    after.label = select(hides, if_scope(at), after.label);
+    after.label = hides ? if_scope(at) : after.label;
     // With one arm the label counts as used from the start: branches to it then cost nothing more.
     after.is_label_used |= !has_else;
     return task;
@@ -247,7 +247,7 @@ class Lowering::Walk {
   }
 
   DraftStep& emit(StepKind kind, std::uint32_t id = kNone, Scope scope = 0) {
-    return *free_step_++ = {kind, false, 0, id, scope, 0};
+    return *free_step_++ = {kind, false, false, 0, id, scope, 0};
   }
 
   // Emits the br_if or the if that holds when `vertex` takes `side`.
@@ -294,7 +294,7 @@ class Lowering::Walk {
     parent.below += subtree.below + 1;
     Position& first = parent.followers[vertex.after_loop ? 1 : 0];
     subtree.sibling = first;
-    first = select(is_inline, first, at);
+    first = is_inline ? first : at;
   }
 }
 

@@ -9,33 +9,31 @@
 
 namespace reloop::structure {
 
-bool Nesting::compute(Layout& layout) {
-  const std::uint32_t count = layout.last() + 1;
+bool Nesting::compute(const FlowGraph& flow, const graph::Order& order, Layout& layout) {
+  const std::uint32_t count = order.size() + 1;
   // Until its turn comes a vertex is the target of back edges alone, and so stands for its own loop.
   Row* const rows = rows_.take(count);
   for (Position at = kOutside; at < count; ++at) rows[at] = {at, 0, kOutside};
   exits_.resize(1);
   headers_.clear();
 
-  for (Position at = layout.last(); at != kOutside; --at) {
-    Vertex& vertex = layout[at];
-    Position innermost = kOutside;
-    layout.visit_successors(vertex, [&](Position to) {
-      const Position loop = rows[to].around;
+  const auto nest = [&](Position at, Vertex& vertex, const auto& successors) {
+    Position innermost = rows[successors[0]].around;
+    for (std::size_t i = 1; i < successors.size(); ++i) {
+      const Position loop = rows[successors[i]].around;
       const Position outer = std::min(innermost, loop);
       innermost = std::max(innermost, loop);
       // One comparison, in which kOutside wraps round, says that they differ and that both are loops.
       if (outer - 1 < innermost - 1) [[unlikely]]
         add_exit(innermost, outer);
-    });
-    rows[at].loop = innermost;
-    if (innermost >= at) {
-      if (innermost > at) return false;
-      vertex.heads_loop = true;
-      innermost = close(at);
     }
-    rows[at].around = innermost;
-  }
+    rows[at].loop = rows[at].around = innermost;
+    if (innermost < at) return true;
+    vertex.heads_loop = true;
+    rows[at].around = close(at);
+    return innermost == at;
+  };
+  if (!layout.number(flow, order, nest)) return false;
 
   tree_.reserve(count);
   tree_.add_root(kOutside);

@@ -10,8 +10,9 @@ namespace reloop::structure {
 // A loop is known by its header.
 class Nesting {
  public:
-  // Marks the headers in `layout`. Returns false, and leaves nothing of use, if a loop has several entries.
-  bool compute(Layout& layout);
+  // Numbers `layout`, and marks its headers. Returns false, and leaves nothing of use, if a loop has several
+  // entries.
+  bool compute(const FlowGraph& flow, const graph::Order& order, Layout& layout);
 
   // The innermost loop that holds a vertex, or kOutside; and the same without the loop that it heads.
   [[nodiscard]] Position loop_of(Position at) const { return rows_[at].loop; }

@@ -25,10 +25,7 @@ struct Stages {
   void find_live() { order.compute(flow.graph, flow.entry); }
 
   // Returns whether the graph is reducible.
-  bool find_nesting() {
-    layout.number(flow, order);
-    return nesting.compute(layout);
-  }
+  bool find_nesting() { return nesting.compute(flow, order, layout); }
 };
 
 }  // namespace reloop::structure

@@ -2,6 +2,7 @@
 // every element first.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -26,30 +27,44 @@ void make_room(std::vector<T>& items, std::size_t count) {
 
 template <class T>
 class Scratch {
-  static_assert(std::is_trivial_v<T>);
+  static_assert(std::is_trivially_copyable_v<T>);
 
  public:
-  // Room for `count` elements, of no particular value.
+  // Makes it `count` elements of no particular value.
   T* take(std::size_t count) {
-    if (count > capacity_) grow(count);
-    return items_.get();
+    if (count > capacity_) grow(count, 0);
+    size_ = count;
+    return data();
   }
 
-  T& operator[](std::size_t index) { return items_[index]; }
-  const T& operator[](std::size_t index) const { return items_[index]; }
+  T& push_back(T item) {
+    if (size_ == capacity_) grow(size_ + 1, size_);
+    return data()[size_++] = item;
+  }
+
+  T& operator[](std::size_t index) { return data()[index]; }
+  const T& operator[](std::size_t index) const { return data()[index]; }
+  [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] T* data() { return items_.get(); }
   [[nodiscard]] const T* data() const { return items_.get(); }
+  [[nodiscard]] const T* begin() const { return data(); }
+  [[nodiscard]] const T* end() const { return data() + size_; }
 
  private:
-  [[gnu::noinline]] void grow(std::size_t count) {
+  struct Release {
+    void operator()(T* items) const { ::operator delete(items); }
+  };
+
+  [[gnu::noinline]] void grow(std::size_t count, std::size_t kept) {
     const std::size_t capacity = generous_capacity(count);
-    items_.reset();
-    capacity_ = 0;
-    items_.reset(new T[capacity]);
+    T* const items = std::allocator<T>().allocate(capacity);
+    std::copy_n(data(), kept, items);
+    items_.reset(items);
     capacity_ = capacity;
   }
 
-  std::unique_ptr<T[]> items_;
+  std::unique_ptr<T, Release> items_;
+  std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };
 
