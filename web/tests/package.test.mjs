@@ -91,6 +91,14 @@ test('a request gives stats and a log, and the module may come from the caller',
   }
 });
 
+test('a job that fits is done, where the engine has too little memory for a reserve', () => {
+  write('scarce.js', `import { load } from 'reloop';
+    const input = { comment: ' '.repeat(5_000_000), blocks: [{ id: 0, return: [] }] };
+    console.log((await load()).structure(input).functions[0].name);`);
+  const limit = '--wasm-max-mem-pages=600';
+  assert.equal(execFileSync(process.execPath, [limit, 'scarce.js'], { cwd: project, encoding: 'utf8' }), 'main\n');
+});
+
 test('the types have the options of the table in the library, and accept the examples', async () => {
   const { options } = (await Engine.load()).answer({ command: 'page/catalogue' }, '').output;
   const literal = (word) => (/^\d$/.test(word) ? word : `'${word}'`);

@@ -48,7 +48,11 @@ function importsOf(memory: () => WebAssembly.Memory): WebAssembly.Imports {
       // The allocator grows the memory by just what it lacks, and each growth may cost a garbage collection.
       emscripten_notify_memory_growth() {
         const pages = memory().buffer.byteLength / PAGE_BYTES;
-        memory().grow(Math.min(pages >> 1, 1024, MAX_PAGES - pages));
+        try {
+          memory().grow(Math.min(pages >> 1, 1024, MAX_PAGES - pages));
+        } catch {
+          // An engine may stop short of 4 GB, and the job may fit without the reserve.
+        }
       },
     },
     wasi_snapshot_preview1: {
