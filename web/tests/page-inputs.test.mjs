@@ -157,3 +157,10 @@ scenario('a link of version 1 opens, and a damaged or later one says so', async 
     await page.getByRole('alert').getByText(words).waitFor();
   }
 }, { fragment: LINK_OF_VERSION_1 });
+
+scenario('the notices hold the text of each licence', async (_, page) => {
+  await page.getByRole('link', { name: 'notices' }).click();
+  for (const words of ['Eclipse Public License - v 2.0', 'Permission is hereby granted', 'LLVM Exceptions to the Apache']) {
+    await page.getByText(words).waitFor();
+  }
+});
