@@ -66,9 +66,7 @@ stage_web() {
   build_with_tests reloop_cli
   build_web
   npm --prefix web --silent run check
-  run_cli_tests release web/tests/package.test.mjs
-  # A real browser's timing can move a click. A fault of the page fails both times.
-  run_cli_tests release web/tests/page-*.test.mjs || run_cli_tests release web/tests/page-*.test.mjs
+  run_cli_tests release web/tests/*.test.mjs
 }
 
 # clang-tidy reads the sanitizer build's commands, where each folder is one translation unit.

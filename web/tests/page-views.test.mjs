@@ -1,5 +1,7 @@
 // The page's views, steps and controls.
 import assert from 'node:assert/strict';
+import { families } from '../../tests/bench/families.mjs';
+import { withCode } from '../../tests/bench/graphs.mjs';
 import { output } from '../../tests/cli/reloop.mjs';
 import { example, scenario } from './scenario.mjs';
 
@@ -33,7 +35,7 @@ scenario('a block that is selected in one view is marked in all, and the graph p
     ['#wasm :text(";; candidate:")', 'candidate'],
     ['#editor .cm-line:has-text("i32.rem_u")', 'divide'],
   ]) {
-    await visitor.clickWhenStill(selector);
+    await visitor.scrollAndClick(selector);
     assert.deepEqual(await visitor.blocks(`#graph ${SELECTED}, #shapes ${SELECTED}`), [block, block]);
     assert.equal((await visitor.texts('#wasm .selected-line'))[0].trim(), `;; ${block}:`);
     assert.match((await visitor.texts('#editor .selected-line'))[0], new RegExp(`"id": "${block}"`));
@@ -51,6 +53,38 @@ scenario('a block that is selected in one view is marked in all, and the graph p
   assert.ok((await box()).width > 1.2 * before.width);
   await visitor.press('Fit');
   assert.deepEqual(await box(), before);
+});
+
+scenario('a block far down a long text is found in the editor', async (visitor) => {
+  const blocks = [{ id: 'far', goto: 'end' }, { id: 'end', comment: Array(15_000).fill('word'), return: [] }];
+  await visitor.drop('long.json', JSON.stringify({ entry: 'far', blocks: blocks.toReversed() }).replaceAll(',"word"', ',\n"word"').replace('{"id":"far"', '\n$&'));
+  await visitor.scrollAndClick('#shapes [data-block=far]');
+  assert.match(await visitor.text('#editor .selected-line'), /"id":"far"/);
+});
+
+scenario('while a slow layout is under way, the graph already has the edited edge', async (visitor, page) => {
+  const graph = families['state machine (irreducible)'](100);
+  await visitor.drop('slow.json', withCode([graph]).replace('"then":1,', '\n"then":1,\n'));
+  const paths = () => [...document.querySelectorAll('#graph .edge .line')].map((path) => path.getAttribute('d'));
+  const before = await page.evaluate(paths);
+  await visitor.scrollAndClick('#editor .cm-line:nth-child(2)');
+  await page.keyboard.press('ArrowLeft');
+  await page.evaluate(`window.draft = new Promise((resolve) => new MutationObserver(() => resolve((${paths})()))
+    .observe(document.getElementById('graph-world'), { childList: true })); null`);
+  await page.keyboard.press('0');
+  const moved = (now) => now.filter((path) => !before.includes(path)).length;
+  assert.equal(moved(await page.evaluate('window.draft')), 1);
+  await visitor.settle();
+  assert.ok(moved(await page.evaluate(paths)) > 1);
+});
+
+scenario('labels hide neither blocks nor one another', async (visitor, page) => {
+  await visitor.drop('list.json', withCode([families['two-way list (irreducible)'](30)]));
+  assert.deepEqual(await visitor.texts('#graph .irreducible'), ['irreducible: 2 entries']);
+  const boxes = await page.locator('#graph .node .box, #graph .label').evaluateAll((all) => all.map((one) => one.getBoundingClientRect().toJSON()));
+  assert.ok(boxes.length > 80);
+  const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  assert.deepEqual(boxes.filter((a) => boxes.some((b) => a !== b && overlap(a, b))), []);
 });
 
 scenario('the classic algorithm goes forward and back, a sentence a step', async (visitor, page) => {

@@ -18,15 +18,16 @@ class Visitor {
     return this.page.waitForFunction(() => !document.querySelector('[aria-busy=true]'));
   }
 
-  /** CodeMirror measures its lines, and may move them, in the frames after a scroll. */
-  async clickWhenStill(selector) {
-    const frames = async () => {
-      for (let i = 0; i < 4; i++) await this.page.evaluate(() => new Promise(requestAnimationFrame));
-    };
-    await frames();
+  /**
+   * Lets a frame pass around a click, as a person must: only then does CodeMirror hear of a scroll. If it gets the
+   * focus at the top of a pane before that, it takes the scroll for a browser's slip and undoes it, under the pointer.
+   */
+  async scrollAndClick(selector) {
+    const frame = () => this.page.evaluate(() => new Promise(requestAnimationFrame));
     await this.page.locator(selector).first().scrollIntoViewIfNeeded();
-    await frames();
+    await frame();
     await this.page.click(selector);
+    await frame();
   }
 
   async press(name) {

@@ -5,27 +5,43 @@ import { execute, milliseconds } from '../measure.mjs';
 
 export const title = 'From a keystroke to the views, on the page';
 export const method = 'Graphs of 50 blocks in headless Chromium: milliseconds from the key going down to the frame after ' +
-  'every view has changed, as the median of 11. An edit of an edge needs a new layout, and one of a number does not.';
+  'every view has changed, as the median of 11. An edit of an edge needs a new layout, and one of a number does not. ' +
+  'Where Graphviz is slow, the graph first shows the new edge among blocks that have not moved; the last column is the ' +
+  'time until they have.';
 
 const KEYSTROKES = 11;
+const BLOCKS = 50;
+
+const graphs = {
+  ...families,
+  'lexer: a switch in every block (irreducible)': (size) => Array.from({ length: size }, (_, i) =>
+    (i === size - 1 ? [] : [i + 1, ...[3, 7, 11].map((step) => (i * step + step) % size)])),
+};
 
 /** Runs in the page. */
 function watchNextKey() {
-  globalThis.latency = new Promise((resolve) => {
-    const { addEventListener, document, MutationObserver, requestAnimationFrame } = globalThis;
-    addEventListener('keydown', ({ timeStamp }) => {
-      const observer = new MutationObserver(() => {
-        if (document.querySelector('[aria-busy=true]')) return;
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)));
-      });
-      observer.observe(document.body, { subtree: true, attributeFilter: ['aria-busy'] });
+  const { addEventListener, document, MutationObserver, requestAnimationFrame } = globalThis;
+  const frameAfter = (target, options, isDone) => new Promise((resolve) => {
+    new MutationObserver((_, observer) => {
+      if (!isDone()) return;
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    }).observe(target, { subtree: true, ...options });
+  });
+  const isIdle = (selector) => () => !document.querySelector(`${selector}[aria-busy=true]`);
+  globalThis.latencies = new Promise((resolve) => {
+    addEventListener('keydown', async ({ timeStamp }) => {
+      const times = await Promise.all([
+        frameAfter(document.getElementById('graph-world'), { attributes: true, childList: true }, isIdle('#workbench')),
+        frameAfter(document.body, { attributeFilter: ['aria-busy'] }, isIdle('')),
+      ]);
+      resolve(times.map((time) => time - timeStamp));
     }, { once: true, capture: true });
   });
 }
 
 /** Types 2 and 3 by turns over the last character but one of a line of the editor. */
-async function medianLatency({ page }, line) {
+async function medianLatencies({ page }, line) {
   await page.click(`#editor .cm-line:has-text('${line}')`);
   await page.keyboard.press('End');
   await page.keyboard.press('ArrowLeft');
@@ -34,9 +50,9 @@ async function medianLatency({ page }, line) {
     await page.keyboard.press('Shift+ArrowLeft');
     await page.evaluate(watchNextKey);
     await page.keyboard.press(String(2 + i % 2));
-    times.push(await page.evaluate(() => globalThis.latency));
+    times.push(await page.evaluate(() => globalThis.latencies));
   }
-  return milliseconds(times.sort((a, b) => a - b)[KEYSTROKES >> 1]);
+  return [0, 1].map((kind) => milliseconds(times.map((both) => both[kind]).sort((a, b) => a - b)[KEYSTROKES >> 1]));
 }
 
 export async function measure() {
@@ -44,12 +60,14 @@ export async function measure() {
   const site = await (await import('../../../web/tests/visitor.mjs')).openSite();
   const visitor = await site.visit();
   const rows = [];
-  for (const graph of ['if after if', 'loop after loop', 'switch in a loop', 'two-way list (irreducible)']) {
-    const document = JSON.parse(withCode([families[graph](50)]));
+  for (const [graph, make] of Object.entries(graphs)) {
+    const document = JSON.parse(withCode([make(BLOCKS)]));
     document.functions[1].blocks.unshift({ id: 'first', code: ['n = 1'], if: 'n', then: 1, else: 0 });
     const blockPerLine = JSON.stringify(document).replaceAll('{"id"', '\n{"id"');
     await visitor.drop(`${graph}.json`, blockPerLine.replace('["n = 1"]', '[\n"n = 1"\n]').replace('"then":1,', '\n"then":1,\n'));
-    rows.push({ graph, 'a number': await medianLatency(visitor, 'n = '), 'an edge': await medianLatency(visitor, '"then":1,') });
+    const [number] = await medianLatencies(visitor, 'n = ');
+    const [edge, laidOut] = await medianLatencies(visitor, '"then":1,');
+    rows.push({ graph, 'a number': number, 'an edge': edge, 'an edge, laid out anew': laidOut });
   }
   await site.close();
   return rows;

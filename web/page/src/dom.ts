@@ -1,8 +1,9 @@
 // Builds elements. Strings become text nodes and attribute values, so nothing from the input can be markup.
 export type Child = Node | string;
-type Attributes = Record<string, string | number | undefined>;
+export type Attributes = Record<string, string | number | undefined>;
 
-function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+export function html<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Attributes = {}, ...children: Child[]) {
+  const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined) element.setAttribute(name, String(value));
   }
@@ -10,28 +11,9 @@ function fill<E extends Element>(element: E, attributes: Attributes, children: C
   return element;
 }
 
-export function html<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Attributes = {}, ...children: Child[]) {
-  return fill(document.createElement(tag), attributes, children);
-}
-
-export function svg<Tag extends keyof SVGElementTagNameMap>(tag: Tag, attributes: Attributes = {}, ...children: Child[]) {
-  return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
-}
-
-// Each element that `updateChildren` placed, as it was then.
-const originals = new WeakMap<Element, Node>();
-
-/** Like replaceChildren, but children that would not change stay, which saves the browser laying them out again. */
-export function updateChildren(parent: Element, wanted: Element[]): void {
-  const present = [...parent.children];
-  for (const surplus of present.slice(wanted.length)) surplus.remove();
-  for (const [index, element] of wanted.entries()) {
-    const old = present[index];
-    if (old && originals.get(old)?.isEqualNode(element)) continue;
-    originals.set(element, element.cloneNode(true));
-    if (old) old.replaceWith(element);
-    else parent.append(element);
-  }
+/** Sets an attribute unless it has that value, which would cost the browser as much as another one. */
+export function change(element: Element, name: string, value: string): void {
+  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
 }
 
 /** An element of index.html. */
@@ -51,6 +33,6 @@ export function onClick(id: string, action: () => unknown): HTMLButtonElement {
 
 /** Shows `text` in an element, or hides the element if there is none. */
 export function say(element: HTMLElement, text = ''): void {
-  element.textContent = text;
+  if (element.textContent !== text) element.textContent = text;
   element.hidden = text === '';
 }

@@ -1,4 +1,6 @@
 // The selected block, by its id, so that it means the same in every view and outlasts edits and passes.
+import { change } from './dom';
+
 type Listener = (origin: unknown) => void;
 
 export class Selection {
@@ -39,14 +41,17 @@ export class BlockButtons {
     const all = this.#all();
     const selected = all.filter(({ dataset }) => dataset.block === this.selection.id);
     for (const button of all) {
-      button.setAttribute('aria-pressed', String(selected.includes(button)));
-      button.tabIndex = button === (selected[0] ?? all[0]) ? 0 : -1;
+      change(button, 'aria-pressed', String(selected.includes(button)));
+      change(button, 'tabindex', button === (selected[0] ?? all[0]) ? '0' : '-1');
     }
     return selected[0];
   }
 
+  /** By `data-order`, where they have one. */
   #all() {
-    return [...this.container.querySelectorAll<HTMLElement | SVGElement>('[data-block]')];
+    return [...this.container.querySelectorAll<HTMLElement | SVGElement>('[data-block]')]
+      .map((button) => ({ button, order: Number(button.getAttribute('data-order')) }))
+      .sort((a, b) => a.order - b.order).map(({ button }) => button);
   }
 
   #idAt({ target }: Event): string | undefined {

@@ -1,21 +1,25 @@
 // The shapes pane: the tree of shapes as nested boxes.
-import { html, part, updateChildren } from './dom';
+import { html, part } from './dom';
 import { nameOf } from './graph/drawing';
 import type { Picture, Shape } from './inspection';
+import { type Model, model, render } from './render';
 import { BlockButtons, type Selection } from './selection';
 import { at } from './util';
 
-function shapeElement({ blocks, rewritten }: Picture, { kind, node }: Shape): HTMLElement {
+const kindLabel = (text: string) => model('span', { class: 'kind' }, text);
+
+/** The shapes inside it are to be added to `content`. */
+function shapeModel({ blocks, rewritten }: Picture, { kind, node }: Shape, isFresh: boolean, content: Model[]): Model {
+  const classes = `shape ${kind}${isFresh ? ' fresh' : ''}`;
   if (node === null || kind === 'loop') {
-    return html('div', { class: `shape ${kind}`, role: 'group', 'aria-label': kind },
-      html('span', { class: 'kind' }, kind === 'loop' ? 'Loop' : 'Multiple'));
+    content.push(kindLabel(kind === 'loop' ? 'Loop' : 'Multiple'));
+    return model('div', { class: classes, role: 'group', 'aria-label': kind }, content, kind);
   }
-  if (kind === 'group') return html('div', { class: 'shape group' });
+  if (kind === 'group') return model('div', { class: classes }, content, kind);
   const { block } = at(rewritten.nodes, node);
-  const name = html('code', {}, nameOf(blocks, rewritten, node));
+  content.push(model('code', {}, nameOf(blocks, rewritten, node)), kindLabel('Simple'));
   const attributes = block === null ? {} : { role: 'button', 'data-block': at(blocks, block).id };
-  return html('div', { class: block === node ? 'shape simple' : 'shape simple added', ...attributes },
-    name, html('span', { class: 'kind' }, 'Simple'));
+  return model('div', { class: block === node ? classes : `${classes} added`, ...attributes }, content, block === null ? 'dispatcher' : kind);
 }
 
 export class ShapesView {
@@ -32,18 +36,17 @@ export class ShapesView {
 
   /** With `marksLast`, the last shape is shown as just made. */
   show(picture: Picture, shapes: Shape[], marksLast = false): void {
-    const open: HTMLElement[] = [html('div', { class: 'chain' })];
-    for (const shape of shapes) {
-      const element = shapeElement(picture, shape);
-      at(open, shape.depth).append(element);
-      open.splice(shape.depth + 1, Infinity, element);
-    }
     if (shapes.length === 0) return this.showNotice('No shape has been made yet.');
-    const last = at(open, open.length - 1);
-    last.classList.toggle('fresh', marksLast);
-    updateChildren(this.#pane, open.slice(0, 1));
+    const open: Model[][] = [[]];
+    for (const shape of shapes) {
+      const content: Model[] = [];
+      at(open, shape.depth).push(shapeModel(picture, shape, marksLast && shape === shapes.at(-1), content));
+      open.splice(shape.depth + 1, Infinity, content);
+    }
+    render(this.#pane, [model('div', { class: 'chain' }, at(open, 0))]);
     this.#buttons.mark();
-    if (marksLast && last.isConnected) this.#reveal(last);
+    const fresh = this.#pane.querySelector('.fresh');
+    if (fresh) this.#reveal(fresh);
   }
 
   // scrollIntoView would move the whole page too.

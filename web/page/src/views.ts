@@ -45,7 +45,7 @@ export class Views {
   /** For another function or another input. */
   reset(): void {
     this.#stepper.close();
-    this.#graph.resetCamera();
+    this.#graph.reset();
     this.selection.set(undefined);
   }
 
@@ -56,11 +56,12 @@ export class Views {
     part('wasm-pane').classList.toggle('outdated', !isCompiled);
     this.#run = undefined;
     if (!inspection) return;
-    if (isCompiled) this.#wasm.show(code?.wat ?? '');
-    this.#listStages(code);
     this.#picture = shown?.picture;
     this.#stepper.load(this.#picture);
-    if (this.#picture) return this.#paint();
+    this.#paint();
+    if (isCompiled) this.#wasm.show(code?.wat ?? '');
+    this.#listStages(code);
+    if (this.#picture) return;
     const outcome = isCompiled ? ' It compiled all the same: read the Wasm, run it or download it.' : '';
     this.#graph.showNotice(shown ? `This graph is too large to draw: ${shown.too_large ?? ''}.${outcome}` : 'No function here has blocks.');
     this.#shapes.showNotice(shown ? 'Too many shapes to show.' : '');
@@ -95,10 +96,10 @@ export class Views {
 
   #paint(): void {
     if (!this.#picture) return;
+    this.#paintGraph(); // first, so that Graphviz works while the other views change
     const { replay } = this.#stepper;
     if (replay) this.#shapes.show(this.#picture, this.#picture.classic.shapes.slice(0, replay.step.shapes_made), replay.madeShape);
     else this.#shapes.show(this.#picture, this.#picture.shapes);
-    this.#paintGraph();
   }
 
   #paintGraph(): void {

@@ -87,9 +87,9 @@ export class Workbench {
     if (this.#isNewInput || inspection) this.#picker.show(inspection?.functions ?? [], inspection?.shown?.function);
     this.#isNewInput = false;
     this.bytes = build?.bytes;
+    this.#views.show(inspection, build !== undefined);
     this.#editor.showMistakes(mistakes);
     this.#controls.showFigures(build);
-    this.#views.show(inspection, build !== undefined);
     say(part('warnings'), build?.warnings.join('\n'));
     this.#setBusy(false);
   }

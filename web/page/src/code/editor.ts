@@ -79,7 +79,7 @@ export class Editor {
   }
 
   #mark(reveal: boolean): void {
-    const block = this.#blocks().find(({ id }) => id === this.selection.id);
+    const block = this.selection.id === undefined ? undefined : this.#blocks().find(({ id }) => id === this.selection.id);
     const lineAt = (position: number) => this.#view.state.doc.lineAt(position).number;
     const lines = block ? Array.from({ length: lineAt(block.to) - lineAt(block.from) + 1 }, (_, i) => lineAt(block.from) + i) : [];
     markLines(this.#view, lines, reveal);

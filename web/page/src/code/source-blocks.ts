@@ -1,5 +1,5 @@
 // Finds a function's blocks in the editor's syntax tree.
-import { syntaxTree } from '@codemirror/language';
+import { ensureSyntaxTree, syntaxTree } from '@codemirror/language';
 import type { EditorState } from '@codemirror/state';
 import type { SyntaxNode } from '@lezer/common';
 
@@ -8,6 +8,9 @@ export interface SourceBlock {
   from: number;
   to: number;
 }
+
+// To parse more at once would hold up the page.
+const MAX_PARSED = 1_000_000;
 
 /** The text that a string or a number stands for, unless it is still being typed. */
 function scalar(state: EditorState, node: SyntaxNode | null | undefined): string | undefined {
@@ -24,7 +27,8 @@ function member(state: EditorState, object: SyntaxNode | null | undefined, key: 
 
 /** `position` is the function's place in the document's list, if that has one. */
 export function sourceBlocks(state: EditorState, position: number): SourceBlock[] {
-  const root = syntaxTree(state).topNode.firstChild;
+  // By itself the editor parses only a little past what it shows, and only when there is time.
+  const root = (ensureSyntaxTree(state, Math.min(state.doc.length, MAX_PARSED), Infinity) ?? syntaxTree(state)).topNode.firstChild;
   const source = member(state, root, 'functions')?.getChildren('Object')[position] ?? root;
   return (member(state, source, 'blocks')?.getChildren('Object') ?? []).flatMap((block) => {
     const id = scalar(state, member(state, block, 'id'));

@@ -1,5 +1,6 @@
 // Pan and zoom, by mouse, touch and keyboard.
-import type { Box, Point } from './layout';
+import { change } from '../dom';
+import type { Box, Point } from './geometry';
 
 const MARGIN = 16;
 const MIN_SCALE = 0.02;
@@ -20,13 +21,19 @@ export class Camera {
   #x = 0;
   #y = 0;
   #scale = 1;
+  // Of the frame. To ask for it after each change would have the browser lay out the page there and then.
+  #size: { width: number; height: number };
   #content: { bounds: Box; start: Box } | undefined;
   #movedByHand = false;
   #dragged = 0;
   readonly #pointers = new Map<number, Point>();
 
   constructor(private readonly frame: HTMLElement, private readonly world: SVGElement) {
-    new ResizeObserver(() => this.#settle()).observe(frame);
+    this.#size = { width: frame.clientWidth, height: frame.clientHeight };
+    new ResizeObserver(() => {
+      this.#size = { width: frame.clientWidth, height: frame.clientHeight };
+      this.#settle();
+    }).observe(frame);
     frame.addEventListener('wheel', (event) => {
       event.preventDefault();
       this.zoom(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.002)), this.#locate(event));
@@ -60,16 +67,16 @@ export class Camera {
     this.#frameContent(0);
   }
 
-  zoom(factor: number, [x, y]: Point = [this.frame.clientWidth / 2, this.frame.clientHeight / 2]): void {
-    const change = Math.min(Math.max(this.#scale * factor, MIN_SCALE), MAX_SCALE) / this.#scale;
-    this.#scale *= change;
-    this.#pan((x - this.#x) * (1 - change), (y - this.#y) * (1 - change));
+  zoom(factor: number, [x, y]: Point = [this.#size.width / 2, this.#size.height / 2]): void {
+    const growth = Math.min(Math.max(this.#scale * factor, MIN_SCALE), MAX_SCALE) / this.#scale;
+    this.#scale *= growth;
+    this.#pan((x - this.#x) * (1 - growth), (y - this.#y) * (1 - growth));
   }
 
   reveal({ x, y, width, height }: Box): void {
     const scale = this.#scale;
-    this.#x += shiftInto(this.#x + x * scale, width * scale, this.frame.clientWidth);
-    this.#y += shiftInto(this.#y + y * scale, height * scale, this.frame.clientHeight);
+    this.#x += shiftInto(this.#x + x * scale, width * scale, this.#size.width);
+    this.#y += shiftInto(this.#y + y * scale, height * scale, this.#size.height);
     this.#apply();
   }
 
@@ -80,7 +87,7 @@ export class Camera {
   #frameContent(minScale: number): void {
     if (!this.#content) return;
     const { bounds, start } = this.#content;
-    const { clientWidth: width, clientHeight: height } = this.frame;
+    const { width, height } = this.#size;
     const whole = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height, NATURAL_SCALE);
     this.#scale = whole < minScale ? LEGIBLE_SCALE : whole;
     this.#x = width / 2 - (whole < minScale ? start.x + start.width / 2 : bounds.width / 2) * this.#scale;
@@ -96,9 +103,7 @@ export class Camera {
   }
 
   #apply(): void {
-    const transform = `translate(${this.#x} ${this.#y}) scale(${this.#scale})`;
-    // Even the same value would have the whole drawing laid out again.
-    if (this.world.getAttribute('transform') !== transform) this.world.setAttribute('transform', transform);
+    change(this.world, 'transform', `translate(${this.#x} ${this.#y}) scale(${this.#scale})`);
   }
 
   #locate({ clientX, clientY }: MouseEvent): Point {

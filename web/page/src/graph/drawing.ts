@@ -8,6 +8,8 @@ export interface Line {
 }
 
 export interface DrawnNode {
+  /** Tells it from the others, and is the same after an edit elsewhere. */
+  key: string;
   /** Of its block; a dispatcher has none. */
   id: string | undefined;
   lines: Line[];
@@ -16,6 +18,7 @@ export interface DrawnNode {
 
 /** All the edges from one node to another. */
 export interface DrawnEdge {
+  key: string;
   from: number;
   to: number;
   label: string;
@@ -72,7 +75,7 @@ function drawNode(blocks: Block[], graph: Graph, node: number, note: string | un
   const { block: index, rank } = at(graph.nodes, node);
   const name = nameOf(blocks, graph, node);
   if (index === null) {
-    return { id: undefined, lines: [{ kind: 'title', text: name }, { kind: 'exit', text: 'switch label' }], kinds: ['dispatcher'] };
+    return { key: name, id: undefined, lines: [{ kind: 'title', text: name }, { kind: 'exit', text: 'switch label' }], kinds: ['dispatcher'] };
   }
   const block = at(blocks, index);
   const kinds: DrawnNode['kinds'] = [];
@@ -81,13 +84,14 @@ function drawNode(blocks: Block[], graph: Graph, node: number, note: string | un
   const params = block.params.length > 0 ? ` (${block.params.join(', ')})` : '';
   const lines: Line[] = [{ kind: 'title', text: [name + params, ...kinds].join(' · ') }, ...linesOf(block)];
   if (note !== undefined) lines.push(...wrap(note).map((text): Line => ({ kind: 'note', text })));
-  return { id: block.id, lines: lines.map(({ kind, text }) => ({ kind, text: clip(text, MAX_COLUMNS) })), kinds };
+  return { key: `${name}:${block.id}`, id: block.id, lines: lines.map(({ kind, text }) => ({ kind, text: clip(text, MAX_COLUMNS) })), kinds };
 }
 
-function drawEdges(blocks: Block[], graph: Graph, from: number): DrawnEdge[] {
+function drawEdges(blocks: Block[], graph: Graph, nodes: DrawnNode[], from: number): DrawnEdge[] {
   const { block, successors, rank } = at(graph.nodes, from);
   const labels = block === null ? [] : at(blocks, block).edges;
   return [...new Set(successors)].map((to) => ({
+    key: `${at(nodes, from).key} → ${at(nodes, to).key}`,
     from,
     to,
     label: clip(labels.filter((label, edge) => successors[edge] === to && label !== '').join(', '), 20),
@@ -97,11 +101,8 @@ function drawEdges(blocks: Block[], graph: Graph, from: number): DrawnEdge[] {
 }
 
 export function draw(blocks: Block[], graph: Graph, noteOf?: (node: number) => string | undefined): Drawing {
-  return {
-    graph,
-    nodes: graph.nodes.map((_, node) => drawNode(blocks, graph, node, noteOf?.(node))),
-    edges: graph.nodes.flatMap((_, node) => drawEdges(blocks, graph, node)),
-  };
+  const nodes = graph.nodes.map((_, node) => drawNode(blocks, graph, node, noteOf?.(node)));
+  return { graph, nodes, edges: graph.nodes.flatMap((_, node) => drawEdges(blocks, graph, nodes, node)) };
 }
 
 /** Without code, which the algorithm never looks at, and with room for a badge on each node and edge. */
@@ -114,9 +115,18 @@ export function drawBare(blocks: Block[], graph: Graph): Drawing {
   };
 }
 
+export function contains(graph: Graph, loop: number, node: number): boolean {
+  let around = at(graph.nodes, node).loop;
+  while (around !== loop && around !== 0) around = at(graph.loops, around).parent;
+  return around === loop;
+}
+
 export function loopLabel(graph: Graph, loop: number): string {
-  const entries = at(graph.loops, loop).headers.length;
-  return entries === 1 ? 'loop' : `irreducible: ${entries} entries`;
+  const { headers } = at(graph.loops, loop);
+  if (headers.length === 1) return 'loop';
+  const outside = graph.nodes.filter(({ rank }, node) => rank !== null && !contains(graph, loop, node));
+  const entered = new Set(outside.flatMap(({ successors }) => successors));
+  return `irreducible: ${headers.filter((header) => entered.has(header)).length} entries`;
 }
 
 /** The nodes in reverse postorder, and then the dead ones. */

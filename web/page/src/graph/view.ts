@@ -1,11 +1,14 @@
 // The graph pane.
-import { byId, onClick, part, say, updateChildren } from '../dom';
+import { byId, onClick, part, say } from '../dom';
+import { render } from '../render';
 import { BlockButtons, type Selection } from '../selection';
 import { at, messageOf } from '../util';
 import { Camera } from './camera';
+import { type Placed, draftOf } from './draft';
 import { type Drawing, type Marks, edgeKey, inOrder } from './drawing';
 import { edgeFigure, loopFigure, nodeFigure } from './figures';
-import { type Box, type Layout, Layouts } from './layout';
+import type { Box, Layout } from './geometry';
+import { Layouts } from './layout';
 
 export class GraphView {
   readonly #frame = part('graph');
@@ -16,6 +19,7 @@ export class GraphView {
   readonly #buttons: BlockButtons;
   readonly #boxes = new WeakMap<Element, Box>();
   #wanted: Drawing | undefined;
+  #last: Placed | undefined;
 
   constructor(selection: Selection) {
     this.#buttons = new BlockButtons(this.#frame, selection, (element) => {
@@ -27,8 +31,9 @@ export class GraphView {
     onClick('zoom-fit', () => this.#camera.fit());
   }
 
-  /** Lets the next drawing be framed afresh. */
-  resetCamera(): void {
+  /** Lets the next drawing be laid out and framed afresh. */
+  reset(): void {
+    this.#last = undefined;
     this.#camera.reset();
   }
 
@@ -42,9 +47,16 @@ export class GraphView {
   async show(drawing: Drawing, marks?: Marks): Promise<void> {
     this.#wanted = drawing;
     this.#frame.ariaBusy = 'true';
+    const paintDraft = () => {
+      const draft = this.#last && draftOf(drawing, this.#last);
+      if (draft) this.#paint(drawing, draft, marks);
+    };
     try {
-      const layout = await this.#layouts.of(drawing);
-      if (layout && this.#wanted === drawing) this.#paint(drawing, layout, marks);
+      const layout = await this.#layouts.of(drawing, paintDraft);
+      if (!layout || this.#wanted !== drawing) return;
+      this.#last = { drawing, layout };
+      this.#paint(drawing, layout, marks);
+      this.#frame.ariaBusy = 'false';
     } catch (error) {
       this.showNotice(`This graph could not be laid out: ${messageOf(error)}`);
     }
@@ -52,20 +64,18 @@ export class GraphView {
 
   #paint({ graph, nodes, edges }: Drawing, layout: Layout, marks?: Marks): void {
     const hadFocus = this.#world.contains(document.activeElement);
-    updateChildren(this.#world, [
+    // The figures keep the input's order, which an edit of an edge leaves alone. To move one costs as much as to make it.
+    const order = inOrder(graph);
+    const figures = render(this.#world, [
       ...layout.loops.map((loop) => loopFigure(graph, loop)),
       ...edges.map((edge, index) => edgeFigure(edge, at(layout.edges, index), marks?.edges.get(edgeKey(edge.from, edge.to)))),
-      ...inOrder(graph).map((node) => {
-        const figure = nodeFigure(at(nodes, node), at(layout.nodes, node), marks?.nodes.get(node));
-        this.#boxes.set(figure, at(layout.nodes, node));
-        return figure;
-      }),
-    ]);
+      ...nodes.map((node, index) => nodeFigure(node, at(layout.nodes, index), order.indexOf(index), marks?.nodes.get(index))),
+    ]).slice(-nodes.length);
+    for (const [index, figure] of figures.entries()) this.#boxes.set(figure, at(layout.nodes, index));
     this.#buttons.mark();
     if (hadFocus) this.#world.querySelector<SVGElement>('[tabindex="0"]')?.focus({ preventScroll: true });
     this.#camera.show(layout.bounds, at(layout.nodes, graph.entry));
     for (const node of marks?.focus.toReversed() ?? []) this.#camera.reveal(at(layout.nodes, node));
-    this.#frame.ariaBusy = 'false';
     say(this.#notice);
   }
 }

@@ -2,6 +2,18 @@
 import { instance } from '@viz-js/viz';
 import { answerWith } from './channel';
 
-const graphviz = instance();
+export interface Positions {
+  /** Graphviz's JSON. */
+  output: string;
+  /** How long it took. */
+  ms: number;
+}
 
-answerWith(async (dot: string) => (await graphviz).renderString(dot, { format: 'json0', yInvert: true }));
+const loading = instance();
+
+answerWith(async (dot: string): Promise<Positions> => {
+  const graphviz = await loading;
+  const start = performance.now();
+  const output = graphviz.renderString(dot, { format: 'json0', yInvert: true });
+  return { output, ms: performance.now() - start };
+});
