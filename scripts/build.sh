@@ -44,6 +44,7 @@ build_emscripten() {
 
 # Builds the npm package in web/package, and the page in web/dist.
 build_web() {
+  need_recent_node
   build_emscripten reloop_browser
   need_node_modules "$root/web"
   install -D -m 644 "$root/build/emscripten/bin/reloop.wasm" "$root/web/package/dist/reloop.wasm"

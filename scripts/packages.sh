@@ -63,6 +63,16 @@ install_missing() {
 
 need() { exclusively install_missing "$@"; }
 
+# Vite and Playwright need a later Node than Debian 12's.
+need_recent_node() {
+  local least=20.19
+  need nodejs
+  printf '%s\n' "v$least" "$(node --version)" | sort --version-sort --check=quiet && return
+  echo "dev: the npm package and the page need Node $least or later, and this is $(node --version);" \
+    "put one from https://nodejs.org on the PATH" >&2
+  return 1
+}
+
 # Installs the pinned npm packages of a folder: by default, the checkout's root.
 need_node_modules() {
   local folder=${1:-$root}

@@ -62,6 +62,7 @@ stage_fuzz() {
 
 # Also shows that the whole library compiles with Emscripten.
 stage_web() {
+  need_recent_node
   need chromium
   build_with_tests reloop_cli
   build_web
