@@ -77,7 +77,7 @@ export const parser = {
       'line end': until({ '\n': 'line' }, 'fail', []),
       line: until({ '\r': 'last line end' }, 'name'),
       name: until({ ':': 'blank' }, 'name'),
-      blank: until({ ' ': 'blank', '\r': 'line end' }, 'value', []),
+      blank: until({ ' ': 'blank', '\r': 'line end', '"': 'quoted' }, 'value', []),
       value: until({ '\r': 'line end', '"': 'quoted' }, 'value'),
       quoted: until({ '"': 'value' }, 'quoted'),
       'last line end': until({ '\n': 'method' }, 'fail', ['sum = i32.add sum 1']),
