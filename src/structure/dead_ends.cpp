@@ -36,10 +36,9 @@ std::span<const std::uint32_t> DeadEnds::find_edges(const FlowGraph& flow, std::
 }
 
 bool DeadEnds::split(FlowGraph& flow, const graph::Order& order, const EngineOptions& options) {
-  const double budget = options.dead_end_budget > 0
-                            ? options.dead_end_budget * static_cast<double>(flow.cost_of(order.nodes()))
-                            : 0;
-  const auto edges = find_edges(flow, static_cast<std::uint32_t>(std::min(budget + kBranchBytes, 1e9)));
+  const auto budget = static_cast<std::int64_t>(flow.share_of_cost(order.nodes(), options.dead_end_budget));
+  const auto edges =
+      find_edges(flow, static_cast<std::uint32_t>(std::min<std::int64_t>(budget + kBranchBytes, kNone)));
   std::vector<Node>& targets = flow.graph.targets;
   Arrivals* const arrivals = arrivals_.take(flow.nodes.size());
   for (const std::uint32_t edge : edges) arrivals[targets[edge]] = {};
@@ -57,7 +56,7 @@ bool DeadEnds::split(FlowGraph& flow, const graph::Order& order, const EngineOpt
     const Node source = flow.edges[edge].source;
     const Node dead_end = targets[edge];
     Arrivals& into = arrivals[dead_end];
-    if (static_cast<double>(into.growth(flow.nodes[dead_end].cost)) > budget) continue;
+    if (into.growth(flow.nodes[dead_end].cost) > budget) continue;
     if (!order.reaches(source) || flow.nodes[source].terminator == Terminator::Switch) continue;
     const bool needs_copy = std::exchange(into.is_taken, true) || into.has_table;
     if (needs_copy && flow.copied_blocks < options.max_copied_blocks) targets[edge] = flow.add_copy(dead_end);

@@ -181,10 +181,13 @@ const std::vector<std::uint32_t>* FlowGraph::table_of(Node node) const {
   return found != tables.end() && (*found)->block == block ? &(*found)->edges : nullptr;
 }
 
-std::uint64_t FlowGraph::cost_of(std::span<const Node> some) const {
+std::uint64_t FlowGraph::share_of_cost(std::span<const Node> some, float fraction) const {
+  if (!(fraction > 0)) return 0;
   std::uint64_t cost = 0;
   for (const Node node : some) cost += nodes[node].cost;
-  return cost;
+  constexpr double kBoundless = 1e15;
+  return static_cast<std::uint64_t>(
+      std::min(std::min<double>(fraction, kBoundless) * static_cast<double>(cost), kBoundless));
 }
 
 }  // namespace reloop::structure

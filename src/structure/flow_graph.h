@@ -71,7 +71,8 @@ struct FlowGraph {
   [[nodiscard]] std::uint32_t end_edge(Node node) const { return graph.first_edge[node + 1]; }
   // Null, unless the node is a Switch whose table the client has described.
   [[nodiscard]] const std::vector<std::uint32_t>* table_of(Node node) const;
-  [[nodiscard]] std::uint64_t cost_of(std::span<const Node> some) const;
+  // A budget in bytes. Any float will do for `fraction`.
+  [[nodiscard]] std::uint64_t share_of_cost(std::span<const Node> some, float fraction) const;
 };
 
 }  // namespace reloop::structure

@@ -17,10 +17,11 @@ namespace {
 class Rewriter {
  public:
   Rewriter(Stages& stages, const EngineOptions& options, const Recorder& recorder)
-      : stages_(stages), flow_(stages.flow), options_(options), recorder_(recorder) {
-    const double allowance = options.growth_budget * static_cast<double>(flow_.cost_of(stages.order.nodes()));
-    allowance_ = allowance > 0 ? static_cast<std::uint64_t>(std::min(allowance, 1e15)) : 0;
-  }
+      : stages_(stages),
+        flow_(stages.flow),
+        options_(options),
+        recorder_(recorder),
+        allowance_(flow_.share_of_cost(stages.order.nodes(), options.growth_budget)) {}
 
   void run() {
     constexpr int kAutoRounds = 4;
@@ -108,7 +109,7 @@ class Rewriter {
   FlowGraph& flow_;
   const EngineOptions& options_;
   const Recorder& recorder_;
-  std::uint64_t allowance_ = 0;
+  std::uint64_t allowance_;
   std::uint64_t spent_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <tuple>
 
 #include "graphs.h"
@@ -182,6 +183,17 @@ TEST_CASE("a dead end is copied when that is free or within the budget") {
   for (const Graph::Block& block : graph.blocks()) cheap.add_block({block.terminator, 1});
   for (const Graph::Edge& edge : graph.edges()) cheap.add_edge(edge);
   CHECK(checked_plan(cheap).copied_blocks == 2);
+}
+
+TEST_CASE("a budget may be any float, also where blocks cost nothing") {
+  Graph graph;
+  for (const Terminator terminator : {Terminator::If, Terminator::If, Terminator::If, Terminator::Return})
+    graph.add_block({terminator, 0});
+  for (const auto& [from, to] : {std::pair{0U, 1U}, {0, 2}, {1, 2}, {1, 3}, {2, 1}, {2, 3}})
+    graph.add_edge({from, to});
+  const std::uint32_t copies = checked_plan(graph).copied_blocks;
+  for (const float budget : {HUGE_VALF, -HUGE_VALF, NAN, 3e38F})
+    CHECK(checked_plan(graph, {.growth_budget = budget, .dead_end_budget = budget}).copied_blocks == copies);
 }
 
 TEST_CASE("long runs of loops, checks and else-ifs stay shallow") {
