@@ -15,36 +15,6 @@ std::vector<std::uint32_t> edges_by_value(const FlowGraph& flow, Node node) {
   return edges;
 }
 
-std::vector<Node> targets_by_value(const FlowGraph& flow, Node node) {
-  std::vector<Node> targets = edges_by_value(flow, node);
-  for (Node& target : targets) target = flow.graph.targets[target];
-  return targets;
-}
-
-// Adds a dispatcher with the table of `node`, and after it `more`.
-Node add_table_like(FlowGraph& flow, Node node, std::span<const Node> more) {
-  const std::vector<std::uint32_t> edges = edges_by_value(flow, node);
-  std::vector<float> shares(flow.end_edge(node) - flow.first_edge(node));
-  for (const std::uint32_t edge : edges) ++shares[edge - flow.first_edge(node)];
-  const Node table = flow.add_node({.cost = size_of(edges), .terminator = Terminator::Switch});
-  for (const std::uint32_t edge : edges) {
-    flow.add_edge(flow.graph.targets[edge],
-                  {.weight = flow.edges[edge].weight / shares[edge - flow.first_edge(node)]});
-  }
-  for (const Node target : more) flow.add_edge(target, {});
-  ++flow.dispatchers;
-  return table;
-}
-
-// The switch now only sets the label. Edges cannot be removed, so all of them lead to the table.
-void redirect_to_table(FlowGraph& flow, Node node, Node table, std::uint32_t greatest_label) {
-  flow.nodes[node].terminator = Terminator::Goto;
-  flow.nodes[node].sets_label = true;
-  flow.nodes[node].label = greatest_label;
-  for (std::uint32_t edge = flow.first_edge(node); edge < flow.end_edge(node); ++edge)
-    flow.graph.targets[edge] = table;
-}
-
 }  // namespace
 
 // The switch dominates the loop, so the edges from outside can stay as they are.
@@ -69,30 +39,49 @@ bool EntryTables::adopt(const LimitGraph& limit, const DispatchPlan& plan) {
 
 void EntryTables::apply(const Recorder& recorder) {
   FlowGraph& flow = stages_.flow;
-  for (const auto& [entry, routes] : routes_) add_table(entry, routes, recorder);
-  // A switch's own edges may have been routed since its table was made.
-  for (const auto& [entry, table] : tables_) {
-    const std::vector<Node> targets = targets_by_value(flow, entry);
-    std::copy(targets.begin(), targets.end(), flow.graph.targets.begin() + flow.first_edge(table));
-    const bool has_more = flow.graph.successors(table).size() > targets.size();
-    redirect_to_table(flow, entry, table, has_more ? size_of(targets) - 1 : kNone);
+  std::vector<std::pair<Node, Node>> tables;
+  tables.reserve(routes_.size());
+  for (const auto& [entry, routes] : routes_) tables.emplace_back(entry, add_table(entry, routes, recorder));
+  for (const auto& [entry, table] : tables) {
+    // A switch may lie in a loop that another serves, and then its own edges have been routed since.
+    const std::vector<std::uint32_t> edges = edges_by_value(flow, entry);
+    for (std::uint32_t value = 0; value < edges.size(); ++value)
+      flow.graph.targets[flow.first_edge(table) + value] = flow.graph.targets[edges[value]];
+
+    // The switch now only sets the label. Edges cannot be removed, so all of them lead to the table.
+    FlowNode& node = flow.nodes[entry];
+    node.terminator = Terminator::Goto;
+    node.sets_label = true;
+    node.label = flow.graph.successors(table).size() > edges.size() ? size_of(edges) - 1 : kNone;
+    for (std::uint32_t edge = flow.first_edge(entry); edge < flow.end_edge(entry); ++edge)
+      flow.graph.targets[edge] = table;
   }
 }
 
-void EntryTables::add_table(Node entry, std::span<const Route> routes, const Recorder& recorder) {
+// Adds a dispatcher with the table of `entry`, and after that the headers that it lacks.
+Node EntryTables::add_table(Node entry, std::span<const Route> routes, const Recorder& recorder) {
   FlowGraph& flow = stages_.flow;
-  const std::vector<Node> targets = targets_by_value(flow, entry);
+  const std::vector<std::uint32_t> edges = edges_by_value(flow, entry);
+  std::vector<float> shares(flow.graph.successors(entry).size());
+  for (const std::uint32_t edge : edges) ++shares[edge - flow.first_edge(entry)];
+
+  const Node table = flow.add_node({.cost = size_of(edges), .terminator = Terminator::Switch});
+  ++flow.dispatchers;
   std::map<Node, std::uint32_t> labels;
-  for (std::uint32_t value = 0; value < targets.size(); ++value) labels.emplace(targets[value], value);
-  std::vector<Node> more;
+  const auto add_label = [&](Node target, float weight) {
+    labels.emplace(target, size_of(flow.graph.successors(table)));
+    flow.add_edge(target, {.weight = weight});
+  };
+  for (const std::uint32_t edge : edges)
+    add_label(flow.graph.targets[edge], flow.edges[edge].weight / shares[edge - flow.first_edge(entry)]);
   for (const Route& route : routes) {
-    if (labels.emplace(route.header, size_of(targets) + size_of(more)).second) more.push_back(route.header);
+    if (!labels.contains(route.header)) add_label(route.header, 1);
   }
-  const Node table = add_table_like(flow, entry, more);
-  tables_.emplace_back(entry, table);
   recorder.event(EventKind::Dispatch, table, flow.graph.successors(table));
+
   Router router(flow, table);
   for (const Route& route : routes) router.route(route.link, labels[route.header]);
+  return table;
 }
 
 }  // namespace reloop::structure

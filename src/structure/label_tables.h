@@ -26,11 +26,10 @@ class EntryTables {
     Node header;
   };
 
-  void add_table(Node entry, std::span<const Route> routes, const Recorder& recorder);
+  Node add_table(Node entry, std::span<const Route> routes, const Recorder& recorder);
 
   Stages& stages_;
   std::map<Node, std::vector<Route>> routes_;  // for each switch, the retreating edges that it is to serve
-  std::vector<std::pair<Node, Node>> tables_;  // each switch, and its table's node
 };
 
 }  // namespace reloop::structure
