@@ -67,3 +67,6 @@ export function codeBytes(path) {
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 export const milliseconds = (ms) => (ms < 100 ? ms.toPrecision(3) : Math.round(ms));
 export const ratio = (a, b, digits = 1) => `${(a / b).toFixed(digits)}×`;
+
+/** The flags that leave V8 one compiler. */
+export const TIERS = { TurboFan: ['--no-liftoff'], Liftoff: ['--liftoff', '--no-wasm-tier-up', '--no-wasm-dynamic-tiering'] };

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { profileOf } from '../../../examples/profile.mjs';
 import { output, run } from '../../cli/reloop.mjs';
-import { codeBytes, execute, scratch } from '../measure.mjs';
+import { TIERS, codeBytes, execute, scratch } from '../measure.mjs';
 import { KERNELS, prepare } from '../state-machines/kernels.mjs';
 import { asLoopAndSwitch, moduleOf } from '../state-machines/machine.mjs';
 import { CLANG_FLAGS, asC, throughBinaryen } from '../state-machines/peers.mjs';
@@ -12,7 +12,6 @@ export const method = 'Milliseconds for 500,000 steps, the fastest of 40 runs ta
   'reloop runs at `-O2`, and `split` may copy 5,000 blocks. LLVM is `clang-19 -O2` on the same graph as C with `goto`; ' +
   "Binaryen is its Relooper and then `-O2`, from npm. The last column is `auto` on the machine as `loop { switch }`.";
 
-const TIERS = { TurboFan: ['--no-liftoff'], Liftoff: ['--liftoff', '--no-wasm-tier-up', '--no-wasm-dynamic-tiering'] };
 const TIMER = fileURLToPath(new URL('../state-machines/time.mjs', import.meta.url));
 
 function throughLlvm(blocks) {

@@ -1,8 +1,8 @@
-// usage: run.mjs PACKAGE MODULE.wasm ROUNDS. The process behind runWorkload.
+// usage: run.mjs PACKAGE MODULE.wasm ROUNDS [INPUT]. The process behind runWorkload.
 import { packages } from './workloads.mjs';
 
-const [name, wasm, rounds] = process.argv.slice(2);
-const work = await packages[name].load(wasm);
+const [name, wasm, rounds, input] = process.argv.slice(2);
+const work = await packages[name].load(wasm, input);
 let result;
 let ms = Infinity;
 for (let round = 0; round < Number(rounds); round++) {

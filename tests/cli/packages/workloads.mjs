@@ -72,19 +72,19 @@ export const packages = {
   },
   'esbuild-wasm': {
     wasm: installed('esbuild-wasm/esbuild.wasm'),
-    async load(path) {
+    async load(path, input = 'wasm_exec.js') {
       globalThis.self = globalThis; // only the browser build takes a module from its caller
       const esbuild = require('esbuild-wasm/lib/browser.js');
       await esbuild.initialize({ wasmModule: await WebAssembly.compile(readFileSync(path)), worker: false });
-      const source = readFileSync(installed('esbuild-wasm/wasm_exec.js'), 'utf8');
+      const source = readFileSync(installed(`esbuild-wasm/${input}`), 'utf8');
       return async () => (await esbuild.transform(source, { minify: true, target: 'es2016' })).code;
     },
   },
 };
 
-/** Does a package's work in a process of its own. Returns its `result`, and the `ms` of the fastest round. */
-export async function runWorkload(name, wasm, rounds = 1) {
+/** Does a package's work in a process of its own, with V8's `flags`. Returns its `result`, and the `ms` of the fastest round. */
+export async function runWorkload(name, wasm, rounds = 1, { flags = [], input = [] } = {}) {
   const script = fileURLToPath(new URL('run.mjs', import.meta.url));
-  const { stdout } = await promisify(execFile)(process.execPath, [script, name, wasm, rounds], { timeout: 300_000 });
+  const { stdout } = await promisify(execFile)(process.execPath, [...flags, script, name, wasm, rounds, ...input], { timeout: 300_000 });
   return JSON.parse(stdout);
 }
