@@ -15,6 +15,7 @@ namespace reloop::wasm {
 struct Generator::State {
   Engine engine;
   bool may_dispatch;
+  bool for_speed;  // the code may grow to be faster
   ir::Cfg cfg;
   Stackifier stackifier;
   StackForm form;
@@ -60,7 +61,8 @@ struct Generator::State {
 };
 
 Generator::Generator(const EngineOptions& options)
-    : state_(new State{Engine(options), options.irreducible != Irreducible::Split}) {}
+    : state_(
+          new State{Engine(options), options.irreducible != Irreducible::Split, options.growth_budget > 0}) {}
 Generator::Generator(Generator&& other) noexcept = default;
 Generator::~Generator() = default;
 
@@ -68,7 +70,7 @@ const Graph& Generator::graph() const { return state_->graph; }
 
 void Generator::generate(ir::Body& body, const ir::Signature& signature, Code& code, GeneratorStats& stats) {
   if (state_->may_dispatch) stats.dispatchers += share_equal_switches(body);
-  lower_switches(body);
+  lower_switches(body, state_->for_speed);
   const Allocation function = state_->allocate(body, code);
   describe(function, state_->graph);
   state_->graph.set_has_results(!signature.results.empty());

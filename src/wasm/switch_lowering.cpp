@@ -1,5 +1,8 @@
 // Cases become *runs* of consecutive values with one edge, and runs that lie close together become a table. A
 // binary search by weight narrows these clusters down to a few, which are then tried one after another.
+//
+// Processors predict tests far better than the jump through a table. So where speed counts, the likely runs
+// are tested for first, and a switch that few tests settle on average gets no table at all.
 #include "wasm/switch_lowering.h"
 
 #include <algorithm>
@@ -61,10 +64,15 @@ class SwitchLowering {
         default_(edges_.back()),
         table_edge_(edges_.size(), kNone) {}
 
-  void run() {
+  void run(bool for_speed) {
     find_runs(std::vector(std::move(body_.blocks[block_].cases)));
     if (runs_.empty()) return body_.blocks[block_].set_goto(default_);
-    test_dominant_run_first();
+    if (for_speed && !is_weighted_) estimate_weights();
+    if (for_speed && is_ranked_ && prefers_chain()) {
+      for (const Run& run : runs_) clusters_.push_back({{&run, 1}, run.weight});
+      return chain(block_, clusters_);
+    }
+    if (is_ranked_) test_dominant_run_first(for_speed ? 0.5 : 0.75);
     find_clusters();
     if (clusters_.size() > kChainLength && !default_.args.empty()) {  // assign the arguments in one place
       const BlockId shared = add_block();
@@ -106,18 +114,52 @@ class SwitchLowering {
     const auto is_sum = [](const Edge& edge, std::uint32_t count) {
       return edge.weight == static_cast<float>(count);
     };
-    is_weighted_ = std::any_of(edges_.begin(), edges_.end(), differs) &&
-                   !std::equal(edges_.begin(), edges_.end(), shares.begin(), is_sum);
+    is_ranked_ = is_weighted_ = std::any_of(edges_.begin(), edges_.end(), differs) &&
+                                !std::equal(edges_.begin(), edges_.end(), shares.begin(), is_sum);
   }
 
-  // A compare is quicker than a table, so a case that is taken most of the time gets one first.
-  void test_dominant_run_first() {
-    constexpr double kDominant = 0.75;
-    if (!is_weighted_ || runs_.size() <= kChainLength) return;
+  [[nodiscard]] std::uint64_t span() const { return distance(runs_.front().low, runs_.back().high); }
+
+  // Cases within the range of a byte are taken for characters or opcodes: all values there are equally
+  // likely, but for those that lead to a dead end.
+  void estimate_weights() {
+    if (span() > UINT8_MAX) return;
+    const auto weigh = [&](const Edge& edge, std::uint64_t values) {
+      return static_cast<double>(values) /
+             (body_.blocks[edge.to].edges.empty() && edge.to != block_ ? 16 : 1);
+    };
+    std::uint64_t holes = span() + 1;
+    for (Run& run : runs_) {
+      const std::uint64_t values = distance(run.low, run.high) + 1;
+      run.weight = weigh(edges_[run.edge], values);
+      holes -= values;
+    }
+    default_.weight = static_cast<float>(weigh(default_, holes + 1));
+    is_ranked_ = true;
+  }
+
+  // A longer chain is worth it only where it is about as small as the table.
+  [[nodiscard]] bool prefers_chain() const {
+    constexpr std::size_t kMostTests = 32;
+    if (runs_.size() > kMostTests) return false;
+    std::vector<double> weights;
+    weights.reserve(runs_.size());
+    for (const Run& run : runs_) weights.push_back(run.weight);
+    std::sort(weights.begin(), weights.end());
+    double reaching = default_.weight;
+    double tests = 0;
+    for (const double weight : weights) tests += reaching += weight;
+    const bool is_sparse = span() >= 4 * runs_.size();
+    return tests <= (is_sparse ? 6 : 3) * reaching;
+  }
+
+  // A run with this share of the weight gets a test before the rest.
+  void test_dominant_run_first(double share) {
+    if (runs_.size() <= kChainLength) return;
     const double total = weight_of(runs_) + default_.weight;
     const auto hottest = std::max_element(runs_.begin(), runs_.end(),
                                           [](const Run& a, const Run& b) { return a.weight < b.weight; });
-    if (hottest->weight < kDominant * total) return;
+    if (hottest->weight < share * total) return;
     const BlockId rest = add_block();
     test(block_, *hottest, {rest, static_cast<float>(total - hottest->weight), {}});
     block_ = rest;
@@ -133,9 +175,8 @@ class SwitchLowering {
   static constexpr std::uint64_t kTestBytes = 10;
 
   void find_clusters() {
-    const std::uint64_t span = distance(runs_.front().low, runs_.back().high);
     if (runs_.size() > kChainLength &&
-        span < std::min<std::uint64_t>(kTestBytes * runs_.size(), kMaxTableTargets - 4)) {
+        span() < std::min<std::uint64_t>(kTestBytes * runs_.size(), kMaxTableTargets - 4)) {
       return add_cluster(runs_);
     }
     const auto is_long = [](const Run& run) { return distance(run.low, run.high) > 2 * kTestBytes; };
@@ -185,7 +226,7 @@ class SwitchLowering {
   }
 
   void chain(BlockId block, std::span<Cluster> clusters) {
-    if (is_weighted_) {
+    if (is_ranked_) {
       std::stable_sort(clusters.begin(), clusters.end(),
                        [](const Cluster& a, const Cluster& b) { return a.weight > b.weight; });
     }
@@ -293,16 +334,17 @@ class SwitchLowering {
   ir::EdgeList edges_;
   Edge default_;
   std::vector<std::uint32_t> table_edge_;  // an edge's place in the table at hand
-  bool is_weighted_ = false;
+  bool is_weighted_ = false;               // by the input
+  bool is_ranked_ = false;                 // by the input, or by an estimate
   std::vector<Run> runs_;
   std::vector<Cluster> clusters_;
 };
 
 }  // namespace
 
-void lower_switches(ir::Body& body) {
+void lower_switches(ir::Body& body, bool for_speed) {
   for (BlockId block = 0, end = size_of(body.blocks); block < end; ++block) {
-    if (body.blocks[block].exit == ir::Exit::Switch) SwitchLowering(body, block).run();
+    if (body.blocks[block].exit == ir::Exit::Switch) SwitchLowering(body, block).run(for_speed);
   }
 }
 

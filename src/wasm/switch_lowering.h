@@ -6,6 +6,6 @@ namespace reloop::wasm {
 
 // Rewrites each switch into tests and tables. A switch that is left is a br_table: its value is an i32, and
 // its cases are few enough to list from 0.
-void lower_switches(ir::Body& body);
+void lower_switches(ir::Body& body, bool for_speed);
 
 }  // namespace reloop::wasm

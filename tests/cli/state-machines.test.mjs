@@ -7,7 +7,7 @@ import { after, test } from 'node:test';
 
 import { profileOf } from '../../examples/profile.mjs';
 import { KERNELS, prepare } from '../bench/state-machines/kernels.mjs';
-import { asLoopAndSwitch, moduleOf } from '../bench/state-machines/machine.mjs';
+import { asLoopAndSwitch, moduleOf, onEach } from '../bench/state-machines/machine.mjs';
 import { compile } from './programs/configurations.mjs';
 import { generateMachines } from './programs/machines.mjs';
 import { observeInterpreted, observeWasm } from './programs/observe.mjs';
@@ -55,8 +55,28 @@ for (const one of KERNELS) {
 }
 
 test('threaded code and a resuming switch each need one br_table', () => {
-  for (const name of ['interpreter', 'coroutine', 'resumable-automaton']) {
+  for (const name of ['interpreter', 'parser', 'resumable-automaton']) {
     assert.equal(occurrences(text(moduleOf(kernel(name).blocks), '-O2', '--irreducible', 'dispatch'), 'br_table'), 1, name);
+  }
+});
+
+test('at -O2, classes of characters are told apart by tests, the widest first, and opcodes by a table', () => {
+  const classes = ['_', '0123456789', ' \n', 'abcdefghijklmnopqrstuvwxyz', '(', ')', '+', '"'];
+  const blocksOf = (cases) => [
+    { id: 'start', switch: 'p', cases, default: 'other' },
+    ...classes.map((_, i) => ({ id: `class ${i}`, code: [`kind = ${i}`], goto: 'token' })),
+    { id: 'token', code: ['i32.store 0 p'], return: ['kind'] },
+    { id: 'other', return: [-1] },
+  ];
+  const lexer = moduleOf(blocksOf(Object.assign({}, ...classes.map((members, i) => onEach(members, `class ${i}`)))));
+  const opcodes = moduleOf(blocksOf(classes.map((_, i) => `class ${i}`)));
+  assert.equal(occurrences(text(lexer, '-O1'), 'br_table'), 1);
+  assert.equal(occurrences(text(lexer, '-O2'), 'br_table'), 0);
+  assert.equal(occurrences(text(opcodes, '-O2'), 'br_table'), 1);
+  assert.equal(/i32\.const (\d+)/.exec(text(lexer, '-O2'))[1], '97');
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(compile(lexer, ['-O2'])));
+  for (let c = -3; c < 260; c++) {
+    assert.equal(exports.run(c, 0), classes.findIndex((members) => members.includes(String.fromCharCode(c))), `${c}`);
   }
 });
 
