@@ -65,7 +65,8 @@ test('at -O2, classes of characters are told apart by tests, the widest first, a
   const blocksOf = (cases) => [
     { id: 'start', switch: 'p', cases, default: 'other' },
     ...classes.map((_, i) => ({ id: `class ${i}`, code: [`kind = ${i}`], goto: 'token' })),
-    { id: 'token', code: ['i32.store 0 p'], return: ['kind'] },
+    { id: 'token', code: ['p = i32.load p'], if: 'end', then: 'start', else: 'done' },
+    { id: 'done', return: ['kind'] },
     { id: 'other', return: [-1] },
   ];
   const lexer = moduleOf(blocksOf(Object.assign({}, ...classes.map((members, i) => onEach(members, `class ${i}`)))));
