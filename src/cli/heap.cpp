@@ -24,4 +24,14 @@ void prepare_heap() {
 #endif
 }
 
+void fit_heap_to_input([[maybe_unused]] std::size_t bytes) {
+#ifdef __GLIBC__
+  constexpr std::size_t kLargeInput = 100'000'000;
+  constexpr int kLargeBlock = 1 << 20;
+  if (bytes < kLargeInput) return;
+  mallopt(M_MMAP_THRESHOLD, kLargeBlock);
+  mallopt(M_TRIM_THRESHOLD, kLargeBlock);
+#endif
+}
+
 }  // namespace reloop::cli

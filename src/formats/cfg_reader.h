@@ -1,6 +1,8 @@
 // Reads CFG JSON into a module.
 #pragma once
 
+#include <functional>
+
 #include "formats/document.h"
 #include "formats/outline.h"
 #include "ir/module.h"
@@ -13,6 +15,8 @@ struct CfgReadOptions {
   bool keep_variables = false;  // leave the bodies in variable form
   GraphLimits limits;
   std::uint32_t max_merges = ir::kMaxMerges;
+  // If set, it is called once the document is no longer needed, and before the step that takes most memory.
+  std::function<void()> release_document = {};
 };
 
 // Throws a Failure whose errors have offsets in the document's text.

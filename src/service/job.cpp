@@ -31,10 +31,14 @@ ir::Module Job::read_module(bool keep_variables) {
     module = wasm::read_module(request.input, {jobs, keep_variables, options.max_merges}, response.warnings);
     for (const ir::Function& function : module.functions) stats.blocks += function.body.blocks.size();
   } else {
-    ParsedInput input(request.input, request.document, options);
-    module = formats::read_cfg(input.document(), {jobs, keep_variables, options.limits, options.max_merges});
-    for (const formats::FunctionSource& function : input.document().functions)
-      stats.blocks += function.blocks.items().count();
+    std::optional<ParsedInput> input(std::in_place, request.input, request.document, options);
+    const auto release = [&] {
+      for (const formats::FunctionSource& function : input->document().functions)
+        stats.blocks += function.blocks.items().count();
+      input.reset();
+    };
+    module = formats::read_cfg(input->document(),
+                               {jobs, keep_variables, options.limits, options.max_merges, release});
   }
   for (const ir::Function& function : module.functions) stats.functions += function.import ? 0 : 1;
   stats.read = stopwatch.milliseconds();
@@ -78,11 +82,15 @@ std::optional<std::uint32_t> Job::chosen_function(const formats::Document& docum
 std::optional<std::uint32_t> Job::chosen_function(std::span<const std::string_view> labels) const {
   if (!options.function) return std::nullopt;
   const std::string& name = *options.function;
-  std::uint64_t index = std::find(labels.begin(), labels.end(), name) - labels.begin();
+  std::uint64_t index =
+      name.empty() ? labels.size() : std::find(labels.begin(), labels.end(), name) - labels.begin();
   if (index == labels.size() && formats::is_digits(name)) {
     index = formats::parse_integer(name).value_or(formats::Integer{false, index}).magnitude;
   }
-  if (index < labels.size() && !labels[index].empty()) return static_cast<std::uint32_t>(index);
+  if (index < labels.size()) {
+    if (labels[index].empty()) fail("function " + std::to_string(index) + " is imported, and has no blocks");
+    return static_cast<std::uint32_t>(index);
+  }
   throw Failure(Error{.cause = "no function with blocks is called " + quote(name),
                       .word = name,
                       .suggestion = std::string(formats::nearest(name, labels))});
