@@ -41,6 +41,13 @@ void check_source_survives(const Arguments& arguments, std::string_view input,
   }
 }
 
+void warn_of_text_name(const std::string& output) {
+  for (const auto& [ending, format] : {std::pair(".wat", "wat"), std::pair(".json", "cfg")}) {
+    if (output.ends_with(ending))
+      print_warning(output, std::string("this is a binary module; for text, add --emit ") + format);
+  }
+}
+
 int run_command(Arguments& arguments) {
   const std::string file = arguments.input == "-" ? "<stdin>" : arguments.input;
   std::string input;
@@ -52,10 +59,12 @@ int run_command(Arguments& arguments) {
       return kBadInput;
   }
 
+  fit_heap_to_input(input.size());
   const service::Response response = respond(arguments, input);
   print_text(response.log);
   for (const std::string& warning : response.warnings) print_warning(file, warning);
   for (const Error& error : response.errors) print_error(file, error);
+  if (response.kind == service::OutputKind::Binary) warn_of_text_name(arguments.output);
   const auto write = [&] {
     check_source_survives(arguments, input, response);
     write_file(arguments.output, response.output, response.kind == service::OutputKind::Binary);

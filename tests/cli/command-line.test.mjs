@@ -44,6 +44,7 @@ test('--stats is the last line, after what --print-after shows', () => {
 test('--function shows a function that the passes move or would remove', () => {
   const functions = [1, 2].map((n) => ({ name: `f${n}`, results: ['i32'], blocks: [{ id: 0, return: [n] }] }));
   assert.match(String(output('compile', { functions }, '--emit', 'wat', '--function', 'f2')), /\$f2[^]*i32\.const 2/);
+  assert.match(run(['compile', '-', '--function', '0'], { functions: [{ import: ['a', 'b'] }] }).stderr, /function 0 is imported/);
 });
 
 test('--function picks the remarks and listings of one function, and leaves a binary as it is', () => {
@@ -82,6 +83,12 @@ test('a failed run leaves the output as it was, and nothing else', (t) => {
   assert.match(run(['compile', folder]).stderr, /cannot read/);
   assert.equal(spawnSync('sh', ['-c', 'ulimit -f 0; exec "$@"', 'sh', program, 'compile', gcd, '-o', out]).status, 1);
   assert.deepEqual([fs.readFileSync(out), fs.readdirSync(folder)], [before, ['out']]);
+});
+
+test('a binary module under the name of a text file gets a warning', (t) => {
+  const out = join(scratch(t), 'gcd.wat');
+  assert.match(run(['compile', gcd, '-o', out]).stderr, /gcd\.wat: warning: .*--emit wat/);
+  assert.equal(run(['compile', gcd, '-o', out, '--emit', 'wat']).stderr, '');
 });
 
 test('links, permissions and devices survive', (t) => {
