@@ -36,7 +36,7 @@ std::uint32_t Body::add_variable(Type type, std::string name) {
 
 Value Body::make(const Operation& operation, std::span<const Type> results, std::span<const Value> args) {
   const Value value = make(operation, results.empty() ? Type::Void : results.front(), args);
-  insts_[value].has_further_results = results.size() > 1;
+  (*this)[value].has_further_results = results.size() > 1;
   for (std::uint32_t i = 1; i < results.size(); ++i) make(Operation::of(Op::Result, i), results[i]);
   return value;
 }
@@ -53,13 +53,13 @@ Value Body::clone(const Body& source, Value value) {
     const std::uint32_t first = std::exchange(inst.first_operand, size_of(operands_));
     for (std::uint32_t k = 0; k < inst.operand_count; ++k) operands_.push_back(source.operands_[first + k]);
     if (&source != this) inst.variable = kNone;
-    insts_.push(inst);
+    insts_.push_back(inst);
   }
   return copy;
 }
 
 void Body::rewrite(Value value, Operation operation, std::span<const Value> args) {
-  Inst& inst = insts_[value];
+  Inst& inst = (*this)[value];
   static_cast<Operation&>(inst) = operation;
   if (args.size() > inst.operand_count) {
     inst.first_operand = size_of(operands_);
@@ -76,15 +76,15 @@ Value& Body::constant_slot(const Operation& operation) {
   const std::uint64_t hash = (key ^ key >> 32) * kGoldenRatio;
   for (auto at = static_cast<std::size_t>(hash >> 32);; ++at) {
     Value& slot = constants_[at & (constants_.size() - 1)];
-    if (slot == Value::None || static_cast<const Operation&>(insts_[slot]) == operation) return slot;
+    if (slot == Value::None || static_cast<const Operation&>((*this)[slot]) == operation) return slot;
   }
 }
 
-void Body::make_room_for_constants(std::size_t count) {
+[[gnu::noinline]] void Body::make_room_for_constants(std::size_t count) {
   std::size_t capacity = 16;
   while (capacity <= 2 * count) capacity *= 2;
   for (const Value known : std::exchange(constants_, List<Value>(capacity, Value::None))) {
-    if (known != Value::None) constant_slot(insts_[known]) = known;
+    if (known != Value::None) constant_slot((*this)[known]) = known;
   }
 }
 
@@ -110,7 +110,11 @@ Value Body::constant(Type type, std::uint64_t bits) {
   }
 }
 
-Body Body::take_compacted() {
+void Body::prefetch() const {
+  reloop::prefetch(blocks), reloop::prefetch(insts_), reloop::prefetch(operands_);
+}
+
+[[gnu::flatten]] Body Body::take_compacted() {
   Body fresh;
   std::size_t listed = constant_count_;
   for (const Block& block : blocks) listed += block.params.size() + block.code.size();
@@ -122,18 +126,17 @@ Body Body::take_compacted() {
   ValueMap<Value> renamed(value_count(), Value::None);
   std::uint32_t operand_count = 0;
   const auto move_over = [&](Value& value) {
-    const Value old = std::exchange(value, fresh.insts_.push(insts_[value]));
-    renamed[old] = value;
+    const Value old = std::exchange(value, Value{fresh.value_count()});
+    const std::uint32_t count = (*this)[old].has_further_results ? result_count(old) : 1;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      fresh.insts_.push_back((*this)[result(old, i)]).first_operand = operand_count;
+      renamed[result(old, i)] = result(value, i);
+    }
     const std::span<const Value> read = operands(old);
-    fresh[value].first_operand = operand_count;
     visit_in_pairs(read, [&](const Value& operand, std::uint32_t) {
       fresh.operands_[operand_count + (&operand - read.data())] = operand;
     });
     operand_count += size_of(read);
-    for (std::uint32_t i = 1, count = result_count(old); i < count; ++i) {
-      renamed[result(old, i)] = fresh.insts_.push(insts_[result(old, i)]);
-      fresh[result(value, i)].first_operand = 0;
-    }
   };
   for (Block& block : blocks) {
     for (Value& param : block.params) move_over(param);
@@ -142,7 +145,7 @@ Body Body::take_compacted() {
   fresh.operands_.truncate(operand_count);
 
   const auto rename = [&](Value& value) {
-    if (renamed[value] == Value::None) renamed[value] = fresh.constant(insts_[value]);
+    if (renamed[value] == Value::None) renamed[value] = fresh.constant((*this)[value]);
     value = renamed[value];
   };
   for (Value& operand : fresh.operands_) rename(operand);

@@ -25,8 +25,9 @@ namespace reloop::ir {
 // results of a call are the Op::Result values right after it; they are not listed in Block::code.
 enum class Value : std::uint32_t { None = kNone };
 
+// For most functions it needs no allocation.
 template <class T>
-using ValueMap = Table<Value, T>;
+using ValueMap = Table<Value, T, 2048 / sizeof(T)>;
 
 using ValueList = List<Value, 4>;
 using InstList = List<Value, 8>;
@@ -89,33 +90,33 @@ class Body {
   std::vector<std::string> block_names;
 
   // Adding a value invalidates references to instructions, and spans of operands.
-  Inst& operator[](Value value) { return insts_[value]; }
-  const Inst& operator[](Value value) const { return insts_[value]; }
+  Inst& operator[](Value value) { return insts_[index_of(value)]; }
+  const Inst& operator[](Value value) const { return insts_[index_of(value)]; }
   // The size for a ValueMap. Values that no block lists any more still count, until `compact`.
-  [[nodiscard]] std::uint32_t value_count() const { return insts_.size(); }
+  [[nodiscard]] std::uint32_t value_count() const { return size_of(insts_); }
 
   std::span<Value> operands(Value value) {
-    return {operands_.data() + insts_[value].first_operand, insts_[value].operand_count};
+    return {operands_.data() + (*this)[value].first_operand, (*this)[value].operand_count};
   }
   [[nodiscard]] std::span<const Value> operands(Value value) const {
-    return {operands_.data() + insts_[value].first_operand, insts_[value].operand_count};
+    return {operands_.data() + (*this)[value].first_operand, (*this)[value].operand_count};
   }
   // The operands of all instructions, those that no block lists any more included.
   std::span<Value> all_operands() { return operands_; }
 
   [[nodiscard]] std::uint32_t result_count(Value value) const {
-    if (!insts_[value].has_further_results)
-      return static_cast<std::uint32_t>(insts_[value].type != Type::Void);
+    if (!(*this)[value].has_further_results)
+      return static_cast<std::uint32_t>((*this)[value].type != Type::Void);
     std::uint32_t count = 1;
-    while (index_of(value) + count < value_count() && insts_[result(value, count)].op == Op::Result) ++count;
+    while (index_of(value) + count < value_count() && (*this)[result(value, count)].op == Op::Result) ++count;
     return count;
   }
   static Value result(Value value, std::uint32_t position) { return Value{index_of(value) + position}; }
   // The instruction that `value` is a result of.
   [[nodiscard]] Value producer(Value value) const {
-    return insts_[value].op == Op::Result ? Value{index_of(value) - insts_[value].index()} : value;
+    return (*this)[value].op == Op::Result ? Value{index_of(value) - (*this)[value].index()} : value;
   }
-  [[nodiscard]] bool is_constant(Value value) const { return ir::is_constant(insts_[value].op); }
+  [[nodiscard]] bool is_constant(Value value) const { return ir::is_constant((*this)[value].op); }
 
   BlockId add_block();
   Value add_param(BlockId block, Type type);
@@ -123,9 +124,14 @@ class Body {
 
   // Makes an instruction that no block lists yet. `args` must not point into this body's operands.
   Value make(const Operation& operation, Type type, std::span<const Value> args) {
-    const std::uint32_t first = size_of(operands_);
+    const Operation copy = operation;  // it may be one of this body's
+    Inst& inst = insts_.emplace_back();
+    static_cast<Operation&>(inst) = copy;
+    inst.type = type;
+    inst.operand_count = static_cast<std::uint16_t>(args.size());
+    inst.first_operand = size_of(operands_);
     operands_.append(args.begin(), args.end());
-    return insts_.push({operation, type, false, static_cast<std::uint16_t>(args.size()), first});
+    return Value{value_count() - 1};
   }
   Value make(const Operation& operation, Type type, std::initializer_list<Value> args = {}) {
     return make(operation, type, std::span(args.begin(), args.size()));
@@ -148,11 +154,14 @@ class Body {
   // The same into a new body, of just the size that it needs. This one is left empty, and keeps its memory.
   [[nodiscard]] Body take_compacted();
 
+  // For one who is about to work on a body that has left the cache.
+  void prefetch() const;
+
  private:
   Value& constant_slot(const Operation& operation);
   void make_room_for_constants(std::size_t count);
 
-  ValueMap<Inst> insts_;
+  List<Inst> insts_;
   List<Value> operands_;
   List<Value> constants_;  // a hash set with open addressing
   std::uint32_t constant_count_ = 0;

@@ -3,7 +3,11 @@
 namespace reloop::ir {
 
 Survey::Survey(const Body& body) : size(size_of(body.blocks)) {
-  Worklist<Mention> found;
+  struct Place {
+    Value inst;
+    BlockId block;
+  };
+  Worklist<Place> found;
   for (BlockId id = 0; id < body.blocks.size(); ++id) {
     const Block& block = body.blocks[id];
     for (const Value inst : block.code) {
@@ -14,7 +18,8 @@ Survey::Survey(const Body& body) : size(size_of(body.blocks)) {
     size += size_of(block.code) + size_of(block.cases);
     for (const Edge& edge : block.edges) size += size_of(edge.args);
   }
-  mentions.assign(found.begin(), found.end());
+  mentions.reserve(found.size());
+  for (const auto [inst, block] : found) mentions.push_back({inst, block, body[inst].op, body[inst].index()});
 }
 
 }  // namespace reloop::ir

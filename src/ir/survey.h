@@ -8,6 +8,8 @@ namespace reloop::ir {
 struct Mention {
   Value inst;
   BlockId block;
+  Op op;  // these two repeat the instruction's
+  std::uint32_t index;
 
   bool operator==(const Mention&) const = default;
 };

@@ -74,7 +74,7 @@ void Rewriter::visit_params(BlockId block) {
   }
 }
 
-void Rewriter::visit(Value inst) {
+[[gnu::flatten]] void Rewriter::visit(Value inst) {
   if (!substitution_.empty())
     visit_in_pairs(body.operands(inst),
                    [&](Value& value, std::uint32_t) { value = substitution_.resolve(value); });
@@ -84,7 +84,7 @@ void Rewriter::visit(Value inst) {
   significant_bits_[inst] = static_cast<std::uint8_t>(std::clamp(bound_bits(inst), 0, 64));
 }
 
-[[gnu::flatten]] int Rewriter::bound_bits(Value inst) const {
+int Rewriter::bound_bits(Value inst) const {
   const Op op = body[inst].op;
   if (op >= Op::I32Eqz && op <= Op::F64Ge) return 1;
   const auto of = [&](std::size_t i) { return significant_bits(operand(inst, i)); };
@@ -129,7 +129,7 @@ void Rewriter::visit(Value inst) {
   return changed_ = true;
 }
 
-bool Rewriter::replace(Value inst, Value by) {
+[[gnu::noinline]] bool Rewriter::replace(Value inst, Value by) {
   acquire(by, std::exchange(uses_[inst], 0));
   substitution_.replace(inst, by);
   for (const Value value : body.operands(inst)) release(value);

@@ -145,7 +145,7 @@ bool simplify_conversion(Rewriter& r, Value inst) {
   return r.replace(inst, x);
 }
 
-[[gnu::flatten]] bool simplify_access(Rewriter& r, Value inst) {
+bool simplify_access(Rewriter& r, Value inst) {
   return simplify_address(r, inst) || (r.body[inst].type == Type::Void && simplify_stored_value(r, inst));
 }
 

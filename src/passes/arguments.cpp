@@ -55,16 +55,13 @@ class ArgumentPruner {
   void find_calls() {
     for_each_declared_function_index(context_.module,
                                      [this](std::uint32_t function, auto) { is_fixed_[function] = true; });
-    std::vector<CallSite> sites;
-    for (std::uint32_t caller = 0; caller < functions_.size(); ++caller) {
-      const ir::Body& body = functions_[caller].body;
-      for (const auto [inst, block] : context_.survey(caller).mentions) {
-        if (body[inst].op == Op::RefFunc) is_fixed_[body[inst].index()] = true;
-        if (body[inst].op == Op::Call || body[inst].op == Op::ReturnCall) sites.push_back({caller, inst});
-      }
-    }
     calls_.fill(size_of(functions_), [&](const auto& add) {
-      for (const CallSite site : sites) add(functions_[site.caller].body[site.call].index(), site);
+      for (std::uint32_t caller = 0; caller < functions_.size(); ++caller) {
+        for (const auto& [inst, block, op, index] : context_.survey(caller).mentions) {
+          if (op == Op::RefFunc) is_fixed_[index] = true;
+          if (op == Op::Call || op == Op::ReturnCall) add(index, CallSite{caller, inst});
+        }
+      }
     });
   }
 
@@ -107,6 +104,7 @@ class ArgumentPruner {
     Arguments arguments;
     bool varies = false;
     for (const CallSite site : calls_[function]) {
+      if (varies && site.caller != function) continue;
       const ir::Body& caller = functions_[site.caller].body;
       const Value argument = caller.operands(site.call)[position];
       if (site.caller == function && argument == caller.blocks[0].params[position]) {

@@ -179,7 +179,7 @@ Op mirrored(Op comparison) {
   return comparison == narrow(comparison) ? found : widen(found);
 }
 
-std::optional<std::uint64_t> evaluate(Op op, std::uint64_t a, std::uint64_t b) {
+[[gnu::noinline]] std::optional<std::uint64_t> evaluate(Op op, std::uint64_t a, std::uint64_t b) {
   if (!is_arithmetic(op)) return std::nullopt;
   if (op >= Op::I32WrapI64) return conversion(op, a);
   switch (ir::info(op).params[0]) {

@@ -47,19 +47,6 @@ std::uint32_t edge_taken(const ir::Block& block, std::uint64_t bits) {
   return found != block.cases.end() && found->value == bits ? found->edge : size_of(block.edges) - 1;
 }
 
-bool fold_branch(const ir::Body& body, ir::Block& block) {
-  if (block.exit != ir::Exit::If && block.exit != ir::Exit::Switch) return false;
-  std::uint32_t taken = 0;
-  if (body.is_constant(block.operands[0])) {
-    taken = edge_taken(block, body[block.operands[0]].bits());
-  } else if (!std::all_of(block.edges.begin() + 1, block.edges.end(),
-                          [&](const ir::Edge& edge) { return same_jump(edge, block.edges[0]); })) {
-    return false;
-  }
-  block.set_goto(std::move(block.edges[taken]));
-  return true;
-}
-
 bool Substitution::apply(ir::Body& body) {
   if (empty()) return false;
   by_.resize(std::max(by_.size(), body.value_count()), Value::None);

@@ -40,7 +40,17 @@ void move_exit(ir::Block& from, ir::Block& to);
 std::uint32_t edge_taken(const ir::Block& block, std::uint64_t bits);
 
 // Turns an If or a Switch whose outcome is plain into a Goto. Returns whether it did.
-bool fold_branch(const ir::Body& body, ir::Block& block);
+inline bool fold_branch(const ir::Body& body, ir::Block& block) {
+  if (block.exit != ir::Exit::If && block.exit != ir::Exit::Switch) return false;
+  const auto is_like_first = [&](const ir::Edge& edge) { return same_jump(edge, block.edges[0]); };
+  const ir::Inst& operand = body[block.operands[0]];
+  const bool is_decided = ir::is_constant(operand.op);
+  if (!is_decided && (block.edges.back().to != block.edges[0].to ||
+                      !std::all_of(block.edges.begin() + 1, block.edges.end(), is_like_first)))
+    return false;
+  block.set_goto(std::move(block.edges[is_decided ? edge_taken(block, operand.bits()) : 0]));
+  return true;
+}
 
 // Removes the parameters for which `is_doomed` holds, and their arguments. The entry keeps its own. Returns
 // whether any went.

@@ -19,12 +19,10 @@ void FixedTables::rule_out_changing_tables(const ModuleContext& context) {
   }
   if (!any()) return;
   for (std::uint32_t function = 0; function < module_.functions.size(); ++function) {
-    for (const ir::Mention mention : context.survey(function).mentions) {
-      const ir::Inst& inst = module_.functions[function].body[mention.inst];
-      if (inst.op == Op::TableInit) is_fixed_[inst.second()] = false;
-      if (inst.op == Op::TableSet || inst.op == Op::TableGrow || inst.op == Op::TableFill ||
-          inst.op == Op::TableCopy)
-        is_fixed_[inst.index()] = false;
+    for (const auto& [inst, block, op, index] : context.survey(function).mentions) {
+      if (op == Op::TableInit) is_fixed_[module_.functions[function].body[inst].second()] = false;
+      if (op == Op::TableSet || op == Op::TableGrow || op == Op::TableFill || op == Op::TableCopy)
+        is_fixed_[index] = false;
     }
   }
 }

@@ -15,7 +15,7 @@ class Flattener {
   explicit Flattener(const FunctionContext& context)
       : context_(context), body_(context.body), cfg_(context.analyses.cfg()) {}
 
-  bool run() {
+  [[gnu::flatten]] bool run() {
     bool changed = false;
     const std::span<const BlockId> order = cfg_.order.nodes();
     for (auto id = order.rbegin(); id != order.rend(); ++id) {
@@ -34,15 +34,18 @@ class Flattener {
     return context_.goal == Goal::Speed && heavy > light * kRatio;
   }
 
-  // Whether a block is reached by one edge alone, and its code may as well run before that edge is chosen.
-  [[nodiscard]] bool can_hoist(BlockId id, ir::Exit exit) const {
+  // Whether a block is small, and reached by one edge alone.
+  [[nodiscard]] bool is_arm(BlockId id, ir::Exit exit) const {
     constexpr std::size_t kMostInstructions = 4;
     const ir::Block& block = body_.blocks[id];
-    if (block.exit != exit || cfg_.incoming[id].size() != 1 || !block.params.empty() ||
-        block.code.size() > kMostInstructions) {
-      return false;
-    }
-    return std::all_of(block.code.begin(), block.code.end(), [&](Value inst) {
+    return block.exit == exit && cfg_.incoming[id].size() == 1 && block.params.empty() &&
+           block.code.size() <= kMostInstructions;
+  }
+
+  // Whether its code may as well run before that edge is chosen.
+  [[nodiscard]] bool can_hoist(BlockId id) const {
+    const ir::InstList& code = body_.blocks[id].code;
+    return std::all_of(code.begin(), code.end(), [&](Value inst) {
       const Op op = narrow(body_[inst].op);
       const bool is_slow = (op >= Op::I32DivS && op <= Op::I32RemU) || op == Op::F32Div || op == Op::F32Sqrt;
       return !is_slow && !must_run(effects_of(context_.module, body_, inst));
@@ -59,7 +62,9 @@ class Flattener {
     std::array<BlockId, 2> arms{kNone, kNone};
     std::array<const ir::Edge*, 2> edges{block.edges.data(), &block.edges[1]};
     for (std::size_t side = 0; side < 2; ++side) {
-      if (edges[0]->to == edges[1]->to || !can_hoist(edges[side]->to, ir::Exit::Goto)) continue;
+      if (edges[0]->to == edges[1]->to || !is_arm(edges[side]->to, ir::Exit::Goto) ||
+          !can_hoist(edges[side]->to))
+        continue;
       arms[side] = edges[side]->to;
       edges[side] = body_.blocks[arms[side]].edges.data();
     }
@@ -106,11 +111,11 @@ class Flattener {
   // `block` goes to a second test on one side, and on the other to where that test may go too.
   bool join_tests(ir::Block& block, std::size_t side) {
     const BlockId next = block.edges[side].to;
-    if (!can_hoist(next, ir::Exit::If)) return false;
+    if (!is_arm(next, ir::Exit::If)) return false;
     const ir::Block& second = body_.blocks[next];
     const ir::Edge& common = block.edges[1 - side];
     const std::size_t second_side = same_jump(second.edges[1], common) ? 0 : 1;
-    if (!same_jump(second.edges[1 - second_side], common)) return false;
+    if (!same_jump(second.edges[1 - second_side], common) || !can_hoist(next)) return false;
 
     // An argument that is made early would need a local beside its parameter's.
     const ir::ValueList& args = second.edges[second_side].args;

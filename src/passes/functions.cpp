@@ -19,17 +19,17 @@ void redirect_functions(const ModuleContext& context, const std::vector<std::uin
   functions.resize(kept);
   context.memos.resize(kept);
 
-  const auto rename = [&](std::uint32_t& index, auto) { index = renumbered[target[index]]; };
-  for_each_declared_function_index(context.module, rename);
+  const auto renamed = [&](std::uint32_t index, bool /*is_call*/ = false) {
+    return renumbered[target[index]];
+  };
+  for_each_declared_function_index(context.module,
+                                   [&](std::uint32_t& index, auto) { index = renamed(index); });
   parallel_for(kept, context.jobs, [&](std::size_t i) {
-    ir::Body& body = functions[i].body;
-    for (const ir::Mention mention : context.survey(i).mentions) {
-      ir::Inst& inst = body[mention.inst];
-      const ir::Immediate immediate = ir::info(inst.op).immediate;
-      if (immediate == ir::Immediate::Function) rename(inst.words[0], nullptr);
-      if (immediate != ir::Immediate::Indirect) continue;
-      for (std::uint32_t& hint : ir::likely_callees(inst))
-        hint = hint == 0 || target[hint - 1] == kNone ? 0 : renumbered[target[hint - 1]] + 1;
+    rename_function_indices(context, i, renamed);
+    for (const ir::Mention& mention : context.survey(i).mentions) {
+      if (ir::info(mention.op).immediate != ir::Immediate::Indirect) continue;
+      for (std::uint32_t& hint : ir::likely_callees(functions[i].body[mention.inst]))
+        hint = hint == 0 || target[hint - 1] == kNone ? 0 : renamed(hint - 1) + 1;
     }
   });
 }

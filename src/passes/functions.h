@@ -5,13 +5,23 @@
 
 namespace reloop::passes {
 
-// Calls `visit(index, is_call)` with a reference to each function index in a body. What is not a call is a
-// ref.func.
+// Calls `visit(index, is_call)` for each function index in a body. What is not a call is a ref.func.
 template <class Visit>
 void for_each_function_index(const ModuleContext& context, std::uint32_t function, const Visit& visit) {
-  for (const ir::Mention mention : context.survey(function).mentions) {
-    ir::Inst& inst = context.module.functions[function].body[mention.inst];
-    if (ir::info(inst.op).immediate == ir::Immediate::Function) visit(inst.words[0], inst.op != Op::RefFunc);
+  for (const ir::Mention& mention : context.survey(function).mentions) {
+    if (ir::info(mention.op).immediate == ir::Immediate::Function)
+      visit(mention.index, mention.op != Op::RefFunc);
+  }
+}
+
+// Replaces each by `rename(index, is_call)`. That needs no `body_changed`.
+template <class Rename>
+void rename_function_indices(const ModuleContext& context, std::uint32_t function, const Rename& rename) {
+  ir::Body& body = context.module.functions[function].body;
+  for (ir::Mention& mention : context.memos[function].survey_of(body).mentions) {
+    if (ir::info(mention.op).immediate != ir::Immediate::Function) continue;
+    const std::uint32_t index = rename(mention.index, mention.op != Op::RefFunc);
+    if (index != mention.index) body[mention.inst].words[0] = mention.index = index;
   }
 }
 

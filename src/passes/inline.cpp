@@ -65,7 +65,7 @@ class Inliner {
   static constexpr std::uint32_t kLargestCaller = 10'000;
 
   struct Facts {
-    std::uint32_t size = 0;
+    std::uint32_t size = 0;      // stays 0 for an import
     std::uint32_t calls = 0;     // of it
     bool is_referenced = false;  // by something other than a call
     bool is_gone = false;
@@ -93,16 +93,17 @@ class Inliner {
     ir::Body& body = module_.functions[function].body;
     if (calls_.successors(function).empty() || facts_[function].is_gone) return;
     std::vector<CallInBlock> sites;
+    body.prefetch();
     analyses_.reset(body);
     frequencies_.clear();
     recurses_.reset();
     growth_ = 0;
-    for (const auto [call, id] : context_.survey(function).mentions) {
-      if (body[call].op != Op::Call && body[call].op != Op::ReturnCall) continue;
-      const char* obstacle = find_obstacle(function, {call, id});
+    for (const auto& [call, id, op, callee] : context_.survey(function).mentions) {
+      if (op != Op::Call && op != Op::ReturnCall) continue;
+      const char* obstacle = find_obstacle(function, callee, {call, id});
       if (obstacle == nullptr) sites.push_back({call, id});
       if (context_.remarks == nullptr) continue;
-      const std::string name = quote(module_.function_label(body[call].index()));
+      const std::string name = quote(module_.function_label(callee));
       context_.remark(function, id,
                       obstacle == nullptr ? "inlined " + name : "did not inline " + name + ": " + obstacle);
     }
@@ -117,6 +118,7 @@ class Inliner {
 
   void summarise(std::uint32_t callee, std::uint32_t caller) {
     ir::Body& body = module_.functions[callee].body;
+    body.prefetch();
     // A copy takes time for every value, listed or not.
     if (callee != caller && body.value_count() > 8 * facts_[callee].size + 64) {
       body.compact();
@@ -126,11 +128,10 @@ class Inliner {
   }
 
   // Books the copy, if nothing speaks against it.
-  const char* find_obstacle(std::uint32_t caller, const CallInBlock& site) {
+  const char* find_obstacle(std::uint32_t caller, std::uint32_t index, const CallInBlock& site) {
     const ir::Body& body = module_.functions[caller].body;
-    const std::uint32_t index = body[site.call].index();
     Facts& callee = facts_[index];
-    if (module_.functions[index].import) return "it is imported";
+    if (callee.size == 0) return "it is imported";
     const bool is_recursive = components_.of[index] == components_.of[caller];
     const bool can_go = !callee.is_referenced && !is_recursive;
     const bool is_last = can_go && callee.calls == 1;

@@ -49,12 +49,16 @@ class Hoister {
         body_(context.body),
         loops_(context.analyses.loops()),
         facts_(loops_.size()),
-        uses_(count_uses(body_)),
         home_(body_.value_count(), kNoLoop),
         floors_(body_.blocks.size()) {}
 
   Changed run() {
     survey();
+    bool any_hope = false;
+    for (LoopId loop = 1; loop < loops_.size(); ++loop) any_hope |= !is_hopeless(loop);
+    if (!any_hope) return Changed::Nothing;
+    uses_ = count_uses(body_);
+    if (context_.goal == Goal::Speed) estimate_pressure();
     for (const BlockId id : context_.analyses.cfg().order.nodes()) {
       if (loops_.loop_of(id) != kNoLoop) visit(id);
     }
@@ -107,7 +111,15 @@ class Hoister {
       facts_[loop].least_depth =
           loops_.is_natural(loop) ? facts_[loops_.parent(loop)].least_depth : loops_.depth(loop);
     }
-    if (context_.goal == Goal::Speed) estimate_pressure();
+  }
+
+  [[nodiscard]] bool calls_would_spill(LoopId loop) const {
+    return context_.goal == Goal::Speed && (facts_[loop].writes.unknown & ir::kWrites) == ir::kWrites;
+  }
+
+  // Nothing leaves it, and nobody asks why.
+  [[nodiscard]] bool is_hopeless(LoopId loop) const {
+    return calls_would_spill(loop) && context_.remarks == nullptr;
   }
 
   // What a loop carries round, and what its own blocks read from outside it.
@@ -144,6 +156,8 @@ class Hoister {
   void visit(BlockId id) {
     const LoopId loop = loops_.loop_of(id);
     TrapFloor& floor = floors_[id] = floor_at_start(id);
+    // Only a Goto hands its floor on.
+    if (is_hopeless(loop) && body_.blocks[id].exit != ir::Exit::Goto) return;
     ir::InstList& code = body_.blocks[id].code;
     std::size_t kept = 0;
     for (const Value inst : code) {
@@ -167,7 +181,7 @@ class Hoister {
   std::uint32_t choose_depth(Value inst, BlockId block, ir::Effects effects, std::uint32_t trap_floor) {
     const LoopId loop = loops_.loop_of(block);
     const std::uint32_t here = loops_.depth(loop);
-    if ((effects & ir::kWrites) != 0 || body_[inst].type == Type::Void) return here;
+    if (is_hopeless(loop) || (effects & ir::kWrites) != 0 || body_[inst].type == Type::Void) return here;
     std::uint32_t depth = facts_[loop].least_depth;
     for (const Value operand : body_.operands(inst)) {
       if (home_[operand] == loop) return here;
@@ -197,8 +211,7 @@ class Hoister {
     const LoopId loop = loops_.loop_of(block);
     const bool for_speed = context_.goal == Goal::Speed;
     if (for_speed) {
-      if ((facts_[loop].writes.unknown & ir::kWrites) == ir::kWrites)
-        return "the loop's calls would spill it";
+      if (calls_would_spill(loop)) return "the loop's calls would spill it";
       if (frequencies_.empty()) frequencies_ = estimate_block_frequencies(body_, context_.analyses);
       if (frequencies_[block] < kLeastShareOfTurns * frequencies_[loops_.headers(loop).front()])
         return "it seldom runs";

@@ -148,10 +148,9 @@ class FunctionMerger {
     for (const ir::TableDecl& table : module_.tables) shows_tables |= table.import.has_value();
     for (const ir::Export& entry : module_.exports) shows_tables |= entry.kind == ir::EntityKind::Table;
     for (std::uint32_t function = 0; function < count_; ++function) {
-      const ir::Body& body = module_.functions[function].body;
-      for (const auto [inst, block] : context_.survey(function).mentions) {
-        shows_tables |= body[inst].op == Op::TableGet;
-        if (body[inst].op == Op::RefFunc) escapes_[body[inst].index()] = true;
+      for (const ir::Mention& mention : context_.survey(function).mentions) {
+        shows_tables |= mention.op == Op::TableGet;
+        if (mention.op == Op::RefFunc) escapes_[mention.index] = true;
       }
     }
     for_each_declared_function_index(module_, [&](std::uint32_t function, const ir::ElementSegment* segment) {
@@ -191,8 +190,8 @@ class FunctionMerger {
   }
 
   void call_twins(std::uint32_t function) {
-    for_each_function_index(context_, function, [&](std::uint32_t& callee, bool is_call) {
-      if (is_call) callee = last_twin(callee);
+    rename_function_indices(context_, function, [&](std::uint32_t callee, bool is_call) {
+      return is_call ? last_twin(callee) : callee;
     });
   }
 

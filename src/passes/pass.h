@@ -90,7 +90,7 @@ struct BodyMemo {
   ir::Survey survey;
 
   void forget() { settled = 0, is_surveyed = false; }
-  const ir::Survey& survey_of(const ir::Body& body) {
+  ir::Survey& survey_of(const ir::Body& body) {
     if (!std::exchange(is_surveyed, true)) survey = ir::Survey(body);
     return survey;
   }
@@ -107,7 +107,7 @@ struct ModuleContext {
   [[nodiscard]] const ir::Survey& survey(std::uint32_t function) const {
     return memos[function].survey_of(module.functions[function].body);
   }
-  // Must follow every change to a body, unless only the functions that it names have new numbers.
+  // Must follow every change to a body.
   void body_changed(std::uint32_t function) const { memos[function].forget(); }
   // `block` may be kNone. Not for use from several threads.
   void remark(std::uint32_t function, BlockId block, std::string text) const;

@@ -66,8 +66,11 @@ class Pipeline {
     for (std::uint32_t function = 0; function < memos_.size(); ++function) {
       if (!memos_[function].is_surveyed) stale.push_back(function);
     }
-    parallel_for(stale.size(), options_.jobs,
-                 [&](std::size_t i) { memos_[stale[i]].survey_of(module_.functions[stale[i]].body); });
+    parallel_for(stale.size(), options_.jobs, [&](std::size_t i) {
+      const ir::Body& body = module_.functions[stale[i]].body;
+      body.prefetch();
+      memos_[stale[i]].survey_of(body);
+    });
   }
 
   void run_module_pass(const Step& step) {
@@ -96,6 +99,7 @@ class Pipeline {
       const std::uint32_t function = order[index];
       ir::Body& body = module_.functions[function].body;
       if (body.blocks.empty()) return;
+      body.prefetch();
       worker->analyses.reset(body);
       worker->stopwatch.lap();
       for (std::size_t i = 0; i < steps.size(); ++i) {

@@ -31,8 +31,8 @@ class Promoter {
     std::vector<CallInBlock> sites;
     std::vector<std::vector<TableEntry>> guards;
     frequencies_.clear();
-    for (const auto [call, id] : context_.survey(function).mentions) {
-      if (ir::info(body[call].op).immediate != ir::Immediate::Indirect) continue;
+    for (const auto& [call, id, op, index] : context_.survey(function).mentions) {
+      if (ir::info(op).immediate != ir::Immediate::Indirect) continue;
       std::vector<TableEntry> targets;
       const char* outcome = choose_targets(body, {call, id}, targets);
       report(function, id, outcome, targets);

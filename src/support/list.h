@@ -73,6 +73,12 @@ class List {
     return *new (items_ + size_++) T(std::move(item));
   }
 
+  // For a large item: filling in its fields where it lies is quicker than copying it there.
+  T& emplace_back() {
+    if (size_ == capacity_) grow(size() + 1);
+    return *new (items_ + size_++) T;
+  }
+
   // Takes the same path either way, which spares the processor a branch that it cannot predict.
   void push_back_if(bool is_wanted, T item) {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -134,9 +140,10 @@ class List {
   bool erase_if(const Test& is_doomed) {
     static_assert(std::is_trivially_copyable_v<T>);
     T* kept = items_;
-    for (const T item : *this) {
+    for (const T& item : *this) {
+      const bool stays = !is_doomed(item);
       *kept = item;
-      kept += static_cast<int>(!is_doomed(item));
+      kept += static_cast<int>(stays);
     }
     const auto size = static_cast<std::uint32_t>(kept - items_);
     return std::exchange(size_, size) != size;
@@ -182,7 +189,7 @@ class List {
     capacity_ = std::exchange(other.capacity_, kInline);
     if (items_ != other.items_) return;
     items_ = inline_items();
-    if constexpr (std::is_trivially_copyable_v<T>) {
+    if constexpr (std::is_trivially_copyable_v<T> && sizeof(inline_) <= 64) {
       inline_ = other.inline_;
     } else if constexpr (kInline != 0) {
       std::uninitialized_move_n(other.items_, size_, items_);
@@ -198,7 +205,17 @@ class List {
 
 // For a pass's stacks and queues, which in most functions stay this short.
 template <class T>
-using Worklist = List<T, 64>;
+using Worklist = List<T, 1024 / sizeof(T)>;
+
+// Starts to load items that will be read in no particular order, as far as they are likely to stay cached.
+template <class Items>
+void prefetch(const Items& items) {
+  constexpr std::size_t kCacheLine = 64;
+  constexpr std::size_t kMostBytes = std::size_t{256} << 10;
+  const std::size_t bytes = std::min(items.size() * sizeof(*items.data()), kMostBytes);
+  for (std::size_t offset = 0; offset < bytes; offset += kCacheLine)
+    __builtin_prefetch(reinterpret_cast<const std::byte*>(items.data()) + offset);
+}
 
 // Calls `visit(item, 1)` for each item, and after a sole one also `visit(item, 0)`. Most instructions have
 // one operand or two, and most blocks one edge or two. Here both take the same path, which spares the

@@ -20,7 +20,7 @@ constexpr std::uint32_t size_of(const Container& container) {
   return static_cast<std::uint32_t>(container.size());
 }
 
-template <class Id, class T>
+template <class Id, class T, std::uint32_t kInline = 0>
 class Table {
  public:
   Table() = default;
@@ -33,13 +33,6 @@ class Table {
   [[nodiscard]] bool empty() const { return items_.empty(); }
   void assign(std::size_t size, const T& fill = T{}) { items_.assign(size, fill); }
   void resize(std::size_t size, const T& fill = T{}) { items_.resize(size, fill); }
-  void reserve(std::size_t size) { items_.reserve(size); }
-  void clear() { items_.clear(); }
-
-  Id push(const T& item) {
-    items_.push_back(item);
-    return static_cast<Id>(items_.size() - 1);
-  }
 
   auto begin() { return items_.begin(); }
   auto end() { return items_.end(); }
@@ -47,7 +40,7 @@ class Table {
   [[nodiscard]] auto end() const { return items_.end(); }
 
  private:
-  List<T> items_;
+  List<T, kInline> items_;
 };
 
 }  // namespace reloop

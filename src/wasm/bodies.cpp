@@ -23,6 +23,7 @@ void generate_bodies(ir::Module& module, std::span<const std::uint32_t> function
       [&](Worker& worker, std::size_t job) {
         const std::uint32_t i = order[job];
         ir::Body& body = module.functions[functions[i]].body;
+        body.prefetch();
         in_function(module.function_label(functions[i]), [&] {
           worker.generator.generate(body, module.signature(functions[i]), worker.code, each[i]);
           write(i, worker.code);

@@ -112,7 +112,7 @@ void BodyReader::select(const ir::Operation& operation) {
   emit(ir::Operation::of(ir::Op::Select), {&type, 1}, stack_.pop(std::array{type, type, ir::Type::I32}));
 }
 
-void BodyReader::check_in_module(const ir::Operation& operation) const {
+[[gnu::noinline]] void BodyReader::check_in_module(const ir::Operation& operation) const {
   if (auto cause = ir::check_immediates(module_, operation)) fail(std::move(*cause));
   if (operation.op == ir::Op::RefFunc && !context_.declared_functions[operation.index()]) {
     fail("undeclared function reference: no export, global or element segment names function " +
@@ -123,7 +123,7 @@ void BodyReader::check_in_module(const ir::Operation& operation) const {
   }
 }
 
-void BodyReader::compute(const ir::Operation& operation) {
+[[gnu::flatten]] void BodyReader::compute(const ir::Operation& operation) {
   if (ir::info(operation.op).immediate != ir::Immediate::None) check_in_module(operation);
   if (operation.op == ir::Op::RefIsNull) {
     const ir::Type type = stack_.type_at(0);
@@ -143,8 +143,8 @@ void BodyReader::tail_call(const ir::Operation& operation) {
   leave(ir::Exit::TailCall, {});
 }
 
-[[gnu::flatten]] void BodyReader::emit(const ir::Operation& operation, std::span<const ir::Type> results,
-                                       std::span<const ir::Value> operands) {
+void BodyReader::emit(const ir::Operation& operation, std::span<const ir::Type> results,
+                      std::span<const ir::Value> operands) {
   if (!flow_.is_reachable()) return stack_.push(results, {});
   if (results.size() == 1)
     return stack_.push(results[0], flow_.append(body_.make(operation, results[0], operands)));

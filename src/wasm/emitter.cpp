@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/comparison.h"
+#include "ir/typing.h"
 #include "wasm/branch_hints.h"
 
 namespace reloop::wasm {
@@ -44,37 +45,37 @@ class Emitter {
       case StepKind::Loop: return open(Op::Loop, 0);
       case StepKind::If: return push_operands(step), open(Op::If, -1), hint(step);
       case StepKind::IfLabel: return push_label_test(step), open(Op::If, -1);
-      case StepKind::Else: return leave_room(1), add(Operation::of(Op::Else), 0);
-      case StepKind::End: return leave_room(2), add(Operation::of(Op::End), 0), leave_room(1);
-      case StepKind::Br: return leave_room(1), add(Operation::of(Op::Br, step.depth), 0);
-      case StepKind::BrIf:
-        return push_operands(step), add(Operation::of(Op::BrIf, step.depth), -1), hint(step);
-      case StepKind::BrIfLabel: return push_label_test(step), add(Operation::of(Op::BrIf, step.depth), -1);
+      case StepKind::Else: return leave_room(1), add(Op::Else, 0);
+      case StepKind::End: return leave_room(2), add(Op::End, 0), leave_room(1);
+      case StepKind::Br: return leave_room(1), add(Op::Br, 0, step.depth);
+      case StepKind::BrIf: return push_operands(step), add(Op::BrIf, -1, step.depth), hint(step);
+      case StepKind::BrIfLabel: return push_label_test(step), add(Op::BrIf, -1, step.depth);
       case StepKind::BrTable: return emit_table(step);
       case StepKind::BrTableLabel: return emit_label_table(step);
       case StepKind::Code: return emit_code(step.id);
       case StepKind::EdgeCode: return emit_copies(function_.copies_on(step.id));
-      case StepKind::SetLabel:
-        add(Operation::of(Op::I32Const, step.id), 1);
-        return add(Operation::of(Op::LocalSet, label_), -1);
+      case StepKind::SetLabel: add(Op::I32Const, 1, step.id); return add(Op::LocalSet, -1, label_);
       case StepKind::SetLabelToValue: return set_label_to_value(step);
       case StepKind::Return:
         push_operands(step);
         if (step.implicit) return;
-        return add(Operation::of(Op::Return), -static_cast<int>(body_.blocks[step.id].operands.size()));
+        return add(Op::Return, -static_cast<int>(body_.blocks[step.id].operands.size()));
       case StepKind::Unreachable:
-        if (step.id == kNone || body_.blocks[step.id].exit != ir::Exit::TailCall)
-          add(Operation::of(Op::Unreachable), 0);
+        if (step.id == kNone || body_.blocks[step.id].exit != ir::Exit::TailCall) add(Op::Unreachable, 0);
     }
   }
 
-  void add(const Operation& operation, int stack_change) {
-    out_.push_back({operation, origin_, static_cast<std::int16_t>(stack_change)});
+  void add(Op op, int stack_change, std::uint32_t index = 0) {
+    Instruction& added = out_.emplace_back();
+    added.op = op;
+    added.words[0] = index;
+    added.origin = origin_;
+    added.stack_change = static_cast<std::int16_t>(stack_change);
   }
 
   // For use_block_results.
   void leave_room(int instructions) {
-    for (int i = 0; i < instructions; ++i) out_.push_back({Operation::of(Op::Nop)});
+    for (int i = 0; i < instructions; ++i) out_.emplace_back();
   }
 
   void hint(const Step& step) {
@@ -84,7 +85,7 @@ class Emitter {
       out_.back().is_taken = taken > other;
   }
 
-  void open(Op op, int stack_change) { add(Operation::of(op, index_of(ir::Type::Void)), stack_change); }
+  void open(Op op, int stack_change) { add(op, stack_change, index_of(ir::Type::Void)); }
 
   [[nodiscard]] std::uint32_t local_of(ir::Value value) const {
     return function_.locals.local_of_web(function_.webs.find(value));
@@ -103,7 +104,9 @@ class Emitter {
 
   void get_local(std::uint32_t local, bool is_last_use, bool is_only_use) {
     if (!just_set(local)) {
-      out_.push_back({Operation::of(Op::LocalGet, local), origin_, 1, is_last_use, is_only_use});
+      add(Op::LocalGet, 1, local);
+      out_.back().is_last_use = is_last_use;
+      out_.back().is_only_use = is_only_use;
     } else if (is_last_use) {
       out_.pop_back();
     } else {
@@ -114,10 +117,11 @@ class Emitter {
 
   void compute(ir::Value value) {
     const ir::Inst& inst = body_[value];
-    const bool needs_type =
-        inst.op == Op::Select && (inst.type == ir::Type::FuncRef || inst.type == ir::Type::ExternRef);
-    add(needs_type ? Operation::of(Op::SelectTyped, index_of(inst.type)) : Operation(inst),
-        static_cast<int>(body_.result_count(value)) - inst.operand_count);
+    add(inst.op, static_cast<int>(body_.result_count(value)) - inst.operand_count);
+    Operation& added = out_.back();
+    added = inst;
+    if (ir::is_reference(inst.type) && inst.op == Op::Select)
+      added = Operation::of(Op::SelectTyped, index_of(inst.type));
   }
 
   [[gnu::flatten]] void emit_items(Position from, Position to) {
@@ -126,9 +130,9 @@ class Emitter {
       switch (kind) {
         case Item::Compute: compute(value); break;
         case Item::Get: get(value, function_.live.is_last_use(position)); break;
-        case Item::Set: add(Operation::of(Op::LocalSet, local_of(value)), -1); break;
-        case Item::Tee: add(Operation::of(Op::LocalTee, local_of(value)), 0); break;
-        case Item::Drop: add(Operation::of(Op::Drop, index_of(body_[value].type)), -1); break;
+        case Item::Set: add(Op::LocalSet, -1, local_of(value)); break;
+        case Item::Tee: add(Op::LocalTee, 0, local_of(value)); break;
+        case Item::Drop: add(Op::Drop, -1, index_of(body_[value].type)); break;
         default: break;
       }
     }
@@ -147,7 +151,7 @@ class Emitter {
       switch (negate_cost(function_, step.id)) {
         case -1: out_.pop_back(); break;
         case 0: out_.back().op = *ir::negated_comparison(out_.back().op); break;
-        default: add(Operation::of(Op::I32Eqz), 0);
+        default: add(Op::I32Eqz, 0);
       }
     }
     emit_copies(function_.copies_hoisted_to(step.id));
@@ -173,12 +177,12 @@ class Emitter {
       get(copy.source, lives_only_for(copy));
     }
     for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
-      if (!is_constant(*copy)) add(Operation::of(Op::LocalSet, local_of(copy->web)), -1);
+      if (!is_constant(*copy)) add(Op::LocalSet, -1, local_of(copy->web));
     }
     for (const Copy& copy : copies) {
       if (!is_constant(copy)) continue;
       compute(copy.source);
-      add(Operation::of(Op::LocalSet, local_of(copy.web)), -1);
+      add(Op::LocalSet, -1, local_of(copy.web));
     }
   }
 
@@ -189,40 +193,42 @@ class Emitter {
     for (const std::uint32_t edge : edges_by_value(body_.blocks[step.id]))
       code_.tables.push_back(depths[edge]);
     code_.tables.push_back(depths.back());
-    add(Operation::of(Op::BrTable, first, size_of(code_.tables) - first), -1);
+    add(Op::BrTable, -1, first);
+    out_.back().words[1] = size_of(code_.tables) - first;
   }
 
   void set_label_to_value(const Step& step) {
     push_operands(step);
     if (step.depth != kNone) {
-      add(Operation::of(Op::LocalTee, label_), 0);
-      add(Operation::of(Op::I32Const, step.depth), 1);
+      add(Op::LocalTee, 0, label_);
+      add(Op::I32Const, 1, step.depth);
       get_local(label_, false, false);
-      add(Operation::of(Op::I32Const, step.depth), 1);
-      add(Operation::of(Op::I32LtU), -1);
-      add(Operation::of(Op::Select), -2);
+      add(Op::I32Const, 1, step.depth);
+      add(Op::I32LtU, -1);
+      add(Op::Select, -2);
     }
-    add(Operation::of(Op::LocalSet, label_), -1);
+    add(Op::LocalSet, -1, label_);
   }
 
   void push_label_test(const Step& step) {
     get_local(label_, false, false);
     if (step.id != 1) {
-      add(Operation::of(Op::I32Const, step.id), 1);
-      add(Operation::of(step.negate ? Op::I32LtU : Op::I32GeU), -1);
+      add(Op::I32Const, 1, step.id);
+      add(step.negate ? Op::I32LtU : Op::I32GeU, -1);
     } else if (step.negate) {
-      add(Operation::of(Op::I32Eqz), 0);
+      add(Op::I32Eqz, 0);
     }
   }
 
   void emit_label_table(const Step& step) {
     get_local(label_, false, false);
     if (step.id != 0) {
-      add(Operation::of(Op::I32Const, step.id), 1);
-      add(Operation::of(Op::I32Sub), -1);
+      add(Op::I32Const, 1, step.id);
+      add(Op::I32Sub, -1);
     }
     const auto depths = plan_.depths(step);
-    add(Operation::of(Op::BrTable, size_of(code_.tables), size_of(depths)), -1);
+    add(Op::BrTable, -1, size_of(code_.tables));
+    out_.back().words[1] = size_of(depths);
     code_.tables.insert(code_.tables.end(), depths.begin(), depths.end());
   }
 

@@ -32,19 +32,19 @@ struct Usage {
   Usage(const ir::Module& module, unsigned jobs)
       : types(module.types.size()), references(module.functions.size()) {
     std::vector<ir::Survey> surveys(module.functions.size());
-    parallel_for(surveys.size(), jobs,
-                 [&](std::size_t i) { surveys[i] = ir::Survey(module.functions[i].body); });
+    parallel_for(surveys.size(), jobs, [&](std::size_t i) {
+      module.functions[i].body.prefetch();
+      surveys[i] = ir::Survey(module.functions[i].body);
+    });
     for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
       const auto use_type = [&](std::uint32_t type) {
         if (types[type]++ == 0) check_signature_size(module, type, function);
       };
       use_type(module.functions[function].type);
-      const ir::Body& body = module.functions[function].body;
-      for (const ir::Mention mention : surveys[function].mentions) {
-        const ir::Inst& inst = body[mention.inst];
-        if (inst.op == ir::Op::CallIndirect || inst.op == ir::Op::ReturnCallIndirect) use_type(inst.index());
-        if (inst.op == ir::Op::RefFunc) references[inst.index()] = true;
-        if (inst.op == ir::Op::MemoryInit || inst.op == ir::Op::DataDrop) data_segments = true;
+      for (const auto& [inst, block, op, index] : surveys[function].mentions) {
+        if (op == ir::Op::CallIndirect || op == ir::Op::ReturnCallIndirect) use_type(index);
+        if (op == ir::Op::RefFunc) references[index] = true;
+        if (op == ir::Op::MemoryInit || op == ir::Op::DataDrop) data_segments = true;
       }
     }
   }

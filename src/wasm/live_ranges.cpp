@@ -9,12 +9,12 @@ void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackFo
   form_ = &form;
   blocks_.clear();
   for (const BlockId block : cfg.order.nodes())
-    blocks_.push_back({form.blocks[block].begin, form.blocks[block].exit + 1});
+    blocks_.push_back({cfg.incoming[block], form.blocks[block].begin, form.blocks[block].exit + 1});
   find_repeats();
   find_accesses(body);
   ranges_.clear();
   spans_.assign(body.value_count());
-  is_last_use_.assign(form.items.size(), 0);
+  is_last_use_.assign(form.items.size() + 1, 0);
   fuel_ = 32 * (form.items.size() + all_uses_.size()) + 1'000'000;
 
   for (const ir::Value value : values_) {
@@ -22,11 +22,11 @@ void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackFo
     const Place definition = definitions_[value];
     const Place last_use = uses_[index_of(value)].back();
     if (last_use.block == definition.block) {  // the uses are in order, so all are in this block
-      add_range(first, {definition.position, last_use.position});
+      ranges_.push_back({definition.position, last_use.position});
+      is_last_use_[last_use.position] = 1;
     } else if (follow(value)) {
       sort_live_blocks(value);
-      for (const Rank block : live_blocks_)
-        add_range(first, {std::max(blocks_[block].begin, definition.position), blocks_[block].live_to});
+      add_ranges(value);
     } else {
       const Position until = blocks_[last_use.block].repeats_until;
       ranges_.push_back({definition.position, until == kNone ? last_use.position : until});
@@ -35,15 +35,16 @@ void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackFo
   }
 }
 
-// The ranges of the value at hand start at `first`.
-void LiveRanges::add_range(std::uint32_t first, Range range) {
-  if (range.to < form_->items.size())
-    is_last_use_[range.to] |= static_cast<std::uint8_t>(form_->items[range.to].kind == Item::Get);
-  if (ranges_.size() > first && ranges_.back().to == range.from) {
-    ranges_.back().to = range.to;
-  } else {
-    ranges_.push_back(range);
+void LiveRanges::add_ranges(ir::Value value) {
+  for (const Place use : uses_[index_of(value)])
+    is_last_use_[use.position] = static_cast<std::uint8_t>(blocks_[use.block].live_to == use.position);
+  Range range{definitions_[value].position, blocks_[live_blocks_[0]].live_to};
+  for (std::size_t i = 1; i < live_blocks_.size(); ++i) {
+    const BlockState& block = blocks_[live_blocks_[i]];
+    if (block.begin != range.to) ranges_.push_back(std::exchange(range, {block.begin, 0}));
+    range.to = block.live_to;
   }
+  ranges_.push_back(range);
 }
 
 void LiveRanges::find_repeats() {
@@ -64,9 +65,9 @@ void LiveRanges::find_repeats() {
   all_definitions_.clear();
   for (Rank rank = 0; rank < blocks_.size(); ++rank) {
     const ir::Block& block = body.blocks[cfg_->order.nodes()[rank]];
-    const BlockState span = blocks_[rank];
-    for (const ir::Value param : block.params) definitions_[param] = {rank, span.begin};
-    for (Position position = span.begin + 1; position < span.end - 1; ++position) {
+    const Range span{blocks_[rank].begin, blocks_[rank].end};
+    for (const ir::Value param : block.params) definitions_[param] = {rank, span.from};
+    for (Position position = span.from + 1; position < span.to - 1; ++position) {
       const Item item = form_->items[position];
       all_uses_.push_back_if(item.kind == Item::Get, {item.value, {rank, position}});
       all_definitions_.push_back_if(item.kind == Item::Set || item.kind == Item::Tee,
@@ -75,7 +76,7 @@ void LiveRanges::find_repeats() {
     for (const ir::Edge& edge : block.edges) {
       for (std::size_t i = 0; i < edge.args.size(); ++i) {
         if (form_->uses[body.blocks[edge.to].params[i]] != 0)
-          all_uses_.push_back_if(!body.is_constant(edge.args[i]), {edge.args[i], {rank, span.end}});
+          all_uses_.push_back_if(!body.is_constant(edge.args[i]), {edge.args[i], {rank, span.to}});
       }
     }
   }
@@ -92,20 +93,22 @@ void LiveRanges::find_repeats() {
 [[gnu::flatten]] bool LiveRanges::follow(ir::Value value) {
   fuel_ += 32;
   live_blocks_.clear();
-  const auto reach = [&](Place place) {
-    live_blocks_.push_back_if(std::exchange(blocks_[place.block].value, value) != value, place.block);
-    blocks_[place.block].live_to = place.position;  // a block's places come in order
-  };
-  for (const Place use : uses_[index_of(value)]) reach(use);
+  for (const Place use : uses_[index_of(value)]) {
+    live_blocks_.push_back_if(std::exchange(blocks_[use.block].value, value) != value, use.block);
+    blocks_[use.block].live_to = use.position;  // they come in order
+  }
+  const Rank home = definitions_[value].block;
   for (std::size_t i = 0; i < live_blocks_.size(); ++i) {
-    if (live_blocks_[i] == definitions_[value].block) continue;
-    const auto incoming = cfg_->incoming[cfg_->order.nodes()[live_blocks_[i]]];
-    if (incoming.size() > fuel_) return false;
-    fuel_ -= incoming.size();
-    visit_in_pairs(incoming, [&](ir::EdgeRef edge, std::uint32_t) {
+    if (live_blocks_[i] == home) continue;
+    const std::span<const ir::EdgeRef> sources = blocks_[live_blocks_[i]].incoming;
+    if (sources.size() > fuel_) return false;
+    fuel_ -= sources.size();
+    for (const ir::EdgeRef edge : sources) {
       const Rank from = cfg_->order.position(edge.from);
-      reach({from, blocks_[from].end});
-    });
+      BlockState& state = blocks_[from];
+      state.live_to = state.end;
+      live_blocks_.push_back_if(std::exchange(state.value, value) != value, from);
+    }
   }
   return true;
 }

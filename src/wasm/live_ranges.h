@@ -53,6 +53,7 @@ class LiveRanges {
   };
 
   struct BlockState {
+    std::span<const ir::EdgeRef> incoming;
     Position begin = 0;
     Position end = 0;
     Position repeats_until = kNone;     // the end of the run of overlapping retreating edges that it lies in
@@ -64,7 +65,7 @@ class LiveRanges {
   void find_accesses(const ir::Body& body);
   bool follow(ir::Value value);
   void sort_live_blocks(ir::Value value);
-  void add_range(std::uint32_t first, Range range);
+  void add_ranges(ir::Value value);
 
   const ir::Cfg* cfg_ = nullptr;
   const StackForm* form_ = nullptr;

@@ -71,7 +71,7 @@ class OperandStack {
 
   ir::Value pop(ir::Type type) { return pop({&type, 1}).front(); }
 
-  [[noreturn]] void reject(const std::string& problem) const {
+  [[noreturn, gnu::noinline]] void reject(const std::string& problem) const {
     fail("type mismatch: " + std::string(ir::info(user).name) + " " + problem);
   }
 

@@ -56,7 +56,7 @@ void sweep(Code& code) {
   code.instructions.erase_if([](const Instruction& instruction) { return instruction.op == Op::Nop; });
 }
 
-void keep_on_stack(Code& code) {
+[[gnu::flatten]] void keep_on_stack(Code& code) {
   List<Instruction>& at = code.instructions;
   const std::uint32_t no_local = size_of(code.locals);
   Worklist<std::uint32_t> last_access(no_local + 1, kNone);
@@ -65,7 +65,7 @@ void keep_on_stack(Code& code) {
   // It marks the statements that set a local, and that no waiting value has been taken from under.
   ArmWalker walker;
   for (std::uint32_t i = 0; i < at.size(); ++i) {
-    const Instruction instruction = at[i];
+    const Instruction& instruction = at[i];
     straight_from = is_control(instruction.op) ? i : straight_from;
     const std::uint32_t set = std::exchange(last_access[local_or(instruction, no_local)], i);
     if (instruction.is_last_use && set != kNone && (instruction.is_only_use || set > straight_from)) {
@@ -78,6 +78,7 @@ void keep_on_stack(Code& code) {
       const bool commutes = walker.height == 1 && set + 2 == i && at[i - 1].stack_change == 1 &&
                             i + 1 < at.size() && ir::info(at[i + 1].op).commutes;
       if (mark != marks.end() && (walker.height == 0 || commutes)) {
+        walker.height += instruction.stack_change;
         remove(at[set]);
         remove(at[i]);
         marks.erase(mark, marks.end());
