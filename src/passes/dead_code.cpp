@@ -119,7 +119,8 @@ class DeadCodeRemover {
     bool is_doubtful = false;
     for (auto inst = block.code.rbegin(); inst != block.code.rend(); ++inst) {
       const ir::Effects effects = effects_of(context_.module, body_, *inst);
-      if (!writes.step_over(*inst, effects) && (is_needed_[*inst] |= must_run(effects))) {
+      is_needed_[*inst] |= !writes.step_over(*inst, effects) && must_run(effects);
+      if (is_needed_[*inst]) {
         visit_in_pairs(body_.operands(*inst),
                        [&](Value operand, std::uint32_t) { is_needed_[operand] = true; });
       } else {

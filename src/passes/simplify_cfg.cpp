@@ -34,27 +34,32 @@ class EmptyBlockSkipper {
   }
 
  private:
-  // A block cannot be skipped if blocks after it read its parameters.
   void find_skippable_blocks() {
     is_skippable_.assign(body_.blocks.size(), false);
-    Worklist<BlockId> with_params;
     for (BlockId id = 1; id < body_.blocks.size(); ++id) {
       const ir::Block& block = body_.blocks[id];
-      is_skippable_[id] = block.code.empty() && block.exit == ir::Exit::Goto;
-      if (is_skippable_[id] && !block.params.empty()) with_params.push_back(id);
-    }
-    if (with_params.empty()) return;
-    position_.assign(body_.value_count(), kNone);
-    ValueMap<std::uint32_t> uses = count_uses(body_);
-    for (const BlockId id : with_params) {
-      const ir::Block& block = body_.blocks[id];
-      for (const Value arg : block.edges[0].args) --uses[arg];
-      is_skippable_[id] = std::all_of(block.params.begin(), block.params.end(),
-                                      [&](Value param) { return uses[param] == 0; });
-      for (const Value arg : block.edges[0].args) ++uses[arg];
-      for (std::uint32_t i = 0; is_skippable_[id] && i < block.params.size(); ++i)
+      if (!block.code.empty() || block.exit != ir::Exit::Goto || !cfg_.order.reaches(id)) continue;
+      is_skippable_[id] = block.params.empty() || !are_params_read_later(id);
+      for (std::uint32_t i = 0; is_skippable_[id] && i < block.params.size(); ++i) {
+        position_.resize(body_.value_count(), kNone);
         position_[block.params[i]] = i;
+      }
     }
+  }
+
+  // By anything but the block's own edge. For that the block must dominate its target.
+  bool are_params_read_later(BlockId id) {
+    const ir::Block& block = body_.blocks[id];
+    const ir::Edge& edge = block.edges[0];
+    const std::span<const ir::EdgeRef> incoming = cfg_.incoming[edge.to];
+    if (incoming[0].from != id || (incoming.size() > 1 && !cfg_.order.retreats(incoming[1].from, edge.to)))
+      return false;
+    if (uses_.empty()) uses_ = count_uses(body_);
+    for (const Value arg : edge.args) --uses_[arg];
+    const bool any =
+        std::any_of(block.params.begin(), block.params.end(), [&](Value param) { return uses_[param] != 0; });
+    for (const Value arg : edge.args) ++uses_[arg];
+    return any;
   }
 
   // A block with several predecessors makes the copies on its edge once for them all.
@@ -77,6 +82,7 @@ class EmptyBlockSkipper {
   ir::Body& body_;
   const ir::Cfg& cfg_;
   ValueMap<std::uint32_t> position_;
+  ValueMap<std::uint32_t> uses_;  // once they are needed
   Worklist<bool> is_skippable_;
 };
 

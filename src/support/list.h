@@ -70,7 +70,7 @@ class List {
 
   T& push_back(T item) {
     if (size_ == capacity_) grow(size() + 1);
-    return *new (items_ + size_++) T(std::move(item));
+    return *new (static_cast<void*>(items_ + size_++)) T(std::move(item));
   }
 
   // For a large item: filling in its fields where it lies is quicker than copying it there.
@@ -92,7 +92,7 @@ class List {
     return last;
   }
 
-  // The items must not be this list's.
+  // What these four are given must not lie in this list.
   template <class Iterator>
   void append(Iterator first, Iterator last) {
     reserve(size() + static_cast<std::size_t>(last - first));
@@ -105,12 +105,12 @@ class List {
     append(first, last);
   }
 
-  void assign(std::size_t size, T fill) {
+  void assign(std::size_t size, const T& fill) {
     clear();
-    resize(size, std::move(fill));
+    resize(size, fill);
   }
 
-  void resize(std::size_t size, T fill = T{}) {
+  void resize(std::size_t size, const T& fill = T{}) {
     if (size <= size_) return truncate(size);
     reserve(size);
     std::uninitialized_fill(end(), items_ + size, fill);
@@ -132,7 +132,7 @@ class List {
   }
 
   void erase(T* first, T* last) {
-    truncate(static_cast<std::size_t>(std::move(last, end(), first) - items_));
+    if (first != last) truncate(static_cast<std::size_t>(std::move(last, end(), first) - items_));
   }
 
   // Returns whether any went.
@@ -200,7 +200,7 @@ class List {
   T* items_;
   std::uint32_t size_ = 0;
   std::uint32_t capacity_ = kInline;
-  alignas(T) std::array<std::byte, sizeof(T) * kInline> inline_;
+  alignas(T) std::array<std::byte, sizeof(T) * kInline> inline_;  // NOLINT(bugprone-sizeof-expression)
 };
 
 // For a pass's stacks and queues, which in most functions stay this short.

@@ -24,13 +24,6 @@ struct Instruction : ir::Operation {
 
 constexpr bool accesses_local(ir::Op op) { return op >= ir::Op::LocalGet && op <= ir::Op::LocalTee; }
 
-// The local that an instruction accesses, or `otherwise`. A table by local can take that as a spare index,
-// and its user needs no branch.
-constexpr std::uint32_t local_or(const Instruction& instruction, std::uint32_t otherwise) {
-  return otherwise ^
-         ((otherwise ^ instruction.index()) & -static_cast<std::uint32_t>(accesses_local(instruction.op)));
-}
-
 struct Local {
   ir::Type type;
   std::uint32_t variable;  // in ir::Body::variables, or kNone: where to find a name. Several may share one

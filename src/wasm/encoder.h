@@ -20,15 +20,7 @@ class Encoder {
   void byte(unsigned value) { bytes.push_back(static_cast<char>(value)); }
   void type(ir::Type type) { byte(kTypeCodes[index_of(type)]); }
 
-  void u32(std::size_t value) {
-    for (; value >= 0x80; value >>= 7) byte(value | 0x80);
-    byte(value);
-  }
-
-  void s64(std::int64_t value) {
-    for (; value < -0x40 || value >= 0x40; value >>= 7) byte(value | 0x80);
-    byte(value & 0x7f);
-  }
+  void u32(std::size_t value);
 
   // The length, then the bytes.
   void sized(std::string_view content) {
@@ -62,8 +54,6 @@ class Encoder {
 
  private:
   void insert_length(std::size_t start);
-  void words(const ir::Operation& operation, unsigned count);
-  void instruction(const ir::Operation& operation);
 
   const Layout& layout_;
 };

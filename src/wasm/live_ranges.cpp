@@ -60,9 +60,9 @@ void LiveRanges::find_repeats() {
 }
 
 [[gnu::flatten]] void LiveRanges::find_accesses(const ir::Body& body) {
-  definitions_.resize(body.value_count());
+  const ir::Value spare{body.value_count()};  // takes what is no definition, without a branch
+  definitions_.resize(body.value_count() + 1);
   all_uses_.clear();
-  all_definitions_.clear();
   for (Rank rank = 0; rank < blocks_.size(); ++rank) {
     const ir::Block& block = body.blocks[cfg_->order.nodes()[rank]];
     const Range span{blocks_[rank].begin, blocks_[rank].end};
@@ -70,8 +70,7 @@ void LiveRanges::find_repeats() {
     for (Position position = span.from + 1; position < span.to - 1; ++position) {
       const Item item = form_->items[position];
       all_uses_.push_back_if(item.kind == Item::Get, {item.value, {rank, position}});
-      all_definitions_.push_back_if(item.kind == Item::Set || item.kind == Item::Tee,
-                                    {item.value, {rank, position}});
+      definitions_[item.kind == Item::Set || item.kind == Item::Tee ? item.value : spare] = {rank, position};
     }
     for (const ir::Edge& edge : block.edges) {
       for (std::size_t i = 0; i < edge.args.size(); ++i) {
@@ -80,9 +79,8 @@ void LiveRanges::find_repeats() {
       }
     }
   }
-  for (const Access& definition : all_definitions_) definitions_[definition.value] = definition.place;
   uses_.fill(body.value_count(), [&](const auto& add) {
-    for (const Access& use : all_uses_) add(index_of(use.value), use.place);
+    for (const Use& use : all_uses_) add(index_of(use.value), use.place);
   });
   values_.clear();
   for (std::uint32_t index = 0; index < body.value_count(); ++index)

@@ -42,7 +42,7 @@ class LiveRanges {
     Position position;
   };
 
-  struct Access {
+  struct Use {
     ir::Value value;
     Place place;
   };
@@ -76,8 +76,7 @@ class LiveRanges {
 
   List<BlockState> blocks_;  // by rank
   ir::ValueMap<Place> definitions_;
-  List<Access> all_uses_;
-  List<Access> all_definitions_;
+  List<Use> all_uses_;
   Buckets<Place> uses_;
   List<Rank> live_blocks_;
   std::size_t fuel_ = 0;

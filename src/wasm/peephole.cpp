@@ -47,6 +47,13 @@ class ArmWalker {
   Worklist<Arm> arms_;
 };
 
+// The local that an instruction accesses, or `otherwise`. A table by local can take that as a spare index,
+// and its user needs no branch.
+constexpr std::uint32_t local_or(const Instruction& instruction, std::uint32_t otherwise) {
+  return otherwise ^
+         ((otherwise ^ instruction.index()) & -static_cast<std::uint32_t>(accesses_local(instruction.op)));
+}
+
 // V8 copies the stack at each merge, so only a few values are left to wait on it.
 constexpr std::size_t kMostWaiting = 8;
 

@@ -33,6 +33,7 @@ constexpr bool never_falls_through(ir::Op op) {
          op == Op::ReturnCall || op == Op::ReturnCallIndirect;
 }
 
+// A test of one bit, since every step asks this of every instruction.
 constexpr bool is_control(ir::Op op) {
   using ir::Op;
   constexpr auto bit = [](Op one) { return std::uint32_t{1} << std::min(index_of(one), 31U); };
