@@ -15,7 +15,7 @@ Digraph find_sibling_cycles(const Digraph& graph, const Order& order, const Domi
     if (number[node] == kNone) number[node] = size_of(nodes), nodes.push_back(node);
     return number[node];
   };
-  for (const Node to : order.nodes()) {
+  for (Node to = 0; to < graph.size(); ++to) {
     const auto sources = predecessors[to];
     for (auto from = sources.rbegin(); from != sources.rend() && order.retreats(*from, to); ++from) {
       if (number[to] == kNone && !dominators.dominates(to, *from)) number_of(to);

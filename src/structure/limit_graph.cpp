@@ -8,14 +8,13 @@ namespace reloop::structure {
 LimitGraphs::LimitGraphs(const Stages& stages) : stages_(stages) {
   const FlowGraph& flow = stages.flow;
   const std::uint32_t count = flow.graph.size();
-  headed_.assign(count, graph::LoopForest::kRoot);
-  member_.resize(count);
+  headed_.resize(count);
   in_body_.resize(count);
   for (graph::LoopId loop = stages.loops.size(); loop-- > 1;) {
     if (stages.loops.is_natural(loop)) continue;
     irreducible_.push_back(loop);
     Member member = 0;
-    for (const Node header : stages.loops.headers(loop)) headed_[header] = loop, member_[header] = member++;
+    for (const Node header : stages.loops.headers(loop)) headed_[header] = {loop, member++};
   }
   incoming_.fill(count, [&](const auto& add) {
     for (std::uint32_t edge = 0; edge < flow.edges.size(); ++edge) {
@@ -66,15 +65,20 @@ LimitGraph LimitGraphs::of(graph::LoopId loop) const {
   limit.headers = stages_.loops.headers(loop);
   limit.sizes.reserve(limit.headers.size());
   limit.links.reserve(3 * limit.headers.size());
-  for (const Node header : limit.headers) {
-    limit.sizes.push_back(sizes_[header]);
-    for (const std::uint32_t edge : incoming_[header]) {
-      const Node source = stages_.flow.edges[edge].source;
-      const Node sibling = graph::lift_edge(stages_.dominators, source, header);
-      const Member from = sibling != kNone && headed_[sibling] == loop ? member_[sibling] : kNone;
-      limit.links.push_back(
-          {source, edge, from, member_[header], frequencies_.empty() ? 1 : frequencies_[edge]});
-    }
+  for (Member to = 0; to < limit.headers.size(); ++to) {
+    limit.sizes.push_back(sizes_[limit.headers[to]]);
+    for (const std::uint32_t edge : incoming_[limit.headers[to]])
+      limit.links.push_back({kNone, edge, kNone, to, 1});
+  }
+  // In a huge loop each of these reads misses the cache. Without a branch between them, they overlap.
+  for (Link& link : limit.links) link.source = stages_.flow.edges[link.edge].source;
+  if (!frequencies_.empty()) {
+    for (Link& link : limit.links) link.frequency = frequencies_[link.edge];
+  }
+  for (Link& link : limit.links)
+    link.from = graph::lift_edge(stages_.dominators, link.source, limit.headers[link.to]);
+  for (Link& link : limit.links) {
+    if (link.from != kNone) link.from = headed_[link.from].loop == loop ? headed_[link.from].member : kNone;
   }
   return limit;
 }

@@ -45,14 +45,19 @@ class LimitGraphs {
   [[nodiscard]] std::vector<Node> body(Node header, std::span<const Node> latches);
 
  private:
+  // For a header, its irreducible loop and its place there.
+  struct Headed {
+    graph::LoopId loop = graph::LoopForest::kRoot;
+    Member member = 0;
+  };
+
   void measure_members();
 
   const Stages& stages_;
   std::vector<graph::LoopId> irreducible_;
-  Buckets<std::uint32_t> incoming_;    // edges
-  std::vector<float> frequencies_;     // of edges
-  std::vector<graph::LoopId> headed_;  // for a header, its irreducible loop
-  std::vector<Member> member_;         // and its place there
+  Buckets<std::uint32_t> incoming_;  // edges
+  std::vector<float> frequencies_;   // of edges
+  std::vector<Headed> headed_;
   std::vector<MemberSize> sizes_;
   std::vector<bool> in_body_;
 };

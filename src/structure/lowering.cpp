@@ -136,7 +136,8 @@ class Lowering::Walk {
     const bool else_jumps = is_bare_jump(at, true);
     if (!(then_jumps | else_jumps)) return lower_two_arms(at, next);
 
-    const bool prefers_else = (vertex.to[1] != next) & ((vertex.to[0] == next) | (vertex.negate_cost < 0));
+    const auto [then_to, else_to] = vertex.to;
+    const bool prefers_else = (else_to != next) & ((then_to == next) | (vertex.negate_cost < 0));
     const bool side = else_jumps & (!then_jumps | prefers_else);
     const std::uint32_t label = has_bare_edges_ ? kNone : edge(at, side).label;
     // An `if` is two bytes less than a block and a br_if, but one more than a br_if to a label that is there.
@@ -220,14 +221,16 @@ class Lowering::Walk {
   }
 
   [[nodiscard]] bool is_bare_jump(Position at, bool side) const {
-    return (has_bare_edges_ || edge(at, side).code == kNone) & !subtrees_[at].has_inline[side];
+    const bool is_inline = subtrees_[at].has_inline[side];
+    return (has_bare_edges_ || edge(at, side).code == kNone) && !is_inline;
   }
 
   // A guess, which costs a byte where it is wrong.
   [[nodiscard]] bool may_reach(Position at, bool side, Position next) const {
     const Position to = vertices_[at].to[side];
-    return (to == next) | (subtrees_[at].has_inline[side] &
-                           ((subtrees_[to].targets & filter_bit(next) & ~filter_bit(kOutside)) != 0));
+    const bool is_inline = subtrees_[at].has_inline[side];
+    const bool is_listed = (subtrees_[to].targets & filter_bit(next) & ~filter_bit(kOutside)) != 0;
+    return (to == next) | (is_inline & is_listed);
   }
 
   [[nodiscard]] std::uint32_t arm_size(Position at, bool side) const {
