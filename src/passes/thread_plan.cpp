@@ -265,7 +265,7 @@ class ThreadPlanner {
       if (tested != Value::None) copy.taken = edge_taken(at, body_[tested].bits());
     }
     for (const ir::Edge& edge :
-         copy.taken == kNone ? std::span(at.edges) : std::span(&at.edges[copy.taken], 1)) {
+         copy.taken == kNone ? std::span<const ir::Edge>(at.edges) : std::span(&at.edges[copy.taken], 1)) {
       copy.targets.push_back(copy_for(edge, {copy.state, copy.constant}));
     }
     plan_.blocks[index] = std::move(copy);
