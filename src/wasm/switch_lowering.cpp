@@ -1,5 +1,5 @@
-// Cases become *runs* of consecutive values with one edge, and runs that lie close together become a table. A
-// binary search by weight narrows these clusters down to a few, which are then tried one after another.
+// Runs of cases that lie close together become a table. A binary search by weight narrows these clusters down
+// to a few, which are then tried one after another.
 //
 // Processors predict tests far better than the jump through a table. So where speed counts, the likely runs
 // are tested for first, and a switch that few tests settle on average gets no table at all.
@@ -11,6 +11,7 @@
 
 #include "ir/weight.h"
 #include "support/wasm_limits.h"
+#include "wasm/switch_runs.h"
 
 namespace reloop::wasm {
 namespace {
@@ -19,60 +20,34 @@ using ir::Edge;
 using ir::Op;
 using ir::Value;
 
-// In signed order, so that small negative cases lie next to small positive ones.
-struct Run {
-  std::int64_t low;
-  std::int64_t high;
-  std::uint32_t edge;
-  double weight;
-};
-
 struct Cluster {
   std::span<const Run> runs;  // one is tested for; more make a table
   double weight;
 };
 
-// One less than the number of values from `low` to `high`, which cannot overflow.
-std::uint64_t distance(std::int64_t low, std::int64_t high) {
-  return static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
-}
-
-// For each edge, the last one that has the same target and arguments.
-std::vector<std::uint32_t> find_equal_edges(std::span<const Edge> edges) {
-  std::vector<std::uint32_t> sorted(edges.size());
-  std::iota(sorted.begin(), sorted.end(), 0);
-  std::sort(sorted.begin(), sorted.end(), [&](std::uint32_t a, std::uint32_t b) {
-    return std::tie(edges[a].to, edges[a].args, b) < std::tie(edges[b].to, edges[b].args, a);
-  });
-  std::vector<std::uint32_t> equal(edges.size());
-  std::uint32_t last = sorted[0];
-  for (const std::uint32_t edge : sorted) {
-    if (edges[edge].to != edges[last].to || edges[edge].args != edges[last].args) last = edge;
-    equal[edge] = last;
-  }
-  return equal;
-}
-
 class SwitchLowering {
  public:
-  SwitchLowering(ir::Body& body, BlockId block)
+  SwitchLowering(ir::Body& body, BlockId block, SwitchRuns& runs)
       : body_(body),
         block_(block),
         value_(body.blocks[block].operands[0]),
         type_(body[value_].type),
         edges_(std::move(body.blocks[block].edges)),
         default_(edges_.back()),
-        table_edge_(edges_.size(), kNone) {}
+        table_edge_(edges_.size(), kNone),
+        runs_(runs.runs),
+        source_(runs.source) {
+    default_.weight = runs.default_weight;
+    body.blocks[block].cases.clear();
+  }
 
-  void run(bool for_speed) {
-    find_runs(std::vector(std::move(body_.blocks[block_].cases)));
+  void run(bool as_chain, float dominant_share) {
     if (runs_.empty()) return body_.blocks[block_].set_goto(default_);
-    if (for_speed && !is_weighted_) estimate_weights();
-    if (for_speed && is_ranked_ && prefers_chain()) {
+    if (as_chain) {
       for (const Run& run : runs_) clusters_.push_back({{&run, 1}, run.weight});
       return chain(block_, clusters_);
     }
-    if (is_ranked_) test_dominant_run_first(for_speed ? 0.5 : 0.75);
+    if (source_ != WeightSource::None) test_dominant_run_first(dominant_share);
     find_clusters();
     if (clusters_.size() > kChainLength && !default_.args.empty()) {  // assign the arguments in one place
       const BlockId shared = add_block();
@@ -84,74 +59,6 @@ class SwitchLowering {
 
  private:
   static constexpr std::size_t kChainLength = 3;
-
-  void find_runs(const std::vector<ir::Case>& cases) {
-    const std::vector<std::uint32_t> equal = find_equal_edges(edges_);
-    std::vector<std::uint32_t> shares(edges_.size());
-    for (const ir::Case& one : cases) ++shares[one.edge];
-    std::vector<Run> singles;
-    singles.reserve(cases.size());
-    for (const ir::Case& one : cases) {
-      if (equal[one.edge] == edges_.size() - 1) continue;
-      const std::int64_t value = type_ == ir::Type::I32 ? static_cast<std::int32_t>(one.value)
-                                                        : static_cast<std::int64_t>(one.value);
-      singles.push_back({value, value, equal[one.edge], double{edges_[one.edge].weight} / shares[one.edge]});
-    }
-    const auto negative =
-        std::find_if(singles.begin(), singles.end(), [](const Run& run) { return run.low < 0; });
-    std::rotate(singles.begin(), negative, singles.end());
-    for (const Run& run : singles) {
-      if (runs_.empty() || runs_.back().edge != run.edge || distance(runs_.back().high, run.low) != 1) {
-        runs_.push_back(run);
-      } else {
-        runs_.back().high = run.high;
-        runs_.back().weight += run.weight;
-      }
-    }
-    // Edges that were merged have their weights added up, which says no more than equal weights do.
-    ++shares.back();
-    const auto differs = [&](const Edge& edge) { return edge.weight != default_.weight; };
-    const auto is_sum = [](const Edge& edge, std::uint32_t count) {
-      return edge.weight == static_cast<float>(count);
-    };
-    is_ranked_ = is_weighted_ = std::any_of(edges_.begin(), edges_.end(), differs) &&
-                                !std::equal(edges_.begin(), edges_.end(), shares.begin(), is_sum);
-  }
-
-  [[nodiscard]] std::uint64_t span() const { return distance(runs_.front().low, runs_.back().high); }
-
-  // Cases within the range of a byte are taken for characters or opcodes: all values there are equally
-  // likely, but for those that lead to a dead end.
-  void estimate_weights() {
-    if (span() > UINT8_MAX) return;
-    const auto weigh = [&](const Edge& edge, std::uint64_t values) {
-      return static_cast<double>(values) /
-             (body_.blocks[edge.to].edges.empty() && edge.to != block_ ? 16 : 1);
-    };
-    std::uint64_t holes = span() + 1;
-    for (Run& run : runs_) {
-      const std::uint64_t values = distance(run.low, run.high) + 1;
-      run.weight = weigh(edges_[run.edge], values);
-      holes -= values;
-    }
-    default_.weight = static_cast<float>(weigh(default_, holes + 1));
-    is_ranked_ = true;
-  }
-
-  // A longer chain is worth it only where it is about as small as the table.
-  [[nodiscard]] bool prefers_chain() const {
-    constexpr std::size_t kMostTests = 32;
-    if (runs_.size() > kMostTests) return false;
-    std::vector<double> weights;
-    weights.reserve(runs_.size());
-    for (const Run& run : runs_) weights.push_back(run.weight);
-    std::sort(weights.begin(), weights.end());
-    double reaching = default_.weight;
-    double tests = 0;
-    for (const double weight : weights) tests += reaching += weight;
-    const bool is_sparse = span() >= 4 * runs_.size();
-    return tests <= (is_sparse ? 6 : 3) * reaching;
-  }
 
   // A run with this share of the weight gets a test before the rest.
   void test_dominant_run_first(double share) {
@@ -176,7 +83,8 @@ class SwitchLowering {
 
   void find_clusters() {
     if (runs_.size() > kChainLength &&
-        span() < std::min<std::uint64_t>(kTestBytes * runs_.size(), kMaxTableTargets - 4)) {
+        distance(runs_.front().low, runs_.back().high) <
+            std::min<std::uint64_t>(kTestBytes * runs_.size(), kMaxTableTargets - 4)) {
       return add_cluster(runs_);
     }
     const auto is_long = [](const Run& run) { return distance(run.low, run.high) > 2 * kTestBytes; };
@@ -226,7 +134,7 @@ class SwitchLowering {
   }
 
   void chain(BlockId block, std::span<Cluster> clusters) {
-    if (is_ranked_) {
+    if (source_ != WeightSource::None) {
       std::stable_sort(clusters.begin(), clusters.end(),
                        [](const Cluster& a, const Cluster& b) { return a.weight > b.weight; });
     }
@@ -290,9 +198,11 @@ class SwitchLowering {
 
   // Made-up weights would hide from the engine that there are none.
   void add_edge(ir::Block& block, const Edge& edge) const {
-    block.edges.push_back(
-        {edge.to, is_weighted_ || block.exit == ir::Exit::Switch ? ir::capped_weight(edge.weight) : 1,
-         edge.args});
+    block.edges.push_back({edge.to,
+                           source_ == WeightSource::Given || block.exit == ir::Exit::Switch
+                               ? ir::capped_weight(edge.weight)
+                               : 1,
+                           edge.args});
   }
 
   Value subtract(BlockId block, std::int64_t amount) {
@@ -334,9 +244,8 @@ class SwitchLowering {
   ir::EdgeList edges_;
   Edge default_;
   std::vector<std::uint32_t> table_edge_;  // an edge's place in the table at hand
-  bool is_weighted_ = false;               // by the input
-  bool is_ranked_ = false;                 // by the input, or by an estimate
-  std::vector<Run> runs_;
+  std::vector<Run>& runs_;
+  WeightSource source_;
   std::vector<Cluster> clusters_;
 };
 
@@ -344,7 +253,10 @@ class SwitchLowering {
 
 void lower_switches(ir::Body& body, bool for_speed) {
   for (BlockId block = 0, end = size_of(body.blocks); block < end; ++block) {
-    if (body.blocks[block].exit == ir::Exit::Switch) SwitchLowering(body, block).run(for_speed);
+    if (body.blocks[block].exit != ir::Exit::Switch) continue;
+    SwitchRuns runs(body, block);
+    if (for_speed) runs.estimate_weights(body, block);
+    SwitchLowering(body, block, runs).run(for_speed && runs.suits_chain(), for_speed ? 0.5F : 0.75F);
   }
 }
 
