@@ -114,7 +114,7 @@ void Body::prefetch() const {
   reloop::prefetch(blocks), reloop::prefetch(insts_), reloop::prefetch(operands_);
 }
 
-[[gnu::flatten]] Body Body::take_compacted() {
+RELOOP_FLATTEN Body Body::take_compacted() {
   Body fresh;
   std::size_t listed = constant_count_;
   for (const Block& block : blocks) listed += block.params.size() + block.code.size();

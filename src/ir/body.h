@@ -27,7 +27,7 @@ enum class Value : std::uint32_t { None = kNone };
 
 // For most functions it needs no allocation.
 template <class T>
-using ValueMap = Table<Value, T, 2048 / sizeof(T)>;
+using ValueMap = Table<Value, T, 2 * kStackBytes / sizeof(T)>;
 
 using ValueList = List<Value, 4>;
 using InstList = List<Value, 8>;

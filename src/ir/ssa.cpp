@@ -72,7 +72,7 @@ class SsaBuilder {
     args_.resize(args);
   }
 
-  [[gnu::flatten]] void rename() {
+  RELOOP_FLATTEN void rename() {
     for (const BlockId block : preorder_.nodes()) {
       for (; !undo_.empty() && undo_.back().until <= preorder_.position(block); undo_.pop_back()) {
         current_[undo_.back().variable] = undo_.back().before;

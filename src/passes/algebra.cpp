@@ -74,7 +74,7 @@ void Rewriter::visit_params(BlockId block) {
   }
 }
 
-[[gnu::flatten]] void Rewriter::visit(Value inst) {
+RELOOP_FLATTEN void Rewriter::visit(Value inst) {
   if (!substitution_.empty())
     visit_in_pairs(body.operands(inst),
                    [&](Value& value, std::uint32_t) { value = substitution_.resolve(value); });

@@ -104,7 +104,7 @@ class ConstantPropagation {
     return fold_constants(body_, inst, constants);
   }
 
-  [[gnu::flatten]] void visit_block(BlockId id) {
+  RELOOP_FLATTEN void visit_block(BlockId id) {
     for (const Value inst : body_.blocks[id].code) {
       const Value constant = evaluate_inst(inst);
       if (constant == Value::None) continue;

@@ -172,7 +172,7 @@ class DeadCodeRemover {
 
 }  // namespace
 
-[[gnu::flatten]] Changed remove_dead_code(const FunctionContext& context) {
+RELOOP_FLATTEN Changed remove_dead_code(const FunctionContext& context) {
   return DeadCodeRemover(context).run() ? Changed::Values : Changed::Nothing;
 }
 

@@ -8,7 +8,7 @@ void add_uses(const ir::Body& body, const ir::Block& block, ValueMap<std::uint32
   ir::for_each_exit_use(block, [&](Value value) { ++uses[value]; });
 }
 
-[[gnu::flatten]] ValueMap<std::uint32_t> count_uses(const ir::Body& body) {
+RELOOP_FLATTEN ValueMap<std::uint32_t> count_uses(const ir::Body& body) {
   ValueMap<std::uint32_t> uses(body.value_count());
   for (const ir::Block& block : body.blocks) add_uses(body, block, uses);
   return uses;

@@ -15,7 +15,7 @@ class Flattener {
   explicit Flattener(const FunctionContext& context)
       : context_(context), body_(context.body), cfg_(context.analyses.cfg()) {}
 
-  [[gnu::flatten]] bool run() {
+  RELOOP_FLATTEN bool run() {
     bool changed = false;
     const std::span<const BlockId> order = cfg_.order.nodes();
     for (auto id = order.rbegin(); id != order.rend(); ++id) {

@@ -96,7 +96,7 @@ class ValueNumbering {
     return Value::None;
   }
 
-  [[gnu::flatten]] void visit(Value inst, BlockId block) {
+  RELOOP_FLATTEN void visit(Value inst, BlockId block) {
     Fact& fact = facts_[inst];
     fact.block = block;
     fact.position = visited_++;

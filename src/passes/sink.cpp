@@ -45,7 +45,7 @@ class Sinker {
     bool moves = false;
   };
 
-  [[gnu::flatten]] void find_uses() {
+  RELOOP_FLATTEN void find_uses() {
     for (BlockId id = 0; id < body_.blocks.size(); ++id) {
       const ir::Block& block = body_.blocks[id];
       const auto note = [&](Value value, Value user, std::uint32_t count = 1) {

@@ -20,7 +20,7 @@ std::vector<ir::Effects> find_loop_effects(const FunctionContext& context) {
   return effects;
 }
 
-[[gnu::flatten]] Versions::Versions(const FunctionContext& context)
+RELOOP_FLATTEN Versions::Versions(const FunctionContext& context)
     : read_by_(context.body.value_count()), made_(1) {
   const ir::Body& body = context.body;
   const ir::Cfg& cfg = context.analyses.cfg();

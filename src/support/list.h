@@ -16,6 +16,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "support/tuning.h"
+
 namespace reloop {
 
 template <class T, std::uint32_t kInline = 0>
@@ -205,7 +207,7 @@ class List {
 
 // For a pass's stacks and queues, which in most functions stay this short.
 template <class T>
-using Worklist = List<T, 1024 / sizeof(T)>;
+using Worklist = List<T, kStackBytes / sizeof(T)>;
 
 // Starts to load items that will be read in no particular order, as far as they are likely to stay cached.
 template <class Items>
@@ -221,7 +223,7 @@ void prefetch(const Items& items) {
 // one operand or two, and most blocks one edge or two. Here both take the same path, which spares the
 // processor a branch that it cannot predict.
 template <class T, class Visit>
-[[gnu::always_inline]] inline void visit_in_pairs(std::span<T> items, const Visit& visit) {
+RELOOP_ALWAYS_INLINE void visit_in_pairs(std::span<T> items, const Visit& visit) {
   if (items.empty()) return;
   visit(items.front(), 1);
   for (std::size_t i = 2; i < items.size(); ++i) visit(items[i - 1], 1);

@@ -80,7 +80,7 @@ BodyReader::Held& BodyReader::held(std::uint32_t variable) {
   return held_[variable];
 }
 
-[[gnu::flatten]] void BodyReader::get_local(std::uint32_t local) {
+RELOOP_FLATTEN void BodyReader::get_local(std::uint32_t local) {
   const std::uint32_t variable = locals_.variable(local);
   const ir::Type type = body_.variables[variable].type;
   Held& known = held(variable);
@@ -95,7 +95,7 @@ void BodyReader::assign(std::uint32_t variable, ir::Value value) {
   held(variable) = {value, flow_.stretch()};
 }
 
-[[gnu::flatten]] void BodyReader::set_local(std::uint32_t local, bool keeps_operand) {
+RELOOP_FLATTEN void BodyReader::set_local(std::uint32_t local, bool keeps_operand) {
   const std::uint32_t variable = locals_.variable(local);
   const ir::Type type = body_.variables[variable].type;
   const ir::Value value = stack_.pop(type);
@@ -123,7 +123,7 @@ void BodyReader::select(const ir::Operation& operation) {
   }
 }
 
-[[gnu::flatten]] void BodyReader::compute(const ir::Operation& operation) {
+RELOOP_FLATTEN void BodyReader::compute(const ir::Operation& operation) {
   if (ir::info(operation.op).immediate != ir::Immediate::None) check_in_module(operation);
   if (operation.op == ir::Op::RefIsNull) {
     const ir::Type type = stack_.type_at(0);

@@ -124,7 +124,7 @@ class Emitter {
       added = Operation::of(Op::SelectTyped, index_of(inst.type));
   }
 
-  [[gnu::flatten]] void emit_items(Position from, Position to) {
+  RELOOP_FLATTEN void emit_items(Position from, Position to) {
     for (Position position = from; position < to; ++position) {
       const auto [value, kind] = function_.form.items[position];
       switch (kind) {

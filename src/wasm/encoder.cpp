@@ -99,7 +99,7 @@ void Encoder::expression(std::span<const ir::Operation> operations) {
   byte(ir::info(ir::Op::End).code);
 }
 
-[[gnu::flatten]] BranchHints Encoder::body(const Code& code, std::size_t params) {
+RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params) {
   List<std::pair<std::uint32_t, ir::Type>, 16> runs;
   for (const Local& local : std::span(code.locals).subspan(params)) {
     if (runs.empty() || runs.back().second != local.type) runs.push_back({0, local.type});

@@ -59,7 +59,7 @@ void LiveRanges::find_repeats() {
   }
 }
 
-[[gnu::flatten]] void LiveRanges::find_accesses(const ir::Body& body) {
+RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
   const ir::Value spare{body.value_count()};  // takes what is no definition, without a branch
   definitions_.resize(body.value_count() + 1);
   all_uses_.clear();
@@ -88,7 +88,7 @@ void LiveRanges::find_repeats() {
 }
 
 // Finds the blocks in which a value is live, unless the fuel runs out. Each value brings a little of its own.
-[[gnu::flatten]] bool LiveRanges::follow(ir::Value value) {
+RELOOP_FLATTEN bool LiveRanges::follow(ir::Value value) {
   fuel_ += 32;
   live_blocks_.clear();
   for (const Place use : uses_[index_of(value)]) {

@@ -63,7 +63,7 @@ void sweep(Code& code) {
   code.instructions.erase_if([](const Instruction& instruction) { return instruction.op == Op::Nop; });
 }
 
-[[gnu::flatten]] void keep_on_stack(Code& code) {
+RELOOP_FLATTEN void keep_on_stack(Code& code) {
   List<Instruction>& at = code.instructions;
   const std::uint32_t no_local = size_of(code.locals);
   Worklist<std::uint32_t> last_access(no_local + 1, kNone);

@@ -69,7 +69,7 @@ void Stackifier::count_uses(const ir::Cfg& cfg) {
   }
 }
 
-[[gnu::flatten]] void Stackifier::survey(BlockId block) {
+RELOOP_FLATTEN void Stackifier::survey(BlockId block) {
   block_ = block;
   const ir::Block& at = body_->blocks[block];
   unplaced_.resize(at.code.size());
@@ -125,7 +125,7 @@ void Stackifier::find_deadlines(const ir::Block& block) {
   }
 }
 
-[[gnu::flatten]] void Stackifier::order_block(BlockId block) {
+RELOOP_FLATTEN void Stackifier::order_block(BlockId block) {
   const ir::Block& at = body_->blocks[block];
   List<Item>& items = form_->items;
   const Position begin = size_of(items);
