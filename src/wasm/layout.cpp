@@ -129,11 +129,13 @@ void Layout::number_types(const ir::Module& module, const std::vector<std::uint3
     const std::string key = ir::describe_types(signature.params) + ir::describe_types(signature.results);
     original[type] = first_with.emplace(key, type).first->second;
     total[original[type]] += uses[type];
-    if (original[type] == type) types_.items.push_back(type);
   }
-  std::sort(types_.items.begin(), types_.items.end(), [&](std::uint32_t a, std::uint32_t b) {
-    return total[a] != total[b] ? total[a] > total[b] : a < b;
-  });
+  std::vector<std::uint64_t> keys;
+  for (std::uint32_t type = 0; type < uses.size(); ++type) {
+    if (original[type] == type) keys.push_back(std::uint64_t{~total[type]} << 32 | type);
+  }
+  std::sort(keys.begin(), keys.end());
+  for (const std::uint64_t key : keys) types_.items.push_back(static_cast<std::uint32_t>(key));
 
   types_.number.assign(uses.size(), kNone);
   for (std::uint32_t i = 0; i < types_.items.size(); ++i) types_.number[types_.items[i]] = i;

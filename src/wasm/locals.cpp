@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <tuple>
 
 namespace reloop::wasm {
 namespace {
@@ -29,13 +28,13 @@ void LocalAllocator::run(const ir::Body& body, const StackForm& form, const Live
     busy_.emplace_back(std::max<Position>(webs.hull(webs.find(param)).to, 1), size_of(locals));
     locals.push_back({body[param].type, body[param].variable});
   }
-  hulls_.clear();
+  starts_.clear();
   for (const ir::Value value : live.values()) {
     if (webs.find(value) != value || local_[value] < kFreshLocal) continue;
-    const Range hull = webs.hull(value);
-    hulls_.push_back({{local_[value] == kFreshLocal ? 0 : hull.from, hull.to}, value});
+    const Position from = local_[value] == kFreshLocal ? 0 : webs.hull(value).from;
+    starts_.push_back(std::uint64_t{from} << 32 | index_of(value));
   }
-  scan(body, locals);
+  scan(body, webs, locals);
 }
 
 // A zero need not be copied where nothing can have run before that gives the web another value.
@@ -49,15 +48,15 @@ void LocalAllocator::drop_first_zeros(const ir::Body& body, const StackForm& for
   });
 }
 
-void LocalAllocator::scan(const ir::Body& body, std::vector<Local>& locals) {
-  std::sort(hulls_.begin(), hulls_.end(), [](const Hull& a, const Hull& b) {
-    return std::tie(a.range.from, a.web) < std::tie(b.range.from, b.web);
-  });
+void LocalAllocator::scan(const ir::Body& body, const Webs& webs, std::vector<Local>& locals) {
+  std::sort(starts_.begin(), starts_.end());
   const std::greater<> lowest_first;
   std::make_heap(busy_.begin(), busy_.end(), lowest_first);
   for (auto& heap : free_) heap.clear();
 
-  for (const auto& [range, web] : hulls_) {
+  for (const std::uint64_t start : starts_) {
+    const auto web = static_cast<ir::Value>(start);
+    const Range range{static_cast<Position>(start >> 32), webs.hull(web).to};
     for (; !busy_.empty() && busy_.front().first <= range.from; busy_.pop_back()) {
       std::pop_heap(busy_.begin(), busy_.end(), lowest_first);
       auto& heap = free_[index_of(locals[busy_.back().second].type)];
@@ -85,26 +84,27 @@ void renumber_locals(Code& code, std::uint32_t param_count) {
   for (Instruction& instruction : code.instructions)
     accesses.push_back_if(accesses_local(instruction.op), &instruction);
   for (const Instruction* access : accesses) ++counts[access->index()];
-  Worklist<std::uint32_t> used;
+  // A key holds a local's type, once it is sorted by that; how seldom it is used; and its number.
+  constexpr std::uint32_t kMostUses = (1U << 29) - 1;
+  Worklist<std::uint64_t> used;
   for (std::uint32_t local = param_count; local < counts.size(); ++local)
-    used.push_back_if(counts[local] != 0, local);
-  const auto sort_by = [](auto first, auto last, const auto& key) {
-    std::sort(first, last, [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
-  };
-  const auto by_use = [&](std::uint32_t local) { return std::uint64_t{~counts[local]} << 32 | local; };
-  const auto by_type = [&](std::uint32_t local) { return std::pair(code.locals[local].type, by_use(local)); };
+    used.push_back_if(counts[local] != 0,
+                      std::uint64_t{kMostUses - std::min(counts[local], kMostUses)} << 32 | local);
   constexpr std::uint32_t kOneByteIndices = 128;
   auto* const wide =
       used.begin() + std::min(size_of(used), kOneByteIndices - std::min(param_count, kOneByteIndices));
-  if (wide != used.end()) sort_by(used.begin(), used.end(), by_use);
-  sort_by(used.begin(), wide, by_type);
-  sort_by(wide, used.end(), by_type);
+  if (wide != used.end()) std::sort(used.begin(), used.end());
+  for (std::uint64_t& key : used)
+    key |= std::uint64_t{index_of(code.locals[static_cast<std::uint32_t>(key)].type)} << 61;
+  std::sort(used.begin(), wide);
+  std::sort(wide, used.end());
 
   const Worklist<Local> old(code.locals.begin(), code.locals.end());
   Worklist<std::uint32_t>& renumbered = counts;
   std::iota(renumbered.begin(), renumbered.begin() + param_count, 0);
   code.locals.resize(param_count);
-  for (const std::uint32_t local : used) {
+  for (const std::uint64_t key : used) {
+    const auto local = static_cast<std::uint32_t>(key);
     renumbered[local] = size_of(code.locals);
     code.locals.push_back(old[local]);
   }

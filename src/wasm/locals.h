@@ -16,18 +16,13 @@ class LocalAllocator {
   [[nodiscard]] std::uint32_t local_of_web(ir::Value web) const { return local_[web]; }
 
  private:
-  struct Hull {
-    Range range;
-    ir::Value web;
-  };
-
   void drop_first_zeros(const ir::Body& body, const StackForm& form, const LiveRanges& live, Webs& webs,
                         std::vector<Copy>& copies);
-  void scan(const ir::Body& body, std::vector<Local>& locals);
+  void scan(const ir::Body& body, const Webs& webs, std::vector<Local>& locals);
 
   ir::ValueMap<std::uint32_t> local_;
-  std::vector<Hull> hulls_;
-  std::vector<std::pair<Position, std::uint32_t>> busy_;          // a heap of locals, by when they come free
+  std::vector<std::uint64_t> starts_;                     // of the webs: a position, and below that the web
+  std::vector<std::pair<Position, std::uint32_t>> busy_;  // a heap of locals, by when they come free
   std::array<std::vector<std::uint32_t>, ir::kValueTypes> free_;  // heaps, lowest first
 };
 
