@@ -23,17 +23,6 @@ struct Digraph {
     return {targets.data() + first_edge[node], first_edge[node + 1] - first_edge[node]};
   }
 
-  // Calls `visit(to, 1)` for each successor, and after a sole one also `visit(to, 0)`. One successor and two
-  // then take the same path, which spares the processor a branch that it cannot predict.
-  template <class Visit>
-  void visit_successors(Node node, const Visit& visit) const {
-    const std::span<const Node> all = successors(node);
-    if (all.empty()) return;
-    visit(all.front(), 1);
-    for (std::size_t i = 2; i < all.size(); ++i) visit(all[i - 1], 1);
-    visit(all.back(), static_cast<std::uint32_t>(all.size() > 1));
-  }
-
   Node add_node() {
     first_edge.push_back(size_of(targets));
     return size() - 1;
