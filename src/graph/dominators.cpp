@@ -8,6 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include "support/tuning.h"
+
 namespace reloop::graph {
 namespace {
 
@@ -94,7 +96,7 @@ void Dominators::compute(const Digraph& graph, const Order& order) {
 }
 
 // Gives up, and returns false, where so many dominators rise that another pass is unlikely to be the last.
-[[gnu::flatten]] bool Dominators::run_pass(const Digraph& graph, const Order& order) {
+RELOOP_FLATTEN bool Dominators::run_pass(const Digraph& graph, const Order& order) {
   constexpr std::size_t kMostRaised = 256;
   candidate_.assign(graph.size(), kNone);
   for (const auto& [node, above] : raised_) candidate_[node] = above;

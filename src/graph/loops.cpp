@@ -3,6 +3,7 @@
 #include "graph/loops.h"
 
 #include "graph/siblings.h"
+#include "support/tuning.h"
 
 namespace reloop::graph {
 namespace {
@@ -40,8 +41,8 @@ struct SiblingCycles {
 
 }  // namespace
 
-[[gnu::flatten]] void LoopForest::compute(const Digraph& graph, const Order& order,
-                                          const Dominators& dominators) {
+RELOOP_FLATTEN void LoopForest::compute(const Digraph& graph, const Order& order,
+                                        const Dominators& dominators) {
   loop_of_.assign(graph.size(), kRoot);
   headers_.clear();
   headers_.add_node();

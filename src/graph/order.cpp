@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "support/tuning.h"
+
 namespace reloop::graph {
 
-[[gnu::flatten]] void Order::compute(const Digraph& graph, Node entry) {
+RELOOP_FLATTEN void Order::compute(const Digraph& graph, Node entry) {
   const std::uint32_t count = graph.size();
   nodes_.resize(count);
   rank_.assign(count, kNone);

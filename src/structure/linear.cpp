@@ -3,9 +3,11 @@
 // dominator and not the node. O(E log N) at worst.
 #include "structure/linear.h"
 
+#include "support/tuning.h"
+
 namespace reloop::structure {
 
-[[gnu::flatten]] void lay_out_by_dominators(const Nesting& nesting, Dominance& dominance, Layout& layout) {
+RELOOP_FLATTEN void lay_out_by_dominators(const Nesting& nesting, Dominance& dominance, Layout& layout) {
   dominance.compute(layout, [&](Position at, Position above) {
     const Position around = nesting.around(at);
     const Position from = nesting.loop_of(above);

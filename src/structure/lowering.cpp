@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/tuning.h"
+
 namespace reloop::structure {
 namespace {
 
@@ -277,7 +279,7 @@ class Lowering::Walk {
 };
 
 // Sums up each subtree, and lists the followers.
-[[gnu::flatten]] void Lowering::survey(const Layout& layout) {
+RELOOP_FLATTEN void Lowering::survey(const Layout& layout) {
   Subtree* const subtrees = subtrees_.take(layout.last() + 1);
   std::fill_n(subtrees, layout.last() + 1, Subtree{});
   for (Position at = layout.last(); at != kOutside; --at) {
@@ -301,7 +303,7 @@ class Lowering::Walk {
   }
 }
 
-[[gnu::flatten]] void Lowering::run(const FlowGraph& flow, const Layout& layout, Plan& plan) {
+RELOOP_FLATTEN void Lowering::run(const FlowGraph& flow, const Layout& layout, Plan& plan) {
   plan.dispatchers = flow.dispatchers;
   plan.copied_blocks = flow.copied_blocks;
   survey(layout);
