@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint32_t kSmallExit = 16;
 
 // Past this many tasks, the shallower form wins over the smaller.
-constexpr std::uint32_t kDeepNesting = 48;
+constexpr std::uint16_t kDeepNesting = 48;
 
 // For one vertex: the end of its block, a loop and an if with their ends, an else, its code, and on each of
 // two edges code, a label and a branch. Its tasks are its loop, two lists of followers and its if.
