@@ -106,7 +106,8 @@ class ThreadPlanner {
   }
 
   // A loop's parameter is a state only if a constant comes round the loop, and it is not counted up.
-  // Threading only its first value would peel the loop, and could give it a second entry.
+  // Threading only its first value would peel the loop, and could give it a second entry. So would threading
+  // a flag that is also computed in the loop, whose test has to stay.
   bool mark_new_state(Value state, BlockId branch) {
     const std::size_t first = marked_.size();
     const BlockId home = homes_[state];
@@ -116,6 +117,7 @@ class ThreadPlanner {
     most_bytes_ = heads_loop(home) || context_.goal == Goal::Named ? 64 : 8;
     bool has_constant = false;
     bool is_counter = false;
+    bool is_computed = false;
     mark_path(state, branch, 0);
     for (std::size_t i = first; i < marked_.size(); ++i) {
       const BlockId block = marked_[i];
@@ -127,12 +129,16 @@ class ThreadPlanner {
               loop == graph::LoopForest::kRoot || context_.analyses.loops().contains(loop, edge.from);
         } else if (body_[arg].op != Op::Param) {
           is_counter |= Derivation(body_, arg).root == state;
+          is_computed |=
+              loop != graph::LoopForest::kRoot && context_.analyses.loops().contains(loop, edge.from);
         } else if (homes_[arg] != 0 && !heads_loop(homes_[arg])) {
           mark_path(arg, edge.from, marks_[block].bytes);
         }
       }
     }
-    if (has_constant && !is_counter) return true;
+    const bool is_flag =
+        is_computed && body_.blocks[branch].exit == ir::Exit::If && context_.goal != Goal::Named;
+    if (has_constant && !is_counter && !is_flag) return true;
     unmark_from(first);
     return false;
   }

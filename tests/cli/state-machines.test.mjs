@@ -54,6 +54,21 @@ for (const one of KERNELS) {
   });
 }
 
+test('a flag that a loop sometimes computes is threaded only on request', () => {
+  const module = moduleOf([
+    { id: 'start', code: ['flag = i32.load 0'], goto: 'top' },
+    { id: 'top', if: 'flag', then: 'hook', else: 'step' },
+    { id: 'hook', code: ['i32.store 4 p'], goto: 'step' },
+    { id: 'step', code: ['c = i32.load8_u p', 'p = i32.add p 1'], switch: 'c', cases: ['done', 'clear', 'reload'], default: 'top' },
+    { id: 'clear', code: ['i32.store 8 p', 'flag = 0'], goto: 'top' },
+    { id: 'reload', code: ['flag = i32.load p'], goto: 'top' },
+    { id: 'done', return: ['p'] },
+  ]);
+  const remarks = (...flags) => run(['compile', '-', '--remarks', ...flags], module).stderr;
+  assert.match(remarks('--passes', 'thread-jumps'), /threaded/);
+  assert.doesNotMatch(remarks('-O2'), /threaded/);
+});
+
 test('threaded code and a resuming switch each need one br_table', () => {
   for (const name of ['interpreter', 'parser', 'resumable-automaton']) {
     assert.equal(occurrences(text(moduleOf(kernel(name).blocks), '-O2', '--irreducible', 'dispatch'), 'br_table'), 1, name);
