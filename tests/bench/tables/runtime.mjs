@@ -1,25 +1,24 @@
 import { copyFileSync } from 'node:fs';
-import { packages, runWorkload } from '../../cli/packages/workloads.mjs';
-import { compiled, milliseconds, ratio, scratch } from '../measure.mjs';
+import { fileURLToPath } from 'node:url';
+import { packages } from '../../cli/packages/workloads.mjs';
+import { compiled, execute, milliseconds, ratio, scratch } from '../measure.mjs';
 
 export const title = 'The run time of rewritten modules';
-export const method = "Queries in sql.js and a script in Lua, under Node: the fastest of 30 rounds in each of 5 processes, " +
-  "taken in turn, as a ratio to the original's.";
+export const method = "Queries in sql.js and a script in Lua, under Node. The builds take turns in one process; the figure is the median " +
+  "ratio to the original's time in the same round, over 30 rounds in each of 5 processes.";
 
 const LEVELS = ['-O0', '-O1', '-O2'];
+const TIMER = fileURLToPath(new URL('../in-turn.mjs', import.meta.url));
 
-export async function measure() {
-  const rows = [];
-  for (const name of ['sql.js', 'wasmoon']) {
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+
+export function measure() {
+  return ['sql.js', 'wasmoon'].map((name) => {
     const { wasm } = packages[name];
     for (const level of LEVELS) copyFileSync(compiled(wasm, level), scratch(`${level}.wasm`));
-    const builds = [wasm, ...LEVELS.map((level) => scratch(`${level}.wasm`))].map((path) => ({ path, ms: Infinity }));
-    for (let turn = 0; turn < 5; turn++) {
-      for (const build of builds) build.ms = Math.min(build.ms, (await runWorkload(name, build.path, 30)).ms);
-    }
-    const [original, ...rewritten] = builds.map(({ ms }) => ms);
-    const ratios = rewritten.map((ms, i) => [LEVELS[i], ratio(ms, original, 3)]);
-    rows.push({ module: name, 'original, ms': milliseconds(original), ...Object.fromEntries(ratios) });
-  }
-  return rows;
+    const args = [TIMER, name, wasm, ...LEVELS.map((level) => scratch(`${level}.wasm`))];
+    const rounds = Array.from({ length: 5 }, () => JSON.parse(execute(process.execPath, args).stdout)).flat();
+    const ratios = LEVELS.map((level, i) => [level, ratio(median(rounds.map((ms) => ms[i + 1] / ms[0])), 1, 3)]);
+    return { module: name, 'original, ms': milliseconds(median(rounds.map((ms) => ms[0]))), ...Object.fromEntries(ratios) };
+  });
 }
