@@ -3,6 +3,7 @@
 
 #include "graph/digraph.h"
 #include "support/buckets.h"
+#include "support/scratch.h"
 
 namespace reloop::graph {
 
@@ -14,35 +15,29 @@ class Order {
   // Takes another order of the same nodes, with the same retreating edges.
   void rearrange(std::span<const Node> nodes);
 
-  [[nodiscard]] std::span<const Node> nodes() const { return {nodes_.data() + first_, size()}; }
-  [[nodiscard]] std::uint32_t size() const { return size_of(nodes_) - first_; }
-  [[nodiscard]] Node entry() const { return nodes_[first_]; }
+  [[nodiscard]] std::span<const Node> nodes() const { return {nodes_.data(), size()}; }
+  [[nodiscard]] std::uint32_t size() const { return size_of(nodes_); }
+  [[nodiscard]] Node entry() const { return nodes_[0]; }
   [[nodiscard]] bool reaches(Node node) const { return rank_[node] != kNone; }
 
   // The place of a reached node in `nodes()`.
-  [[nodiscard]] std::uint32_t position(Node node) const { return rank_[node] - first_; }
-
-  // The same, as a value that a hot loop can keep in registers.
-  struct Positions {
-    const std::uint32_t* ranks;
-    std::uint32_t first;
-    std::uint32_t operator[](Node node) const { return ranks[node] - first; }
-  };
-  [[nodiscard]] Positions positions() const { return {rank_.data(), first_}; }
+  [[nodiscard]] std::uint32_t position(Node node) const { return rank_[node]; }
+  [[nodiscard]] std::span<const std::uint32_t> positions() const { return rank_; }
 
   // Whether an edge between reached nodes goes against the order. Every cycle has such an edge.
   [[nodiscard]] bool retreats(Node from, Node to) const { return rank_[to] <= rank_[from]; }
 
  private:
-  struct Frame {
-    Node node;
-    std::uint32_t edge;
+  struct Edge {
+    Node from;
+    Node to;
   };
 
-  std::vector<Node> nodes_;          // filled from the back, down to first_
+  void number(Node entry);
+
+  Scratch<Node> nodes_;
   std::vector<std::uint32_t> rank_;  // the index in nodes_
-  std::vector<Frame> stack_;
-  std::uint32_t first_ = 0;
+  Scratch<Edge> stack_;
 };
 
 // For each node, the source of every edge into it from a reached node, in reverse postorder.

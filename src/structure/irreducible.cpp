@@ -25,20 +25,21 @@ class Rewriter {
 
   void run() {
     constexpr int kAutoRounds = 4;
-    for (int round = 0; round == 0 || !stages_.find_nesting(); ++round) {
+    int round = 0;
+    do {
       stages_.dominators.compute(flow_.graph, stages_.order);
       stages_.loops.compute(flow_.graph, stages_.order, stages_.dominators);
       LimitGraphs limits(stages_);
       const bool weighs_copies = options_.growth_budget > 0;
       if (weighs_copies) limits.estimate_frequencies(false);
       const bool may_split = options_.irreducible == Irreducible::Split ||
-                             (options_.irreducible == Irreducible::Auto && round < kAutoRounds);
+                             (options_.irreducible == Irreducible::Auto && round++ < kAutoRounds);
       if (!may_split || !split_loops(limits)) {
         if (!weighs_copies) limits.estimate_frequencies(true);
         dispatch_loops(limits);
       }
       stages_.find_live();
-    }
+    } while (!stages_.find_nesting());
   }
 
  private:

@@ -82,7 +82,7 @@ bool Layout::number(const FlowGraph& flow, const graph::Order& order, const Visi
   const Node lone = flow.entry;
   const Node* const targets = flow.graph.targets.empty() ? &lone : flow.graph.targets.data();
   const Node* const nodes = order.nodes().data();
-  const graph::Order::Positions positions = order.positions();
+  const std::uint32_t* const positions = order.positions().data();
   std::uint32_t case_count = 0;
   for (Position at = last_; at != kOutside; --at) {
     const Node node = nodes[at - 1];

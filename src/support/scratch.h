@@ -10,11 +10,12 @@
 
 namespace reloop {
 
-// Pages cost nothing until they are touched, and a buffer that moves leaves the touched ones behind. So a
-// buffer grows well past what is asked of it, while that is little.
+// Doubling keeps moves rare. More would spread a thread's buffers over several huge pages, and each of those
+// costs as much as a thousand blocks.
 constexpr std::size_t generous_capacity(std::size_t count) {
   constexpr std::size_t kSmall = 1 << 15;
-  return count < kSmall ? 8 * count : count + count / 4;
+  constexpr std::size_t kLeast = 256;
+  return count < kSmall ? std::max(2 * count, kLeast) : count + count / 4;
 }
 
 // Room for `count` elements and some more. The vector may lose those that it has.
