@@ -4,13 +4,15 @@
 // Blocks are sorted into a trie by their instructions, last first. Each node is a set of blocks with a common
 // tail, and the nodes that save most are taken. That is done for each kind of Match.
 // A path of the trie splits only a few times, so it takes O(N log N).
+#include "ir/tails.h"
 #include "passes/cost.h"
 #include "passes/edit.h"
 #include "passes/passes.h"
-#include "passes/tails.h"
 
 namespace reloop::passes {
 namespace {
+
+using ir::Tails;
 
 enum class Match : std::uint8_t {
   Exact,     // the operands must be equal
@@ -107,14 +109,7 @@ class TailMerger {
   [[nodiscard]] graph::LoopId loop_of(BlockId id) const { return context_.analyses.loops().loop_of(id); }
 
   [[nodiscard]] bool agree(BlockId a, BlockId b, std::uint32_t depth) const {
-    if (depth > 0) {
-      const Value x = tails_.inst(a, depth);
-      const Value y = tails_.inst(b, depth);
-      const auto same_type = [&](Value p, Value q) { return body_[p].type == body_[q].type; };
-      return static_cast<const ir::Operation&>(body_[x]) == body_[y] &&
-             std::equal(body_.operands(x).begin(), body_.operands(x).end(), body_.operands(y).begin(),
-                        same_type);
-    }
+    if (depth > 0) return tails_.agree(a, b, depth);
     const ir::Block& x = body_.blocks[a];
     const ir::Block& y = body_.blocks[b];
     return x.exit == y.exit && loop_of(a) == loop_of(b) &&

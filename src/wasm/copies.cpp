@@ -9,11 +9,12 @@
 
 namespace reloop::wasm {
 
-void CopyPlanner::run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form, Webs& webs, bool packs,
-                      std::vector<Copy>& copies) {
+void CopyPlanner::run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form,
+                      std::span<const float> odds, Webs& webs, bool packs, std::vector<Copy>& copies) {
   body_ = &body;
   cfg_ = &cfg;
   form_ = &form;
+  odds_ = odds;
   webs_ = &webs;
   copies.clear();
   coalesce(copies);
@@ -151,9 +152,11 @@ bool CopyPlanner::try_to_cover(ir::Value web, BlockId from, BlockId to) {
 }
 
 // A conditional edge with code needs an `if` where a br_if would do. But the short side of a triangle has one
-// anyway, and its `else` can hand the value over on the stack.
+// anyway, and its `else` can hand the value over on the stack. And a cold edge is worth the `if`.
 bool CopyPlanner::is_better_on_edge(const Copy& copy) const {
+  constexpr float kCold = 1.0F / 16;
   const ir::Exit exit = body_->blocks[copy.block].exit;
+  if (exit == ir::Exit::If && !odds_.empty() && odds_[copy.edge] < kCold) return true;
   const BlockId to = cfg_->graph.targets[copy.edge];
   const bool is_triangle = cfg_->incoming[to].size() == 2 && dominators_.immediate(to) == copy.block &&
                            body_->blocks[to].params.size() == 1 &&

@@ -16,9 +16,10 @@ struct Copy {
 class CopyPlanner {
  public:
   // Joins parameters and arguments into webs where it can. The copies are those that remain. If it `packs`,
-  // it also joins webs that no copy relates, where one fits into the gaps of another.
-  void run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form, Webs& webs, bool packs,
-           std::vector<Copy>& copies);
+  // it also joins webs that no copy relates, where one fits into the gaps of another. `odds` are the edges'
+  // probabilities, or empty.
+  void run(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form, std::span<const float> odds,
+           Webs& webs, bool packs, std::vector<Copy>& copies);
 
  private:
   void coalesce(std::vector<Copy>& copies);
@@ -32,6 +33,7 @@ class CopyPlanner {
   const ir::Body* body_ = nullptr;
   const ir::Cfg* cfg_ = nullptr;
   const StackForm* form_ = nullptr;
+  std::span<const float> odds_;
   Webs* webs_ = nullptr;
   graph::Dominators dominators_;
   std::vector<Copy> sorted_;

@@ -253,7 +253,7 @@ Terminator terminator_of(ir::Exit exit) {
 
 }  // namespace
 
-void describe(const Allocation& function, Graph& graph) {
+void describe(const Allocation& function, std::span<const float> odds, Graph& graph) {
   constexpr std::uint32_t kBytesPerItem = 2;
   constexpr std::uint32_t kBytesPerCopy = 4;
   graph.clear();
@@ -263,9 +263,10 @@ void describe(const Allocation& function, Graph& graph) {
     std::uint32_t cost = kBytesPerItem * (items.exit - items.begin - 1) + size_of(block.cases);
     cost += kBytesPerCopy * size_of(function.copies_hoisted_to(id)) + (block.edges.empty() ? 1 : 0);
     for (const ir::Edge& edge : block.edges) {
-      const std::uint32_t copies = size_of(function.copies_on(size_of(graph.edges())));
+      const EdgeId number = size_of(graph.edges());
+      const std::uint32_t copies = size_of(function.copies_on(number));
       cost += kBytesPerCopy * copies;
-      graph.add_edge({id, edge.to, copies != 0, edge.weight});
+      graph.add_edge({id, edge.to, copies != 0, odds.empty() ? edge.weight : odds[number]});
     }
     if (block.exit == ir::Exit::Switch) graph.add_table({id, edges_by_value(block)});
     graph.add_block({terminator_of(block.exit), cost,

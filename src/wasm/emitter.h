@@ -21,8 +21,8 @@ struct Allocation {
   }
 };
 
-// Blocks and edges keep their numbers.
-void describe(const Allocation& function, Graph& graph);
+// Blocks and edges keep their numbers. `odds`, unless empty, replace the weights.
+void describe(const Allocation& function, std::span<const float> odds, Graph& graph);
 
 // Fills code.instructions and code.tables, and adds the label variable to code.locals. Leaves the nops that
 // use_block_results needs.

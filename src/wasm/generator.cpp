@@ -5,6 +5,7 @@
 #include "support/failure.h"
 #include "support/stopwatch.h"
 #include "support/wasm_limits.h"
+#include "wasm/branch_odds.h"
 #include "wasm/emitter.h"
 #include "wasm/peephole.h"
 #include "wasm/shared_switches.h"
@@ -17,6 +18,7 @@ struct Generator::State {
   bool may_dispatch;
   bool for_speed;  // the code may grow to be faster
   ir::Cfg cfg;
+  BranchOdds odds;
   Stackifier stackifier;
   StackForm form;
   LiveRanges live;
@@ -30,13 +32,14 @@ struct Generator::State {
 
   Allocation allocate(ir::Body& body, Code& code) {
     cfg.compute(body);
+    if (for_speed) odds.compute(body, cfg);
     stackifier.run(body, cfg, form);
     live.compute(body, cfg, form);
     // Packing takes time and spoils some first zeros, so it is for the functions that need it.
     constexpr std::size_t kManyLocals = 500;
     for (const bool packs : {false, true}) {
       webs.reset(live, body.value_count());
-      copy_planner.run(body, cfg, form, webs, packs, copies);
+      copy_planner.run(body, cfg, form, odds.probabilities(), webs, packs, copies);
       locals.run(body, form, live, webs, copies, code.locals);
       if (code.locals.size() <= kManyLocals) break;
     }
@@ -72,7 +75,7 @@ void Generator::generate(ir::Body& body, const ir::Signature& signature, Code& c
   if (state_->may_dispatch) stats.dispatchers += share_equal_switches(body);
   lower_switches(body, state_->for_speed);
   const Allocation function = state_->allocate(body, code);
-  describe(function, state_->graph);
+  describe(function, state_->odds.probabilities(), state_->graph);
   state_->graph.set_has_results(!signature.results.empty());
   state_->structure(body, stats);
   emit(function, state_->plan, code);

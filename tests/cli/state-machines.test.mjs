@@ -35,7 +35,7 @@ test('random state machines run as their graphs do', () => {
     ['-O2', '--growth-budget', '3'],
   ];
   for (let seed = 0; seed < Number(process.env.SEEDS ?? 2); seed++) {
-    const module = generateMachines(seed, 60);
+    const module = generateMachines(seed, 90);
     const expected = observeInterpreted(module);
     for (const flags of configurations) {
       assert.deepEqual(observeWasm(module, compile(module, flags)), expected, `seed ${seed}, ${flags.join(' ')}`);
@@ -72,6 +72,25 @@ test('a flag that a loop sometimes computes is threaded only on request', () => 
 test('threaded code and a resuming switch each need one br_table', () => {
   for (const name of ['interpreter', 'parser', 'resumable-automaton']) {
     assert.equal(occurrences(text(moduleOf(kernel(name).blocks), '-O2', '--irreducible', 'dispatch'), 'br_table'), 1, name);
+  }
+});
+
+test('handlers that share a switch also share the fetch before it', () => {
+  assert.equal(occurrences(text(moduleOf(kernel('interpreter').blocks), '-O1'), 'i32.load8_u'), 2);
+});
+
+test('without weights, the side of a test for one value counts as cold', () => {
+  const COUNT = 12;
+  const state = (isFlipped) => (_, i) => {
+    const [likely, unlikely] = [(i + 1) % COUNT, (i + 7) % COUNT];
+    const exit = isFlipped ? { if: 'i32.ne n 77', then: likely, else: unlikely } : { if: 'i32.eq n 77', then: unlikely, else: likely };
+    return { id: `${i}`, code: [`n = i32.mul n ${101 + 2 * i}`], ...exit };
+  };
+  for (const isFlipped of [false, true]) {
+    const start = { id: 'start', switch: 'n', cases: [...Array(COUNT).keys()], default: 0 };
+    const wat = text({ params: ['n: i32'], blocks: [start, ...Array.from({ length: COUNT }, state(isFlipped))] }, '-O2', '--irreducible', 'dispatch');
+    const order = [...wat.matchAll(/i32\.const (1\d\d)/g)].map(([, factor]) => (factor - 101) / 2);
+    assert.deepEqual(order, Array.from({ length: COUNT }, (_, i) => (order[0] + i) % COUNT));
   }
 });
 

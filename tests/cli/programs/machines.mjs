@@ -1,5 +1,5 @@
 // Random state machines in the forms that compilers write them: with jumps, or as a loop round a switch or a chain
-// of tests; perhaps resumable, with a shared latch, or with code before the dispatch.
+// of tests; perhaps resumable, with a shared latch, or with code before the dispatch. And threaded code.
 import { Random } from './random.mjs';
 
 /** The interpreter branches on variables alone. */
@@ -59,10 +59,40 @@ function machine(random, name) {
   return { name, export: true, params: ['a: i32'], results: ['i32', 'i32'], locals, blocks: blocks.map(withPlainTest) };
 }
 
+/** Handlers that end alike, or nearly, in one switch. */
+function threaded(random, name) {
+  const count = 2 + random.below(4);
+  const variable = () => random.pick(['a', 'b', 'c', 's']);
+  const operand = () => (random.chance(70) ? variable() : 1 + random.below(3));
+  const line = () =>
+    random.choose(
+      [6, () => `${variable()} = i32.${random.pick(['add', 'sub', 'mul'])} ${variable()} ${operand()}`],
+      [1, () => `${variable()} = ${operand()}`],
+      [1, () => `call log ${variable()}`],
+    );
+  const varied = (text) => (random.chance(88) ? text : random.chance(60) ? text.replace(/\w+$/, operand()) : line());
+  const tail = random.list(1 + random.below(5), line);
+  const fetch = ['fuel = i32.add fuel 1', 't = i32.add a fuel', `t = i32.rem_u t ${count}`, 'over = i32.gt_u fuel 20', 't = select 9 t over'];
+  const cases = random.list(count, (i) => `handler ${i}`);
+  const handler = (id) => ({
+    id,
+    code: [...random.list(random.below(3), line), ...tail.map(varied), ...fetch],
+    switch: 't',
+    cases,
+    default: 'done',
+  });
+  const blocks = [...['start', ...cases].map(handler), { id: 'done', return: [variable(), variable()] }];
+  const locals = ['b', 'c', 's', 't', 'over', 'fuel'].map((local) => `${local}: i32`);
+  return { name, export: true, params: ['a: i32'], results: ['i32', 'i32'], locals, blocks };
+}
+
 export function generateMachines(seed, count) {
   const random = new Random(seed);
   return {
-    functions: [{ name: 'log', import: ['env', 'log'], params: ['i32'] }, ...random.list(count, (i) => machine(random, `f${i}`))],
+    functions: [
+      { name: 'log', import: ['env', 'log'], params: ['i32'] },
+      ...random.list(count, (i) => (i % 3 === 2 ? threaded : machine)(random, `f${i}`)),
+    ],
     memories: [{ name: 'memory', min: 1, export: true }],
     globals: [],
     tables: [{ name: 'table', type: 'funcref', min: 0 }],

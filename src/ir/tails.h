@@ -1,17 +1,19 @@
-// The blocks of a body as seen from their ends, for merge-tails.
+// The blocks of a body as seen from their ends, for those who share what they end with.
 #pragma once
 
-#include "passes/pass.h"
+#include <algorithm>
 
-namespace reloop::passes {
+#include "ir/body.h"
+
+namespace reloop::ir {
 
 // A tail's parts have depths: 0 is the terminator, 1 the last instruction, and so on. The operands that the
 // blocks have in one position are a column.
 class Tails {
  public:
-  explicit Tails(ir::Body& body) : body_(body), facts_(body.value_count()) {
+  explicit Tails(Body& body) : body_(body), facts_(body.value_count()) {
     for (BlockId id = 0; id < body.blocks.size(); ++id) {
-      const ir::InstList& code = body.blocks[id].code;
+      const InstList& code = body.blocks[id].code;
       for (std::uint32_t i = 0; i < code.size(); ++i) facts_[code[i]] = {id, size_of(code) - i};
     }
     for (BlockId id = 0; id < body.blocks.size(); ++id) {
@@ -20,7 +22,7 @@ class Tails {
         facts_[value].leaves_block |= facts_[value].block != id;
       };
       for (const Value inst : body.blocks[id].code) visit_in_pairs(body.operands(inst), note);
-      ir::for_each_exit_use(body.blocks[id], note);
+      for_each_exit_use(body.blocks[id], note);
     }
   }
 
@@ -34,6 +36,16 @@ class Tails {
            body_.result_count(inst(id, depth)) <= 1;
   }
 
+  // Whether two blocks that reach this depth do the same there, to operands of the same types.
+  [[nodiscard]] bool agree(BlockId a, BlockId b, std::uint32_t depth) const {
+    const Value x = inst(a, depth);
+    const Value y = inst(b, depth);
+    const auto same_type = [&](Value p, Value q) { return body_[p].type == body_[q].type; };
+    return static_cast<const Operation&>(body_[x]) == body_[y] &&
+           std::equal(body_.operands(x).begin(), body_.operands(x).end(), body_.operands(y).begin(),
+                      same_type);
+  }
+
   // The depth of the instruction that makes `value`, or kNone if it is not in this block.
   [[nodiscard]] std::uint32_t depth_in(BlockId id, Value value) const {
     return facts_[value].block == id ? facts_[value].depth : kNone;
@@ -45,13 +57,13 @@ class Tails {
   [[nodiscard]] std::uint32_t column_count(BlockId id, std::uint32_t depth) const {
     if (depth > 0) return body_[inst(id, depth)].operand_count;
     std::uint32_t count = size_of(body_.blocks[id].operands);
-    for (const ir::Edge& edge : body_.blocks[id].edges) count += size_of(edge.args);
+    for (const Edge& edge : body_.blocks[id].edges) count += size_of(edge.args);
     return count;
   }
 
   [[nodiscard]] Value& operand(BlockId id, std::uint32_t depth, std::size_t column) const {
     if (depth > 0) return body_.operands(inst(id, depth))[column];
-    ir::Block& block = body_.blocks[id];
+    Block& block = body_.blocks[id];
     if (column < block.operands.size()) return block.operands[column];
     column -= block.operands.size();
     const std::size_t first = block.edges[0].args.size();
@@ -66,8 +78,8 @@ class Tails {
     bool leaves_block = false;
   };
 
-  ir::Body& body_;
+  Body& body_;
   ValueMap<Fact> facts_;
 };
 
-}  // namespace reloop::passes
+}  // namespace reloop::ir
