@@ -5,6 +5,8 @@ import { INPUT, STATE } from './machine.mjs';
 import { coroutine, parser } from './resumable.mjs';
 
 export const KERNELS = [lexer, interpreter, coroutine, parser, automaton, resumableAutomaton];
+export const INPUT_BYTES = 500_000;
+export const ROUNDS = 40;
 
 /** Loads a compiled kernel with its input. Each call of the result does the whole work, and gives its checksum. */
 export function prepare(kernel, wasm, size, imports = {}) {

@@ -1,5 +1,5 @@
 // Gives a kernel to the peers: to clang as C with `goto`, and to Binaryen's Relooper block for block.
-import { PAGES } from './machine.mjs';
+import { INPUT, PAGES, STATE } from './machine.mjs';
 
 const OPERATORS = { add: '+', sub: '-', mul: '*', xor: '^', shl: '<<', shr_u: '>>', eq: '==', gt_u: '>', ge_u: '>=' };
 
@@ -17,9 +17,9 @@ function variablesOf(blocks) {
   return [...new Set(['p', 'end', ...assigned.filter(Boolean)])];
 }
 
-function expressionInC({ op, offset, args: [a, b] }) {
+function expressionInC({ op, offset, args: [a, b] }, memory) {
   // The pointer's own arithmetic lets clang use the instruction's offset, as the kernel does.
-  const place = (type) => (a === '0' ? `*(${type}*)${offset}` : `*(${type}*)((char*)${a} + ${offset})`);
+  const place = (type) => `*(${type}*)(${memory ? `${memory} + ${a} + ` : a === '0' ? '' : `(char*)${a} + `}${offset})`;
   if (op === 'load8_u') return place('unsigned char');
   if (op === 'load') return place('unsigned');
   if (op === 'store') return `${place('unsigned')} = ${b}`;
@@ -27,24 +27,52 @@ function expressionInC({ op, offset, args: [a, b] }) {
   return op ? `${a} ${OPERATORS[op]} ${b}` : a;
 }
 
-export function asC(blocks) {
+/** `memory` names an array that stands for Wasm's. */
+export function asC(blocks, memory) {
   const label = (id) => id.replaceAll(' ', '_') + '_';
   const jump = (id) => `goto ${label(id)};`;
-  const statement = (line) => `${parse(line).to ? `${parse(line).to} = ` : ''}${expressionInC(parse(line))};`;
+  const statement = (line) => `${parse(line).to ? `${parse(line).to} = ` : ''}${expressionInC(parse(line), memory)};`;
   const exit = (block) => {
     if (block.goto) return jump(block.goto);
-    if (block.if) return `if (${expressionInC(parse(block.if))}) ${jump(block.then)} else ${jump(block.else)}`;
+    if (block.if) return `if (${expressionInC(parse(block.if), memory)}) ${jump(block.then)} else ${jump(block.else)}`;
     if (!block.switch) return block.return ? `return ${block.return[0]};` : '__builtin_trap();';
     const cases = Object.entries(block.cases).map(([value, to]) => `case ${value}: ${jump(to)}`);
     return `switch (${block.switch}) { ${cases.join(' ')} default: ${jump(block.default)} }`;
   };
   return [
-    '__attribute__((export_name("run"))) unsigned run(unsigned p, unsigned end) {',
+    `__attribute__((${memory ? 'noinline' : 'export_name("run")'})) unsigned run(unsigned p, unsigned end) {`,
     ...variablesOf(blocks).slice(2).map((name) => `  unsigned ${name} = 0;`),
     ...blocks.map((block) => `${label(block.id)}: ${(block.code ?? []).map(statement).join(' ')} ${exit(block)}`),
     '}\n',
   ].join('\n');
 }
+
+/** A program that reads the kernel's input, and prints its checksum and its best milliseconds. */
+export const asNativeProgram = ({ blocks, chunk }, rounds) => `
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+static char memory[${PAGES * 65536}];
+${asC(blocks, 'memory')}
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
+}
+int main(void) {
+  const unsigned end = ${INPUT} + fread(memory + ${INPUT}, 1, sizeof memory - ${INPUT}, stdin), chunk = ${chunk ?? 'end'};
+  double best = 1e9;
+  int sum = 0;
+  for (int round = 0; round < ${rounds}; round++) {
+    memset(memory + ${STATE}, 0, ${INPUT - STATE});
+    const double start = now();
+    for (unsigned p = ${INPUT}; p < end; p += chunk) sum = run(p, p + chunk < end ? p + chunk : end);
+    const double took = now() - start;
+    if (took < best) best = took;
+  }
+  printf("[%d, %f]", sum, best);
+}
+`;
 
 export const CLANG_FLAGS = [
   ...['--target=wasm32', '-O2', '-nostdlib', '-Wl,--no-entry,--compress-relocations,--strip-all'],

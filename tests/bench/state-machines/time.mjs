@@ -2,10 +2,7 @@
 // that V8's flags can pick the tier. The modules take turns, so that noise falls on all alike.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { KERNELS, prepare } from './kernels.mjs';
-
-const INPUT_BYTES = 500_000;
-const ROUNDS = 40;
+import { INPUT_BYTES, KERNELS, ROUNDS, prepare } from './kernels.mjs';
 
 const [name, ...files] = process.argv.slice(2);
 const kernel = KERNELS.find((one) => one.name === name);

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathOf } from '../../cli/reloop.mjs';
-import { built, codeBytes, execute, ratio, scratch, sum, wasmOpt } from '../measure.mjs';
+import { TIERS, built, codeBytes, execute, ratio, scratch, sum, wasmOpt } from '../measure.mjs';
 
 export const title = "Bril's benchmarks against wasm-opt -O3";
 export const method = 'Each NAME.json under a folder goes through bril2wasm, and runs with NAME.args under TurboFan. ' +
@@ -24,7 +24,7 @@ export function measure([folder]) {
   const programs = sources.map((name, id) => build(join(folder, name), id));
   writeFileSync(scratch('bril.json'), JSON.stringify(programs));
   const script = pathOf('tests/bench/passes/time-bril.mjs');
-  const times = JSON.parse(execute(process.execPath, ['--no-liftoff', script, scratch('bril.json')]).stdout);
+  const times = JSON.parse(execute(process.execPath, [...TIERS.TurboFan, script, scratch('bril.json')]).stdout);
   return BUILDS.map((name, i) => ({
     build: `\`${name}\``,
     'code bytes': sum(programs.map(({ builds }) => codeBytes(builds[i]))),
