@@ -111,10 +111,11 @@ class ThreadPlanner {
   bool mark_new_state(Value state, BlockId branch) {
     const std::size_t first = marked_.size();
     const BlockId home = homes_[state];
+    const bool is_in_loop = heads_loop(home);
     const graph::LoopId loop =
-        heads_loop(home) ? context_.analyses.loops().loop_of(home) : graph::LoopForest::kRoot;
+        is_in_loop ? context_.analyses.loops().loop_of(home) : graph::LoopForest::kRoot;
     // A copy saves a whole turn through a loop's dispatcher, but elsewhere only one test.
-    most_bytes_ = heads_loop(home) || context_.goal == Goal::Named ? 64 : 8;
+    most_bytes_ = is_in_loop || context_.goal == Goal::Named ? 64 : 8;
     bool has_constant = false;
     bool is_counter = false;
     bool is_computed = false;
@@ -124,13 +125,12 @@ class ThreadPlanner {
       if (marks_[block].param == kNone) continue;
       for (const ir::EdgeRef edge : cfg_.incoming[block]) {
         const Value arg = argument(edge, block);
+        const bool comes_round = is_in_loop && context_.analyses.loops().contains(loop, edge.from);
         if (body_.is_constant(arg) || is_choice(arg)) {
-          has_constant |=
-              loop == graph::LoopForest::kRoot || context_.analyses.loops().contains(loop, edge.from);
+          has_constant |= comes_round || !is_in_loop;
         } else if (body_[arg].op != Op::Param) {
           is_counter |= Derivation(body_, arg).root == state;
-          is_computed |=
-              loop != graph::LoopForest::kRoot && context_.analyses.loops().contains(loop, edge.from);
+          is_computed |= comes_round;
         } else if (homes_[arg] != 0 && !heads_loop(homes_[arg])) {
           mark_path(arg, edge.from, marks_[block].bytes);
         }
