@@ -63,14 +63,21 @@ install_missing() {
 
 need() { exclusively install_missing "$@"; }
 
-# Vite and Playwright need a later Node than Debian 12's.
+# Vite and Playwright need a later Node than Debian 12's. With micromamba, conda-forge's goes into build/.
 need_recent_node() {
-  local least=20.19
+  local least=20.19 folder=$root/build/node
   need nodejs
   printf '%s\n' "v$least" "$(node --version)" | sort --version-sort --check=quiet && return
-  echo "dev: the npm package and the page need Node $least or later, and this is $(node --version);" \
-    "put one from https://nodejs.org on the PATH" >&2
-  return 1
+  if [[ ! -x $folder/bin/node ]]; then
+    if ! has_command micromamba; then
+      echo "dev: the npm package and the page need Node $least or later, and this is $(node --version);" \
+        "put one from https://nodejs.org on the PATH, or install micromamba" >&2
+      return 1
+    fi
+    echo "dev: installing Node" >&2
+    exclusively quietly micromamba create -y -p "$folder" -c conda-forge "nodejs>=$least"
+  fi
+  export PATH=$folder/bin:$PATH
 }
 
 # Installs the pinned npm packages of a folder: by default, the checkout's root.
