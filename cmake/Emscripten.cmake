@@ -14,3 +14,9 @@ target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${PROJECT_BINA
 add_compile_options(-finline-functions -flto -msign-ext -mnontrapping-fptoint)
 # Its libc++ was built without inlining too, so std::string is compiled here instead.
 add_compile_definitions(_LIBCPP_DISABLE_EXTERN_TEMPLATE)
+
+# The code that runs destructors while an exception passes is a tenth of the package, and makes all of it a quarter
+# slower. The package resets its heap after each call instead. The engine keeps that code, and support/failure.cpp
+# in it does all the catching.
+cmake_language(DEFER CALL target_compile_options reloop PRIVATE -fignore-exceptions)
+cmake_language(DEFER CALL target_compile_options reloop_browser PRIVATE -fignore-exceptions)

@@ -74,32 +74,35 @@ std::string catalogue(service::Job& /*job*/, const View& /*view*/) {
   return formats::JsonList().add("passes", listed_passes.array()).add("options", commands.object()).object();
 }
 
-// JavaScript reads the first five words.
+// JavaScript reads these five words.
 struct Reply {
   const char* head_bytes = nullptr;
   std::size_t head_size = 0;
   const char* output_bytes = nullptr;
   std::size_t output_size = 0;
   std::size_t output_kind = 0;
-  std::string head;
-  std::string output;
 };
 
-// `head` is {"command": ..., "options": ..., "verbatim": ...}. Pass the reply to reloop_release.
+// `head` is {"command": ..., "options": ..., "verbatim": ...}. The reply is never freed: JavaScript resets
+// the whole heap once it has read it.
 extern "C" Reply* reloop_answer(const char* head, std::size_t head_size, const char* input,
                                 std::size_t input_size) {
   service::Response response = respond(std::string_view(head, head_size), {input, input_size});
-  auto reply = std::make_unique<Reply>();
-  reply->output = std::exchange(response.output, {});
-  reply->output_kind = index_of(std::exchange(response.kind, service::OutputKind::Text));
-  reply->head = service::response_json("null", std::move(response));
-  reply->head_bytes = reply->head.data();
-  reply->head_size = reply->head.size();
-  reply->output_bytes = reply->output.data();
-  reply->output_size = reply->output.size();
-  return reply.release();
+  const auto* output = new std::string(std::exchange(response.output, {}));
+  const std::size_t kind = index_of(std::exchange(response.kind, service::OutputKind::Text));
+  const auto* json = new std::string(service::response_json("null", std::move(response)));
+  return new Reply{json->data(), json->size(), output->data(), output->size(), kind};
 }
 
-extern "C" void reloop_release(Reply* reply) { delete reply; }
+#ifdef __EMSCRIPTEN__
+extern "C" [[clang::import_name("emscripten_get_now")]] double host_milliseconds();
+
+// The clock is read after every pass on every function. As an import, this would make two BigInts each time.
+extern "C" std::uint16_t __wasi_clock_time_get(std::uint32_t /*clock*/, std::uint64_t /*precision*/,
+                                               std::uint64_t* nanoseconds) {
+  *nanoseconds = static_cast<std::uint64_t>(host_milliseconds() * 1e6);
+  return 0;
+}
+#endif
 
 }  // namespace reloop::browser

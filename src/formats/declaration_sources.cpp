@@ -74,7 +74,7 @@ std::vector<Error> find_key_mistakes(const Document& document) {
       if (item.is(JsonKind::Object)) mistakes.attempt([&] { find_members(item); });
     }
   };
-  try {
+  return mistakes_of([&] {
     check(document.memories, [](Json item) { static_cast<void>(MemorySource(item)); });
     check(document.tables, [](Json item) { static_cast<void>(TableSource(item)); });
     check(document.globals, [](Json item) { static_cast<void>(GlobalSource(item)); });
@@ -82,10 +82,7 @@ std::vector<Error> find_key_mistakes(const Document& document) {
     check(document.data, [](Json item) { static_cast<void>(DataSource(item)); });
     check(document.custom_sections, [](Json item) { static_cast<void>(CustomSectionSource(item)); });
     mistakes.finish();
-  } catch (Failure& failure) {
-    return std::move(failure.errors);
-  }
-  return {};
+  });
 }
 
 }  // namespace reloop::formats

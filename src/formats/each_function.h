@@ -20,13 +20,12 @@ void for_each_function(const Document& document, unsigned jobs, const MakeState&
   parallel_for(errors.size(), jobs, make_state, [&](auto& state, std::size_t i) {
     // Only functions after those that fill the report are skipped, so it is the same for any `jobs`.
     if (!document.functions[i].blocks || (failed >= Mistakes::kMost && i > last_failed)) return;
-    try {
+    errors[i] = mistakes_of([&] {
       in_function(document.functions[i].label, [&] { work(state, static_cast<std::uint32_t>(i)); });
-    } catch (Failure& failure) {
-      errors[i] = std::move(failure.errors);
-      for (std::size_t last = last_failed; last < i;) last_failed.compare_exchange_weak(last, i);
-      ++failed;
-    }
+    });
+    if (errors[i].empty()) return;
+    for (std::size_t last = last_failed; last < i;) last_failed.compare_exchange_weak(last, i);
+    ++failed;
   });
   Mistakes mistakes;
   for (std::vector<Error>& own : errors) {

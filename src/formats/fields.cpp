@@ -34,8 +34,8 @@ Json required(Json value, Json object, std::string_view what, std::string_view k
   return value;
 }
 
-void Mistakes::keep(Failure& failure, const std::string_view* block) {
-  for (Error& error : failure.errors) {
+void Mistakes::attempt(Task work, const std::string_view* block) {
+  for (Error& error : mistakes_of(work)) {
     if (block != nullptr && !error.block) error.block = *block;
     const auto later =
         std::find_if(errors_.begin(), errors_.end(), [&](const Error& e) { return e.offset > error.offset; });

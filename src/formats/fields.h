@@ -27,21 +27,12 @@ class Mistakes {
   static constexpr std::size_t kMost = 20;
 
   // Runs `work` and keeps its mistakes, under the name of `block` if that is given.
-  template <class Work>
-  void attempt(const Work& work, const std::string_view* block = nullptr) {
-    try {
-      work();
-    } catch (Failure& failure) {
-      keep(failure, block);
-    }
-  }
+  void attempt(Task work, const std::string_view* block = nullptr);
 
   // Throws those kept, if any, in the order of the input.
   void finish();
 
  private:
-  void keep(Failure& failure, const std::string_view* block);
-
   std::vector<Error> errors_;
 };
 

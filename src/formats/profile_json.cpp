@@ -17,7 +17,8 @@ std::uint64_t profile_number(Json value) {
 
 passes::Profile read_profile(std::string_view text) {
   constexpr std::uint32_t kDepth = 8;
-  try {
+  passes::Profile profile;
+  std::vector<Error> mistakes = mistakes_of([&] {
     const JsonDocument document(text, kDepth);
     const Json root = document.root();
     Json version, fingerprint, counts;
@@ -25,16 +26,15 @@ passes::Profile read_profile(std::string_view text) {
                 {{"version", &version}, {"fingerprint", &fingerprint}, {"counts", &counts}});
     if (version && version.count() != 1)
       version.fail("this reloop reads version 1, not " + std::string(version.text()));
-    passes::Profile profile{profile_number(required(fingerprint, root, "a profile", "fingerprint")), {}};
+    profile.fingerprint = profile_number(required(fingerprint, root, "a profile", "fingerprint"));
     for (const Json count : required(counts, root, "a profile", "counts").items()) {
       profile.counts.push_back(profile_number(count));
     }
-    return profile;
-  } catch (Failure& failure) {
-    // Its place must not be taken for one in the input.
-    place_errors(text, failure.errors);
-    fail("in the profile, " + failure.errors.front().message());
-  }
+  });
+  if (mistakes.empty()) return profile;
+  // Its place must not be taken for one in the input.
+  place_errors(text, mistakes);
+  fail("in the profile, " + mistakes.front().message());
 }
 
 }  // namespace reloop::formats

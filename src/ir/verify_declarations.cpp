@@ -64,16 +64,16 @@ std::size_t entity_count(const Module& module, EntityKind kind) {
 template <class Item, class Verify>
 void verify_each(const char* kind, const std::vector<Item>& items, const Verify& verify) {
   for (std::size_t i = 0; i < items.size(); ++i) {
-    try {
+    const auto verify_item = [&] {
       if constexpr (std::is_base_of_v<Entity, Item>) {
         if (items[i].import) verify_name(items[i].import->module), verify_name(items[i].import->name);
       }
       verify(items[i]);
-    } catch (Failure& failure) {
+    };
+    amend_mistakes(verify_item, [&](Error& mistake) {
       const std::string label = items[i].name.empty() ? std::to_string(i) : quote(items[i].name);
-      failure.errors.front().cause.insert(0, kind + (" " + label) + ": ");
-      throw;
-    }
+      mistake.cause.insert(0, kind + (" " + label) + ": ");
+    });
   }
 }
 

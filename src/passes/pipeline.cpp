@@ -134,15 +134,15 @@ class Pipeline {
 
   void verify(const Step& step, std::uint32_t function) const {
     if (!options_.verify_each || module_.functions[function].body.blocks.empty()) return;
-    try {
+    const auto check = [&] {
       ir::verify_function(module_, function);
       if (function < memos_.size() && memos_[function].is_surveyed &&
           memos_[function].survey != ir::Survey(module_.functions[function].body))
         fail("function " + quote(module_.function_label(function)) + " has changed without notice");
-    } catch (Failure& failure) {
-      failure.errors.front().cause.insert(0, "after the pass " + quote(step.pass->name) + ": ");
-      throw;
-    }
+    };
+    amend_mistakes(check, [&](Error& mistake) {
+      mistake.cause.insert(0, "after the pass " + quote(step.pass->name) + ": ");
+    });
   }
 
   ir::Module& module_;

@@ -138,7 +138,7 @@ std::vector<std::string_view> Option::choices() const {
 }
 
 void Option::apply(Options& options, std::string_view text) const {
-  try {
+  const auto check_and_set = [&] {
     const std::vector<Text> allowed = value.empty() ? std::vector<Text>{"true", "false"} : choices();
     if (!allowed.empty() && std::find(allowed.begin(), allowed.end(), text) == allowed.end()) {
       throw Failure(Error{
@@ -146,10 +146,10 @@ void Option::apply(Options& options, std::string_view text) const {
           .suggestion = std::string(formats::nearest(text, allowed))});
     }
     set(options, text);
-  } catch (Failure& failure) {
-    failure.errors.front().cause.insert(0, (name.size() == 1 ? "-" : "--") + std::string(name) + ": ");
-    throw;
-  }
+  };
+  amend_mistakes(check_and_set, [&](Error& mistake) {
+    mistake.cause.insert(0, (name.size() == 1 ? "-" : "--") + std::string(name) + ": ");
+  });
 }
 
 std::span<const Option> all_options() { return kOptions; }

@@ -146,16 +146,15 @@ std::string refusal(const Error& error) { return response_json("null", {.errors 
 
 std::string answer(std::string_view request, const Options& defaults) {
   std::string id = "null";
-  try {
+  std::string response;
+  std::vector<Error> errors = errors_of([&] {
     const formats::JsonDocument json(request, defaults.max_depth);
     id = id_json(json.root().find("id"));
-    return response_json(id, run_json(json.root(), request, defaults));
-  } catch (Failure& failure) {
-    formats::place_errors(request, failure.errors);
-    return response_json(id, {.errors = std::move(failure.errors)});
-  } catch (const std::bad_alloc&) {
-    return response_json(id, {.errors = {Error{.cause = "out of memory"}}});
-  }
+    response = response_json(id, run_json(json.root(), request, defaults));
+  });
+  if (errors.empty()) return response;
+  formats::place_errors(request, errors);
+  return response_json(id, {.errors = std::move(errors)});
 }
 
 }  // namespace reloop::service

@@ -22,19 +22,15 @@ Response run(const Request& request) {
   Options options = request.options;
   if (options.pipeline.jobs == 0 && request.input.size() < kSmallInput) options.pipeline.jobs = 1;
   Job job{request, options, response};
-  try {
+  response.errors = errors_of([&] {
     if (request.input.size() > request.options.max_input_bytes) {
       fail("the input is larger than the limit of " + std::to_string(request.options.max_input_bytes) +
            " bytes; raise it with --max-input-bytes");
     }
     request.command->run(job);
-    return response;
-  } catch (Failure& failure) {
-    response.errors = std::move(failure.errors);
-    if (!job.has_binary_input()) formats::place_errors(request.input, response.errors);
-  } catch (const std::bad_alloc&) {
-    response.errors = {Error{.cause = "out of memory"}};
-  }
+  });
+  if (response.errors.empty()) return response;
+  if (!job.has_binary_input()) formats::place_errors(request.input, response.errors);
   response.output.clear();
   return response;
 }

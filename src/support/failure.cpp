@@ -4,6 +4,39 @@ namespace reloop {
 
 void fail(std::string cause) { throw Failure(Error{.cause = std::move(cause)}); }
 
+std::vector<Error> mistakes_of(Task work) {
+  try {
+    work();
+    return {};
+  } catch (Failure& failure) {
+    return std::move(failure.errors);
+  }
+}
+
+std::vector<Error> errors_of(Task work) {
+  std::vector<Error> errors;
+  if (std::optional<Error> error = catch_failure([&] { errors = mistakes_of(work); }))
+    return {std::move(*error)};
+  return errors;
+}
+
+std::optional<Error> catch_failure(Task work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (Failure& failure) {
+    return std::move(failure.errors.front());
+  } catch (const std::bad_alloc&) {
+    return Error{.cause = "out of memory"};
+  }
+}
+
+void in_function(const std::string& function, Task work) {
+  amend_mistakes(work, [&](Error& mistake) {
+    if (!mistake.function) mistake.function = function;
+  });
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 200;
   constexpr std::string_view kDigits = "0123456789abcdef";

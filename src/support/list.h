@@ -62,7 +62,7 @@ class List {
   [[nodiscard]] const T& front() const { return (*this)[0]; }
   [[nodiscard]] const T& back() const { return (*this)[size_ - 1]; }
 
-  void reserve(std::size_t capacity) {
+  RELOOP_ALWAYS_INLINE void reserve(std::size_t capacity) {
     if (capacity > capacity_) grow(capacity);
   }
 
@@ -70,19 +70,19 @@ class List {
     if (items_ != inline_items() && size_ <= kInline) *this = List(*this);
   }
 
-  T& push_back(T item) {
+  RELOOP_ALWAYS_INLINE T& push_back(T item) {
     if (size_ == capacity_) grow(size() + 1);
     return *new (static_cast<void*>(items_ + size_++)) T(std::move(item));
   }
 
   // For a large item: filling in its fields where it lies is quicker than copying it there.
-  T& emplace_back() {
+  RELOOP_ALWAYS_INLINE T& emplace_back() {
     if (size_ == capacity_) grow(size() + 1);
     return *new (items_ + size_++) T;
   }
 
   // Takes the same path either way, which spares the processor a branch that it cannot predict.
-  void push_back_if(bool is_wanted, T item) {
+  RELOOP_ALWAYS_INLINE void push_back_if(bool is_wanted, T item) {
     static_assert(std::is_trivially_copyable_v<T>);
     push_back(item);
     size_ -= static_cast<std::uint32_t>(!is_wanted);
@@ -211,19 +211,21 @@ using Worklist = List<T, kStackBytes / sizeof(T)>;
 
 // Starts to load items that will be read in no particular order, as far as they are likely to stay cached.
 template <class Items>
-void prefetch(const Items& items) {
+void prefetch([[maybe_unused]] const Items& items) {
+#ifndef __wasm__
   constexpr std::size_t kCacheLine = 64;
   constexpr std::size_t kMostBytes = std::size_t{256} << 10;
   const std::size_t bytes = std::min(items.size() * sizeof(*items.data()), kMostBytes);
   for (std::size_t offset = 0; offset < bytes; offset += kCacheLine)
     __builtin_prefetch(reinterpret_cast<const std::byte*>(items.data()) + offset);
+#endif
 }
 
 // Calls `visit(item, 1)` for each item, and after a sole one also `visit(item, 0)`. Most instructions have
 // one operand or two, and most blocks one edge or two. Here both take the same path, which spares the
 // processor a branch that it cannot predict.
 template <class T, class Visit>
-RELOOP_ALWAYS_INLINE void visit_in_pairs(std::span<T> items, const Visit& visit) {
+RELOOP_FLATTEN RELOOP_ALWAYS_INLINE void visit_in_pairs(std::span<T> items, const Visit& visit) {
   if (items.empty()) return;
   visit(items.front(), 1);
   for (std::size_t i = 2; i < items.size(); ++i) visit(items[i - 1], 1);

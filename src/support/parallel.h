@@ -17,6 +17,11 @@ namespace reloop {
 // rethrown.
 template <class MakeState, class Work>
 void parallel_for(std::size_t count, unsigned jobs, const MakeState& make_state, const Work& work) {
+#ifdef __EMSCRIPTEN__
+  static_cast<void>(jobs);
+  auto state = make_state();
+  for (std::size_t i = 0; i < count; ++i) work(state, i);
+#else
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t first_failed = SIZE_MAX;
@@ -32,10 +37,6 @@ void parallel_for(std::size_t count, unsigned jobs, const MakeState& make_state,
       if (i < first_failed) first_failed = i, failure = std::current_exception();
     }
   };
-#ifdef __EMSCRIPTEN__
-  static_cast<void>(jobs);
-  run();
-#else
   if (jobs == 0 && count > 1) jobs = std::thread::hardware_concurrency();
   std::vector<std::thread> threads;
   threads.reserve(std::min<std::size_t>(jobs, count));
@@ -45,8 +46,8 @@ void parallel_for(std::size_t count, unsigned jobs, const MakeState& make_state,
   }
   run();
   for (std::thread& thread : threads) thread.join();
-#endif
   if (failure) std::rethrow_exception(failure);
+#endif
 }
 
 // The same for jobs that keep no state: calls `work(i)`.

@@ -10,7 +10,7 @@ ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const Name
                            std::span<const BranchHint> hints) {
   const std::size_t start = in.offset();
   std::size_t offset = start;
-  try {
+  const auto read_code = [&] {
     locals_.read(in, body_, signature.params);
     flow_.start(body_);
     held_.clear();
@@ -27,10 +27,8 @@ ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const Name
       }
       read_instruction(in);
     }
-  } catch (Failure& failure) {
-    locate(failure, offset);
-    throw;
-  }
+  };
+  locating(offset, read_code);
   leave(ir::Exit::Return, stack_.pop(signature.results));
   in.finish("function");
   for (const Name& local : local_names) locals_.set_name(local.index, local.text);

@@ -10,6 +10,12 @@ void unsupported(std::string_view feature) {
   fail("the module uses " + std::string(feature) + ", a feature that reloop does not support");
 }
 
+void locating(const std::size_t& offset, Task read) {
+  amend_mistakes(read, [&](Error& mistake) {
+    if (!mistake.offset) mistake.offset = offset;
+  });
+}
+
 std::string hex_byte(std::uint8_t byte) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   return {'0', 'x', kDigits[byte >> 4], kDigits[byte & 15]};

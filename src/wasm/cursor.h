@@ -7,6 +7,7 @@
 
 #include "ir/type.h"
 #include "support/failure.h"
+#include "support/tuning.h"
 
 namespace reloop::wasm {
 
@@ -20,10 +21,8 @@ inline constexpr std::string_view kMultipleMemories = "multiple memories (multi-
 // For messages: "0x7f".
 std::string hex_byte(std::uint8_t byte);
 
-// Gives a byte offset to a failure that has none yet.
-inline void locate(Failure& failure, std::size_t offset) {
-  if (!failure.errors.front().offset) failure.errors.front().offset = offset;
-}
+// Runs `read`. A mistake without an offset gets what `offset` holds by then.
+void locating(const std::size_t& offset, Task read);
 
 class Cursor {
  public:
@@ -33,12 +32,12 @@ class Cursor {
   [[nodiscard]] std::size_t remaining() const { return end_ - at_; }
   [[nodiscard]] bool at_end() const { return at_ == end_; }
 
-  [[nodiscard]] std::uint8_t peek() const {
+  [[nodiscard]] RELOOP_ALWAYS_INLINE std::uint8_t peek() const {
     if (at_end()) fail_short();
     return static_cast<std::uint8_t>(*at_);
   }
 
-  std::uint8_t byte() {
+  RELOOP_ALWAYS_INLINE std::uint8_t byte() {
     const std::uint8_t value = peek();
     ++at_;
     return value;
@@ -65,16 +64,7 @@ class Cursor {
   void finish(std::string_view part) const;
 
   // Runs `read`. A failure without an offset gets the one at which `read` began.
-  template <class Read>
-  void locating(const Read& read) {
-    const std::size_t start = offset();
-    try {
-      read();
-    } catch (Failure& failure) {
-      locate(failure, start);
-      throw;
-    }
-  }
+  void locating(Task read) const { wasm::locating(offset(), read); }
 
   // Reads a count, and calls `read` that often.
   template <class Read>

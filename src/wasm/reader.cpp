@@ -102,12 +102,8 @@ class ModuleReader {
   void apply_names() {
     local_names_.resize(module_.functions.size());
     for (const Cursor& section : name_sections_) {
-      try {
-        read_names(section, module_, local_names_);
-      } catch (const Failure& failure) {
-        warnings_.push_back("dropped the rest of a malformed name section: " +
-                            failure.errors.front().message());
-      }
+      for (const Error& mistake : mistakes_of([&] { read_names(section, module_, local_names_); }))
+        warnings_.push_back("dropped the rest of a malformed name section: " + mistake.message());
     }
   }
 

@@ -99,6 +99,19 @@ test('a job that fits is done, where the engine has too little memory for a rese
   assert.equal(execFileSync(process.execPath, [limit, 'scarce.js'], { cwd: project, encoding: 'utf8' }), 'main\n');
 });
 
+test('mistakes leave nothing behind, and neither does running out of memory', () => {
+  write('mistaken.js', `import { load } from 'reloop';
+    const { compile } = await load();
+    const input = (size, goto) => JSON.stringify({ blocks: Array.from({ length: size }, (_, id) => (id < size - 1 ? { id, goto: id + 1 } : { id, goto })) });
+    const causeOf = (text) => { try { compile(text); } catch (error) { return error.errors[0].cause; } };
+    const [wrong, huge] = [input(5000, 'nowhere'), input(200_000, 0)];
+    const causes = [...Array(60).fill(wrong), huge, input(5000, 0)].map(causeOf);
+    console.log(JSON.stringify([...new Set(causes)]));`);
+  const causes = JSON.parse(execFileSync(process.execPath, ['--wasm-max-mem-pages=256', 'mistaken.js'], { cwd: project }));
+  assert.match(causes[0], /nowhere/);
+  assert.deepEqual(causes.slice(1), ['out of memory', null]);
+});
+
 test('the types have the options of the table in the library, and accept the examples', async () => {
   const { options } = (await Engine.load()).answer({ command: 'page/catalogue' }, '').output;
   const literal = (word) => (/^\d$/.test(word) ? word : `'${word}'`);
@@ -155,7 +168,7 @@ test("it works in a browser and in a worker: as it is, through Vite's server, an
 
 test("it is small, and has the program's version", () => {
   const bytes = gzippedBytes(join(project, 'node_modules/reloop/dist'));
-  assert.ok(bytes <= 330_000, `${bytes} bytes gzipped`);
+  assert.ok(bytes <= 300_000, `${bytes} bytes gzipped`);
   const { version } = JSON.parse(readFileSync(join(project, 'node_modules/reloop/package.json')));
   assert.ok(String(run(['--version']).stdout).includes(version));
 });

@@ -5,11 +5,16 @@ import type { Response, Stats } from './results.js';
 
 interface Exports {
   memory: WebAssembly.Memory;
+  __data_end: WebAssembly.Global<'i32'>;
   _initialize(): void;
   malloc(size: number): number;
-  free(address: number): void;
   reloop_answer(head: number, headSize: number, input: number, inputSize: number): number;
-  reloop_release(reply: number): void;
+}
+
+interface Instance {
+  exports: Exports;
+  /** The static data before any call. The allocator's state is part of it, so to put it back frees the whole heap. */
+  statics: Uint8Array;
 }
 
 interface ReplyHead {
@@ -45,6 +50,7 @@ async function read(url: URL | string): Promise<BufferSource> {
 function importsOf(memory: () => WebAssembly.Memory): WebAssembly.Imports {
   return {
     env: {
+      emscripten_get_now: () => performance.now(),
       // The allocator grows the memory by just what it lacks, and each growth may cost a garbage collection.
       emscripten_notify_memory_growth() {
         const pages = memory().buffer.byteLength / PAGE_BYTES;
@@ -56,10 +62,6 @@ function importsOf(memory: () => WebAssembly.Memory): WebAssembly.Imports {
       },
     },
     wasi_snapshot_preview1: {
-      clock_time_get(_clock: number, _precision: bigint, result: number) {
-        new DataView(memory().buffer).setBigUint64(result >>> 0, BigInt(Math.round(performance.now() * 1e6)), true);
-        return 0;
-      },
       proc_exit() {
         throw new Error('reloop stopped unexpectedly');
       },
@@ -68,7 +70,7 @@ function importsOf(memory: () => WebAssembly.Memory): WebAssembly.Imports {
 }
 
 export class Engine {
-  #exports: Exports | undefined;
+  #instance: Instance | undefined;
 
   private constructor(private readonly module: WebAssembly.Module) {}
 
@@ -81,33 +83,38 @@ export class Engine {
   answer(head: object, input: Input): Response {
     const { bytes, isVerbatim } = bytesOf(input);
     const headBytes = encode(JSON.stringify({ ...head, verbatim: isVerbatim }));
-    const exports = this.#exports ?? this.#instantiate();
-    // If the call ends in a trap, the heap may be half updated, and the next call starts afresh.
-    this.#exports = undefined;
-    const [{ errors, stats, warnings = [], log = '' }, output] = call(exports, headBytes, bytes);
-    this.#exports = exports;
+    const instance = this.#instance ?? this.#instantiate();
+    // If the call ends in a trap, the stack pointer is lost, and the next call starts afresh.
+    this.#instance = undefined;
+    const [{ errors, stats, warnings = [], log = '' }, output] = call(instance, headBytes, bytes);
+    this.#instance = instance;
     if (errors) throw new ReloopError(errors);
     return { output: output as Response['output'], stats, warnings, log };
   }
 
-  #instantiate(): Exports {
+  #instantiate(): Instance {
     const exports = new WebAssembly.Instance(this.module, importsOf(() => exports.memory)).exports as unknown as Exports;
     exports._initialize();
-    return exports;
+    return { exports, statics: new Uint8Array(exports.memory.buffer.slice(0, exports.__data_end.value)) };
   }
 }
 
-function call(exports: Exports, head: Uint8Array, input: Uint8Array): [ReplyHead, unknown] {
+function call({ exports, statics }: Instance, head: Uint8Array, input: Uint8Array): [ReplyHead, unknown] {
   const view = (address = 0, size = 0) => new Uint8Array(exports.memory.buffer, address, size);
   const request = exports.malloc(head.length + input.length) >>> 0;
   if (request === 0) throw failure('out of memory');
   view(request, head.length).set(head);
   view(request + head.length, input.length).set(input);
-  const reply = exports.reloop_answer(request, head.length, request + head.length, input.length) >>> 0;
+  let reply;
+  try {
+    reply = exports.reloop_answer(request, head.length, request + head.length, input.length) >>> 0;
+  } catch (error) {
+    // The one C++ exception that gets out: memory was too full even for a message.
+    throw error instanceof Error ? error : failure('out of memory');
+  }
   const [headAt, headSize, outputAt, outputSize, kind = 0] = new Uint32Array(exports.memory.buffer, reply, 5);
   const answer = JSON.parse(decode(view(headAt, headSize))) as ReplyHead;
   const output = answer.errors ? undefined : READERS[kind]?.(view(outputAt, outputSize));
-  exports.reloop_release(reply);
-  exports.free(request);
+  view(0, statics.length).set(statics);
   return [answer, output];
 }
