@@ -10,9 +10,10 @@ Components find_components(const Digraph& graph) {
     std::uint32_t edge;
     std::uint32_t low;
   };
+  constexpr std::uint32_t kClosed = kNone - 1;
   Components components;
   components.of.assign(graph.size(), kNone);
-  std::vector<std::uint32_t> height(graph.size(), kNone);  // in `open`
+  std::vector<std::uint32_t> height(graph.size(), kNone);  // in `open`; or kClosed
   std::vector<Node> open;
   std::vector<Frame> path;
   const auto enter = [&](Node node) {
@@ -29,7 +30,7 @@ Components find_components(const Digraph& graph) {
         const Node next = graph.targets[top.edge++];
         if (height[next] == kNone) {
           enter(next);
-        } else if (components.of[next] == kNone) {
+        } else {
           top.low = std::min(top.low, height[next]);
         }
         continue;
@@ -42,6 +43,7 @@ Components find_components(const Digraph& graph) {
       }
       const std::uint32_t component = components.members.add_node();
       for (; open.size() > done.low; open.pop_back()) {
+        height[open.back()] = kClosed;
         components.of[open.back()] = component;
         components.members.add_edge(open.back());
       }

@@ -16,47 +16,35 @@ namespace {
 // Works on depth-first preorder numbers.
 class SemiNca {
  public:
-  SemiNca(const Digraph& graph, const Order& order) : number_(graph.size(), kNone) {
-    search(graph, order.entry());
+  SemiNca(const Digraph& graph, const Order& order) : visits_(order.search()), number_(graph.size(), kNone) {
+    for (const auto [node, parent] : visits_) {
+      number_[node] = size_of(ancestor_);
+      ancestor_.push_back(parent);
+    }
     find_semidominators(graph, order);
   }
 
   void fill(Ancestry& tree) const {
-    tree.add_root(nodes_[0]);
-    for (std::uint32_t i = 1; i < nodes_.size(); ++i) {
+    tree.add_root(visits_[0].node);
+    for (std::uint32_t i = 1; i < visits_.size(); ++i) {
       const auto above_semidominator = [&](Node node) { return number_[node] <= semi_[i]; };
-      tree.add_leaf(nodes_[i], tree.nearest(nodes_[parent_[i]], above_semidominator));
+      tree.add_leaf(visits_[i].node, tree.nearest(visits_[visits_[i].parent].node, above_semidominator));
     }
   }
 
  private:
-  void search(const Digraph& graph, Node entry) {
-    std::vector<std::pair<Node, std::uint32_t>> stack{{entry, 0}};
-    while (!stack.empty()) {
-      const auto [node, parent] = stack.back();
-      stack.pop_back();
-      if (number_[node] != kNone) continue;
-      number_[node] = size_of(nodes_);
-      nodes_.push_back(node);
-      parent_.push_back(parent);
-      for (const Node next : graph.successors(node)) {
-        if (number_[next] == kNone) stack.emplace_back(next, number_[node]);
-      }
-    }
-  }
-
   void find_semidominators(const Digraph& graph, const Order& order) {
     Predecessors predecessors;
     predecessors.fill(order.size(), [&](const auto& add) {
-      for (const Node from : nodes_) {
+      for (Node from = 0; from < graph.size(); ++from) {
+        if (number_[from] == kNone) continue;
         for (const Node to : graph.successors(from)) add(number_[to], number_[from]);
       }
     });
-    semi_.resize(nodes_.size());
+    semi_.resize(visits_.size());
     std::iota(semi_.begin(), semi_.end(), 0);
     least_ = semi_;
-    ancestor_ = parent_;
-    for (std::uint32_t i = size_of(nodes_); i-- > 1;) {
+    for (std::uint32_t i = size_of(visits_); i-- > 1;) {
       for (const std::uint32_t from : predecessors[i]) semi_[i] = std::min(semi_[i], evaluate(from, i));
       least_[i] = semi_[i];
     }
@@ -74,9 +62,8 @@ class SemiNca {
     return least_[node];
   }
 
-  std::vector<std::uint32_t> number_;
-  std::vector<Node> nodes_;
-  std::vector<std::uint32_t> parent_, semi_, least_, ancestor_, path_;
+  std::span<const Order::Visit> visits_;
+  std::vector<std::uint32_t> number_, semi_, least_, ancestor_, path_;
 };
 
 }  // namespace

@@ -11,43 +11,42 @@ namespace reloop::graph {
 // to finish a node.
 RELOOP_FLATTEN void Order::compute(const Digraph& graph, Node entry) {
   rank_.assign(graph.size(), kNone);
-  Node* const next = rank_.data();  // until the list is complete
+  std::uint32_t* const rank = rank_.data();
   const std::uint32_t* const first_edge = graph.first_edge.data();
   const Node* const targets = graph.targets.data();
-  Edge* const bottom = stack_.take(graph.targets.size() + 1);
-  Edge* top = bottom;
-  next[entry] = entry;
-  for (Edge edge{entry, entry};;) {
-    const Node from = edge.to;
-    const std::uint32_t first = first_edge[from];
-    const std::uint32_t end = first_edge[from + 1];
+  Visit* const visits = visits_.take(graph.size());
+  std::uint32_t* const next = next_.take(graph.size());
+  Visit* const bottom = pending_.take(graph.targets.size() + 1);
+  Visit* top = bottom;
+  Visit visit{entry, 0};
+  next[0] = 0;
+  for (std::uint32_t at = 0;; ++at) {
+    visits[at] = visit;
+    rank[visit.node] = 0;
+    next[at] = next[visit.parent];
+    next[visit.parent] = at;
+    const std::uint32_t first = first_edge[visit.node];
+    const std::uint32_t end = first_edge[visit.node + 1];
     if (first != end) {
       const auto push = [&](Node to, bool counts) {
-        *top = {from, to};
-        top += static_cast<int>(counts & (next[to] == kNone));
+        *top = {to, at};
+        top += static_cast<int>(counts & (rank[to] == kNone));
       };
       push(targets[first], first + 1 != end);
       for (std::uint32_t i = first + 2; i < end; ++i) push(targets[i - 1], true);
-      edge = {from, targets[end - 1]};
+      visit = {targets[end - 1], at};
     }
-    while (next[edge.to] != kNone) {
-      if (top == bottom) return number(entry);
-      edge = *--top;
+    for (; rank[visit.node] != kNone; visit = *--top) {
+      if (top == bottom) return follow_list(at + 1);
     }
-    next[edge.to] = std::exchange(next[edge.from], edge.to);
   }
 }
 
-// Turns the circular list in rank_ into positions.
-void Order::number(Node entry) {
-  Node* const nodes = nodes_.take(rank_.size());
-  std::uint32_t count = 0;
-  Node node = entry;
-  do {
-    nodes[count] = node;
-    node = std::exchange(rank_[node], count++);
-  } while (node != entry);
-  nodes_.take(count);
+void Order::follow_list(std::uint32_t count) {
+  const Visit* const visits = visits_.take(count);
+  Node* const nodes = nodes_.take(count);
+  for (std::uint32_t position = 0, at = 0; position < count; ++position, at = next_[at])
+    rank_[nodes[position] = visits[at].node] = position;
 }
 
 void Order::rearrange(std::span<const Node> nodes) {

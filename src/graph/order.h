@@ -27,17 +27,21 @@ class Order {
   // Whether an edge between reached nodes goes against the order. Every cycle has such an edge.
   [[nodiscard]] bool retreats(Node from, Node to) const { return rank_[to] <= rank_[from]; }
 
- private:
-  struct Edge {
-    Node from;
-    Node to;
+  // The search that found the order: the nodes in preorder, each with the place of the one that it came from.
+  struct Visit {
+    Node node;
+    std::uint32_t parent;
   };
+  [[nodiscard]] std::span<const Visit> search() const { return {visits_.data(), visits_.size()}; }
 
-  void number(Node entry);
+ private:
+  void follow_list(std::uint32_t count);
 
   Scratch<Node> nodes_;
   std::vector<std::uint32_t> rank_;  // the index in nodes_
-  Scratch<Edge> stack_;
+  Scratch<Visit> visits_;
+  Scratch<std::uint32_t> next_;  // links visits_ in reverse postorder
+  Scratch<Visit> pending_;
 };
 
 // For each node, the source of every edge into it from a reached node, in reverse postorder.

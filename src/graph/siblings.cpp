@@ -36,10 +36,10 @@ Digraph find_sibling_cycles(const Digraph& graph, const Order& order, const Domi
     const auto cycle = members.successors(component);
     if (cycle.size() < 2) continue;
     cycles.add_node();
-    for (const std::uint32_t member : cycle) cycles.add_edge(nodes[member]);
-    std::sort(cycles.targets.end() - size_of(cycle), cycles.targets.end(),
-              [&](Node a, Node b) { return order.position(a) < order.position(b); });
+    for (const std::uint32_t member : cycle) cycles.add_edge(order.position(nodes[member]));
+    std::sort(cycles.targets.end() - size_of(cycle), cycles.targets.end());
   }
+  for (Node& position : cycles.targets) position = order.nodes()[position];
   return cycles;
 }
 
