@@ -1,5 +1,5 @@
-// A back end that keeps its own IR, and emits the text format from the engine's plan:  emit_plan >
-// collatz.wat
+// A back end that keeps its own IR, and emits the text format from the engine's plan:
+// emit_plan > collatz.wat
 #include <reloop/engine.h>
 
 #include <iostream>
