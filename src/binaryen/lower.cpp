@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/table.h"
+#include "support/wasm_limits.h"
 
 namespace reloop::binaryen {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr std::uint32_t kOpaqueCost = 64;
 // A test costs about as much as this many entries of a table.
 constexpr std::int64_t kLongestGap = 8;
-constexpr std::int64_t kLongestTable = 65'519;  // V8's limit, less the default
+constexpr std::int64_t kLongestTable = kMaxTableTargets - 1;  // without the default
 // A table that starts this near 0 is padded, which is no larger than a subtraction.
 constexpr std::int32_t kLongestPadding = 3;
 constexpr std::size_t kLongestChain = 3;

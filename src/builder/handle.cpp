@@ -1,7 +1,6 @@
 #include "builder/handle.h"
 
-#include <cstring>
-
+#include "support/bits.h"
 #include "support/table.h"
 
 namespace reloop::builder {
@@ -10,15 +9,11 @@ namespace {
 // Converts straight to `Float`, so that the number is rounded once.
 template <class Float, class Bits>
 Bits float_bits(Handle number) {
-  double wide = 0;
-  std::memcpy(&wide, &number.bits, sizeof wide);
-  const Float value = number.kind == Kind::Float ? static_cast<Float>(wide)
+  const Float value = number.kind == Kind::Float ? static_cast<Float>(cast_bits<double>(number.bits))
                       : number.kind == Kind::Signed
                           ? static_cast<Float>(static_cast<std::int64_t>(number.bits))
                           : static_cast<Float>(number.bits);
-  Bits bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  return bits;
+  return cast_bits<Bits>(value);
 }
 
 }  // namespace

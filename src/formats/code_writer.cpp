@@ -1,7 +1,6 @@
 #include "formats/code_writer.h"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
 #include "formats/line.h"
@@ -9,21 +8,13 @@
 #include "ir/cfg.h"
 #include "ir/likely_callees.h"
 #include "ir/spelling.h"
+#include "support/bits.h"
 
 namespace reloop::formats {
 namespace {
 
-std::string spell_types(const char* keyword, const std::vector<ir::Type>& types) {
-  if (types.empty()) return {};
-  std::string text = std::string(" (") + keyword;
-  for (const ir::Type type : types) text.append(" ").append(ir::name_of(type));
-  return text + ")";
-}
-
 std::string spell_weight(float weight) {
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, &weight, sizeof bits);
-  return ir::spell_constant(ir::Operation::of(ir::Op::F32Const, bits));
+  return ir::spell_constant(ir::Operation::of(ir::Op::F32Const, cast_bits<std::uint32_t>(weight)));
 }
 
 // Each SSA value becomes a variable of its own. Numbers are written where they are used.
@@ -207,8 +198,8 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
       for (const std::uint32_t hint : ir::likely_callees(operation)) {
         if (hint != 0) text.append(" likely=").append(functions.words[hint - 1]);
       }
-      text += spell_types("param", module.types[operation.index()].params);
-      text += spell_types("result", module.types[operation.index()].results);
+      text += ir::spell_types("param", module.types[operation.index()].params);
+      text += ir::spell_types("result", module.types[operation.index()].results);
       break;
     default: ir::append_plain_immediates(text, operation);
   }

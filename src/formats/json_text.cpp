@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "support/bits.h"
 #include "support/utf8.h"
 
 namespace reloop::formats {
@@ -13,7 +14,6 @@ constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghij
 }  // namespace
 
 std::string json_string(std::string_view text) {
-  constexpr std::string_view kHexDigits = "0123456789abcdef";
   std::string out = "\"";
   out.reserve(text.size() + 2);
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -30,7 +30,7 @@ std::string json_string(std::string_view text) {
     } else if (byte == '"' || byte == '\\' || byte == '\n') {
       out += {'\\', byte == '\n' ? 'n' : text[at]};
     } else if (byte < 0x20 || (byte == '<' && text.substr(at + 1, 1).find_first_of("/!") == 0)) {
-      out += {'\\', 'u', '0', '0', kHexDigits[byte >> 4], kHexDigits[byte & 15]};
+      out += "\\u00" + hex_digits(byte);
     } else {
       out += text[at];
     }

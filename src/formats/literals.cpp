@@ -4,9 +4,9 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 #include <limits>
 
+#include "support/bits.h"
 #include "support/failure.h"
 
 namespace reloop::formats {
@@ -89,9 +89,7 @@ std::optional<std::uint64_t> parse_float(std::string_view word) {
   const auto number = static_cast<Float>(sizeof(Float) == 4 ? std::strtof(text.c_str(), nullptr)
                                                             : std::strtod(text.c_str(), nullptr));
   if (std::isinf(number)) return std::nullopt;
-  Bits bits = 0;
-  std::memcpy(&bits, &number, sizeof bits);
-  return sign | bits;
+  return sign | cast_bits<Bits>(number);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "formats/outline.h"
 
 #include <algorithm>
-#include <cstring>
 #include <tuple>
 
 #include "formats/literals.h"
+#include "support/bits.h"
 
 namespace reloop::formats {
 namespace {
@@ -16,9 +16,7 @@ namespace {
 
 float read_weight(Json weight) {
   const auto bits = weight.is(JsonKind::Number) ? parse_number(weight.text(), ir::Type::F32) : std::nullopt;
-  const auto word = static_cast<std::uint32_t>(bits.value_or(0));
-  float number = 0;
-  std::memcpy(&number, &word, sizeof number);
+  const auto number = cast_bits<float>(static_cast<std::uint32_t>(bits.value_or(0)));
   if (!bits || number < 0) weight.fail("a 'weight' is a number from 0 to 3.4e38");
   return number;
 }

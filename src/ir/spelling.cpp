@@ -4,8 +4,9 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <limits>
+
+#include "support/bits.h"
 
 namespace reloop::ir {
 namespace {
@@ -35,8 +36,7 @@ std::string spell_finite(Float number) {
 
 template <class Float, class Bits>
 std::string spell_float(Bits bits) {
-  Float number{};
-  std::memcpy(&number, &bits, sizeof number);
+  const auto number = cast_bits<Float>(bits);
   if (std::isfinite(number)) return spell_finite(number);
   constexpr Bits kQuiet = Bits{1} << (std::numeric_limits<Float>::digits - 2);
   const Bits payload = bits & (2 * kQuiet - 1);
@@ -58,6 +58,13 @@ std::string spell_constant(const Operation& constant) {
   std::string text = "i32x4";
   for (const std::uint32_t word : constant.words) text += " " + spell_hex(word);
   return text;
+}
+
+std::string spell_types(const char* keyword, std::span<const Type> types) {
+  if (types.empty()) return {};
+  std::string text = std::string(" (") + keyword;
+  for (const Type type : types) text.append(" ").append(name_of(type));
+  return text + ")";
 }
 
 void append_plain_immediates(std::string& text, const Operation& operation) {

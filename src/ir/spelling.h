@@ -11,6 +11,9 @@ namespace reloop::ir {
 // ...`, or `func` for a null reference.
 std::string spell_constant(const Operation& constant);
 
+// Such as ` (param i32 f64)`, with its space; nothing for no types.
+std::string spell_types(const char* keyword, std::span<const Type> types);
+
 // Appends the immediates that need no module to spell, each after a space: constants, offsets, alignments and
 // lanes. Indices are left to the caller.
 void append_plain_immediates(std::string& text, const Operation& operation);

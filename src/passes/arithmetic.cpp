@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <type_traits>
+
+#include "support/bits.h"
 
 namespace reloop::passes {
 namespace {
@@ -17,18 +18,13 @@ using BitsOf = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64
 
 template <class Float>
 Float to_float(std::uint64_t bits) {
-  const auto narrowed = static_cast<BitsOf<Float>>(bits);
-  Float value = 0;
-  std::memcpy(&value, &narrowed, sizeof value);
-  return value;
+  return cast_bits<Float>(static_cast<BitsOf<Float>>(bits));
 }
 
 template <class Float>
 Bits from_float(Float value) {
   if (std::isnan(value)) return std::nullopt;
-  BitsOf<Float> bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  return bits;
+  return cast_bits<BitsOf<Float>>(value);
 }
 
 template <class Unsigned>

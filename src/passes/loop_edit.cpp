@@ -1,20 +1,15 @@
 #include "passes/loop_edit.h"
 
 #include "graph/frequency.h"
+#include "ir/weight.h"
 #include "passes/edit.h"
 
 namespace reloop::passes {
 
 std::vector<float> estimate_block_frequencies(const ir::Body& body, Analyses& analyses) {
   const ir::Cfg& cfg = analyses.cfg();
-  std::vector<float> weights;
-  std::vector<bool> traps;
-  for (const ir::Block& block : body.blocks) {
-    traps.push_back(block.exit == ir::Exit::Unreachable);
-    for (const ir::Edge& edge : block.edges) weights.push_back(edge.weight);
-  }
-  graph::estimate_probabilities(cfg.graph, cfg.order, analyses.loops(), traps, weights);
-  return graph::estimate_frequencies(cfg.graph, cfg.order, analyses.loops(), weights);
+  const std::vector<float> probabilities = ir::estimate_probabilities(body, cfg, analyses.loops());
+  return graph::estimate_frequencies(cfg.graph, cfg.order, analyses.loops(), probabilities);
 }
 
 HeaderEdges::HeaderEdges(Analyses& analyses, LoopId loop) : header(analyses.loops().headers(loop).front()) {

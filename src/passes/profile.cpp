@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "support/failure.h"
+#include "support/wasm_limits.h"
 
 namespace reloop::passes {
 namespace {
@@ -12,8 +13,6 @@ using ir::Op;
 using ir::Operation;
 using ir::Type;
 using ir::Value;
-
-constexpr std::size_t kMaxGlobals = 1'000'000;  // the JS API's limit
 
 // Covers the code and the graph, and neither names nor weights.
 std::uint64_t fingerprint_of(const ir::Module& module) {

@@ -52,7 +52,7 @@ void warn_of_module_limits(const ir::Module& module, std::vector<std::string>& w
     return entities.size() - imported;
   };
   check(count_defined(module.functions), "functions", kMaxFunctions);
-  check(count_defined(module.globals), "globals", 1'000'000);
+  check(count_defined(module.globals), "globals", kMaxGlobals);
   count_defined(module.tables);
   count_defined(module.memories);
   // The specification has allowed a million of these two since 2024, which older engines do not.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "formats/line.h"
 #include "formats/literals.h"
+#include "support/bits.h"
 
 namespace reloop::service {
 namespace {
@@ -27,9 +27,7 @@ unsigned jobs_in(Text text) {
 
 float fraction_in(Text text) {
   const std::optional<std::uint64_t> parsed = formats::parse_number(text, ir::Type::F32);
-  const auto bits = static_cast<std::uint32_t>(parsed.value_or(0));
-  float number = 0;
-  std::memcpy(&number, &bits, sizeof number);
+  const auto number = cast_bits<float>(static_cast<std::uint32_t>(parsed.value_or(0)));
   if (!parsed || !std::isfinite(number) || number < 0)
     fail("expected a number that is 0 or more, not " + quote(text));
   return number;

@@ -1,9 +1,9 @@
 #include "structure/flow_graph.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 
+#include "support/bits.h"
 #include "support/buckets.h"
 #include "support/failure.h"
 
@@ -47,9 +47,7 @@ bool takes_edge_count(Terminator terminator, std::uint32_t count) {
 inline void check_edge(const Graph& client, const Graph::Edge& edge, std::uint32_t block_count) {
   // Floats that are finite and not negative are, but for -0, those below infinity in the order of their bits.
   constexpr std::uint32_t kInfinity = 0x7f80'0000;
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, &edge.weight, sizeof bits);
-  if (bits >= kInfinity && edge.weight != 0) [[unlikely]]
+  if (cast_bits<std::uint32_t>(edge.weight) >= kInfinity && edge.weight != 0) [[unlikely]]
     fail_at_edge(client, edge);
   if (edge.from >= block_count || edge.to >= block_count) [[unlikely]]
     fail_at_edge(client, edge);

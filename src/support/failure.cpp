@@ -1,5 +1,7 @@
 #include "support/failure.h"
 
+#include "support/bits.h"
+
 namespace reloop {
 
 void fail(std::string cause) { throw Failure(Error{.cause = std::move(cause)}); }
@@ -39,14 +41,13 @@ void in_function(const std::string& function, Task work) {
 
 std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 200;
-  constexpr std::string_view kDigits = "0123456789abcdef";
   std::string quoted = "'";
   for (const char character : text) {
     const auto byte = static_cast<unsigned char>(character);
     const bool starts_character = (byte & 0xc0) != 0x80;
     if (quoted.size() > kLongest && starts_character) return quoted + "...'";
     if (byte < 0x20 || byte == 0x7f) {
-      quoted += {'\\', 'x', kDigits[byte >> 4], kDigits[byte & 15]};
+      quoted += "\\x" + hex_digits(byte);
     } else {
       quoted += character;
     }

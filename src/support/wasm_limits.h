@@ -11,5 +11,6 @@ inline constexpr std::uint32_t kMaxParams = 1'000;
 inline constexpr std::uint32_t kMaxResults = 1'000;
 inline constexpr std::uint32_t kMaxTableTargets = 65'520;
 inline constexpr std::uint32_t kMaxFunctions = 1'000'000;
+inline constexpr std::uint32_t kMaxGlobals = 1'000'000;
 
 }  // namespace reloop

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "graph/frequency.h"
+#include "ir/weight.h"
 
 namespace reloop::wasm {
 namespace {
@@ -47,12 +47,7 @@ void BranchOdds::compute(const ir::Body& body, const ir::Cfg& cfg) {
   dominators_.compute(cfg.graph, cfg.order);
   if (dominators_.reducible()) return;
   loops_.compute(cfg.graph, cfg.order, dominators_);
-  std::vector<bool> traps;
-  for (const ir::Block& block : body.blocks) {
-    traps.push_back(block.exit == ir::Exit::Unreachable);
-    for (const ir::Edge& edge : block.edges) probabilities_.push_back(edge.weight);
-  }
-  graph::estimate_probabilities(cfg.graph, cfg.order, loops_, traps, probabilities_);
+  probabilities_ = ir::estimate_probabilities(body, cfg, loops_);
 
   constexpr float kOdds = 5;
   for (const BlockId id : cfg.order.nodes()) {

@@ -1,6 +1,7 @@
 #include "wasm/cursor.h"
 
 #include "ir/typing.h"
+#include "support/bits.h"
 #include "support/utf8.h"
 #include "wasm/binary.h"
 
@@ -16,10 +17,7 @@ void locating(const std::size_t& offset, Task read) {
   });
 }
 
-std::string hex_byte(std::uint8_t byte) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  return {'0', 'x', kDigits[byte >> 4], kDigits[byte & 15]};
-}
+std::string hex_byte(std::uint8_t byte) { return "0x" + hex_digits(byte); }
 
 void Cursor::fail_short() const {
   throw Failure(

@@ -20,13 +20,6 @@ Identifiers identifiers_of(const std::vector<Item>& items, const IndexSpace* spa
   return Identifiers(names);
 }
 
-std::string type_list(const char* keyword, std::span<const ir::Type> types) {
-  if (types.empty()) return {};
-  std::string text = std::string(" (") + keyword;
-  for (const ir::Type type : types) text.append(" ").append(ir::name_of(type));
-  return text + ")";
-}
-
 // Declares the locals in a range, with one list for each run of unnamed ones.
 std::vector<std::string> local_lists(const char* keyword, const Code& code, const Identifiers& names,
                                      std::uint32_t first, std::uint32_t end) {
@@ -105,7 +98,7 @@ std::string CodePrinter::type_use(std::uint32_t type) const {
 }
 
 std::string CodePrinter::signature(const ir::Signature& signature) {
-  return type_list("param", signature.params) + type_list("result", signature.results);
+  return ir::spell_types("param", signature.params) + ir::spell_types("result", signature.results);
 }
 
 std::string CodePrinter::expression(std::span<const ir::Operation> operations) const {
@@ -168,7 +161,7 @@ void CodePrinter::append_code(std::string& text, const ir::Body& body, const Cod
       text += " " + labels[scopes.at(0)];
     if (immediate == ir::Immediate::BlockType || immediate == ir::Immediate::SelectType) {
       const auto result = static_cast<ir::Type>(instruction.index());
-      if (result != ir::Type::Void) text += type_list("result", {&result, 1});
+      if (result != ir::Type::Void) text += ir::spell_types("result", {&result, 1});
     }
     for (const std::uint32_t depth : branch_depths(code, instruction)) {
       text.append(" ").append(scopes.at(depth) == kNone ? std::to_string(depth) : labels[scopes.at(depth)]);
@@ -189,7 +182,7 @@ std::string CodePrinter::function(std::uint32_t function, const Code& code, std:
   text += "(func " + declaration(ir::EntityKind::Function, function) + type_use(source.type);
   for (const std::string& list : local_lists("param", code, locals, 0, size_of(type.params)))
     text += " " + list;
-  text += type_list("result", type.results);
+  text += ir::spell_types("result", type.results);
   if (!source.name.empty() && !is_identifier(source.name)) text += "  ;; " + string_literal(source.name);
   text += '\n';
   for (const std::string& list :

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "support/bits.h"
 #include "support/utf8.h"
 
 namespace reloop::wasm {
@@ -20,7 +21,6 @@ bool is_identifier(std::string_view name) {
 }
 
 std::string string_literal(std::string_view bytes, bool is_text) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
   const bool keeps_high_bytes = is_text && is_utf8(bytes);
   std::string literal = "\"";
   for (const char character : bytes) {
@@ -28,7 +28,7 @@ std::string string_literal(std::string_view bytes, bool is_text) {
     if (byte == '"' || byte == '\\') {
       literal += {'\\', character};
     } else if (byte < ' ' || byte == 0x7f || (byte > 0x7f && !keeps_high_bytes)) {
-      literal += {'\\', kDigits[byte >> 4], kDigits[byte & 15]};
+      literal += "\\" + hex_digits(byte);
     } else {
       literal += character;
     }
