@@ -50,14 +50,14 @@ Graph with_real_costs(const Graph& guessed, const Outline& outline, const Snapsh
 }
 
 // Without a snapshot, the costs are guessed.
-void draw(const formats::FunctionSource& source, const service::Options& options, const Snapshot* snapshot,
-          JsonList& shown) {
+void draw(const formats::FunctionSource& source, const service::Options& options, const View& view,
+          const Snapshot* snapshot, JsonList& shown) {
   Outline outline;
   Graph graph;
   outline.read(source, options.limits);
   formats::make_graph(source, outline, graph);
   if (snapshot != nullptr) graph = with_real_costs(graph, outline, *snapshot, options.engine_options());
-  add_picture(outline, graph, options.engine_options(), shown);
+  add_picture(outline, graph, options.engine_options(), view, shown);
 }
 
 // CFG JSON that compiles, in which only the shown function has code.
@@ -94,7 +94,8 @@ std::string inspect(service::Job& job, const View& view) {
   const bool is_as_written = snapshot.stage == 0 && !job.has_binary_input();
   const std::string listing = is_as_written ? "" : formats::write_cfg(snapshot.module, 1, snapshot.function);
   service::ParsedInput input(is_as_written ? job.request.input : listing, {}, job.options);
-  draw(input.document().functions[is_as_written ? snapshot.position : 0], job.options, &snapshot, shown);
+  draw(input.document().functions[is_as_written ? snapshot.position : 0], job.options, view, &snapshot,
+       shown);
 
   JsonList code;
   code.add("stages", snapshot.stages.array()).add_number("stage", snapshot.stage);
@@ -107,7 +108,7 @@ std::string inspect(service::Job& job, const View& view) {
   return answer.add("shown", shown.object()).add("code", code.object()).object();
 }
 
-std::string sketch(service::Job& job, const View& /*view*/) {
+std::string sketch(service::Job& job, const View& view) {
   service::ParsedInput input(job.request.input, {}, job.options);
   const std::vector<formats::FunctionSource>& sources = input.document().functions;
   const formats::FunctionSource* chosen = nullptr;
@@ -121,7 +122,7 @@ std::string sketch(service::Job& job, const View& /*view*/) {
   answer.add("functions", functions.array());
   if (chosen == nullptr) return answer.object();
   JsonList shown;
-  draw(*chosen, job.options, nullptr, shown.add_string("function", chosen->label));
+  draw(*chosen, job.options, view, nullptr, shown.add_string("function", chosen->label));
   return answer.add("shown", shown.object()).object();
 }
 

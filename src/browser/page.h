@@ -14,6 +14,7 @@ namespace reloop::browser {
 struct View {
   std::uint32_t stage = kNone;  // how many passes have run; kNone for all
   bool wants_document = false;
+  bool wants_steps = false;  // of the classic algorithm
 };
 
 // A module part of the way through the passes, and the function that the page shows.
@@ -34,7 +35,7 @@ std::string callable_json(std::string_view name, const ir::Module& module, std::
 
 // Adds `picture` to `shown`, or else `too_large`. `graph` is the outline's, with the costs to go by.
 void add_picture(const formats::Outline& outline, const Graph& graph, const EngineOptions& options,
-                 formats::JsonList& shown);
+                 const View& view, formats::JsonList& shown);
 
 // One function at one stage: its graph, its shapes, the classic algorithm's events and its Wasm.
 std::string inspect(service::Job& job, const View& view);

@@ -124,7 +124,8 @@ std::string excess(std::size_t blocks, std::size_t edges, const char* when) {
 
 }  // namespace
 
-void add_picture(const Outline& outline, const Graph& graph, const EngineOptions& options, JsonList& shown) {
+void add_picture(const Outline& outline, const Graph& graph, const EngineOptions& options, const View& view,
+                 JsonList& shown) {
   std::string reason = excess(graph.blocks().size(), graph.edges().size(), "");
   Explanation chosen;
   if (reason.empty()) {
@@ -143,7 +144,7 @@ void add_picture(const Outline& outline, const Graph& graph, const EngineOptions
   JsonList picture;
   picture.add("blocks", blocks_json(outline)).add("graph", graph_json(nodes_of(graph), graph.entry()));
   picture.add("rewritten", graph_json(chosen.nodes, graph.entry())).add("shapes", shapes_json(chosen));
-  picture.add("classic", classic_json(structure::explain(graph, classic, true)));
+  if (view.wants_steps) picture.add("classic", classic_json(structure::explain(graph, classic, true)));
   shown.add("picture", picture.object());
 }
 

@@ -12,6 +12,7 @@ scenario('it opens on a compiled example, and every example runs and downloads a
   assert.equal(await visitor.count('#graph .edge.back'), 2);
   assert.deepEqual(await visitor.blocks('#shapes .loop .loop .simple'), ['divisor', 'divide']);
   assert.match(await visitor.text('#wasm'), /\(func \$count_primes/);
+  assert.ok((await visitor.texts('#wasm .tok-keyword')).includes('loop'));
   for (const [title, file, result, ...options] of [
     ['A diamond', 'diamond', 7],
     ['Nested loops', 'nested-loops', 8],
@@ -53,6 +54,11 @@ scenario('a block that is selected in one view is marked in all, and the graph p
   assert.ok((await box()).width > 1.2 * before.width);
   await visitor.press('Fit');
   assert.deepEqual(await box(), before);
+
+  const scrolled = () => page.locator('#wasm .cm-scroller').evaluate(({ scrollTop }) => scrollTop > 0);
+  assert.ok(await scrolled());
+  await visitor.select('Example', 'An interpreter');
+  assert.ok(!await scrolled(), 'another input is shown from its top');
 });
 
 scenario('a block far down a long text is found in the editor', async (visitor) => {
@@ -62,20 +68,68 @@ scenario('a block far down a long text is found in the editor', async (visitor) 
   assert.match(await visitor.text('#editor .selected-line'), /"id":"far"/);
 });
 
-scenario('while a slow layout is under way, the graph already has the edited edge', async (visitor, page) => {
-  const graph = families['state machine (irreducible)'](100);
-  await visitor.drop('slow.json', withCode([graph]).replace('"then":1,', '\n"then":1,\n'));
-  const paths = () => [...document.querySelectorAll('#graph .edge .line')].map((path) => path.getAttribute('d'));
-  const before = await page.evaluate(paths);
+scenario('a deeply nested block is brought into view, and stays there while it is edited', async (visitor, page) => {
+  const blocks = Array.from({ length: 50 }, (_, id) => (id < 25 ? { id, goto: id + 1 } : { id, if: 'n', then: 49 - id, else: (id + 1) % 50 }));
+  const [innermost] = blocks.splice(24, 1);
+  const text = JSON.stringify({ params: ['n: i32'], entry: 0, blocks: [{ ...innermost, code: ['n = i32.add n 1'] }, ...blocks] });
+  await visitor.drop('deep.json', text.replace('"n = i32.add n 1"', '\n$&\n'));
   await visitor.scrollAndClick('#editor .cm-line:nth-child(2)');
+  const isInView = (selector, pane) => page.waitForFunction((both) => {
+    const [box, frame] = both.map((one) => document.querySelector(one)?.getBoundingClientRect());
+    return box && box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
+  }, [selector, pane]);
+  await isInView('#wasm .selected-line .tok-comment', '#wasm');
   await page.keyboard.press('ArrowLeft');
-  await page.evaluate(`window.draft = new Promise((resolve) => new MutationObserver(() => resolve((${paths})()))
-    .observe(document.getElementById('graph-world'), { childList: true })); null`);
-  await page.keyboard.press('0');
-  const moved = (now) => now.filter((path) => !before.includes(path)).length;
-  assert.equal(moved(await page.evaluate('window.draft')), 1);
+  await page.keyboard.press('2');
   await visitor.settle();
-  assert.ok(moved(await page.evaluate(paths)) > 1);
+  assert.match(await visitor.text(`#graph ${SELECTED}`), /n 12/);
+  await isInView(`#graph ${SELECTED}`, '#graph');
+});
+
+scenario('while a slow layout is under way, the graph already has each kind of edit', async (visitor, page) => {
+  const graph = families['state machine (irreducible)'](100);
+  const entry = '{"id":"first","if":1,"else":0,"then":\n1\n},';
+  await visitor.drop('slow.json', withCode([graph]).replace('"blocks":[', `$&${entry}`).replace('"first"', '\n"first"\n'));
+  const figures = () => [...document.querySelectorAll('#graph :is(.edge .line, .node, .loop-region rect)')]
+    .map((one) => one.getAttribute('d') ?? `${one.dataset.block ?? 'loop'} ${one.getAttribute('transform') ?? one.getAttribute('x')}`);
+  // Replaces a line. Returns the figures that are new in the graph's first change: an edge's path, or a block's name.
+  const draftAfter = async (line, text) => {
+    const before = await page.evaluate(figures);
+    await visitor.scrollAndClick(`#editor .cm-line:nth-child(${line})`);
+    await page.keyboard.press('End');
+    await page.keyboard.press('Shift+Home');
+    await page.evaluate(`window.draft = new Promise((resolve) => new MutationObserver(() => resolve((${figures})()))
+      .observe(document.getElementById('graph-world'), { childList: true })); null`);
+    await page.keyboard.insertText(text);
+    const draft = await page.evaluate('window.draft');
+    await visitor.settle();
+    assert.notDeepEqual(await page.evaluate(figures), draft);
+    assert.ok(draft.some((figure) => figure.startsWith('loop')));
+    return draft.filter((figure) => !before.includes(figure)).map((figure) => (figure.startsWith('M') ? 'edge' : figure.split(' ')[0]));
+  };
+  assert.deepEqual(await draftAfter(4, '10'), ['edge']);
+  assert.deepEqual(await draftAfter(4, '"x"},{"id":"x","goto":10'), ['edge', 'edge', 'x']);
+  assert.deepEqual(await draftAfter(4, '10'), ['edge']);
+  assert.deepEqual(await draftAfter(2, '"a_much_longer_name"'), ['a_much_longer_name']);
+});
+
+scenario('the steps follow edits, made before they are opened or after', async (visitor, page) => {
+  await visitor.drop('steps.json', '{"blocks":[{"id":"b","return":[]},{"id":"a","goto":"b"}],"entry":\n"a"\n}');
+  const enterAt = async (id) => {
+    await visitor.scrollAndClick('#editor .cm-line:nth-child(2)');
+    await page.keyboard.press('Shift+Home');
+    await page.keyboard.insertText(`"${id}"`);
+    await visitor.settle();
+  };
+  await enterAt('b');
+  await enterAt('"');
+  assert.ok(await page.isDisabled('#step-open'));
+  await enterAt('b');
+  await visitor.press('Step through it');
+  assert.match(await visitor.text('#step-sentence'), /never a, which is dropped/);
+  assert.equal(await visitor.text(':focus'), 'Next');
+  await enterAt('a');
+  assert.match(await visitor.text('#step-sentence'), /from a reaches every block/);
 });
 
 scenario('labels hide neither blocks nor one another', async (visitor, page) => {

@@ -56,13 +56,19 @@ export interface EngineEvent {
   shapes_made: number;
 }
 
+export interface Classic {
+  shapes: Shape[];
+  events: EngineEvent[];
+}
+
 export interface Picture {
   blocks: Block[];
   graph: Graph;
   /** The graph once it has its copies and dispatchers. Shapes and events name its nodes. */
   rewritten: Graph;
   shapes: Shape[];
-  classic: { shapes: Shape[]; events: EngineEvent[] };
+  /** On request. */
+  classic?: Classic;
 }
 
 export interface Callable {

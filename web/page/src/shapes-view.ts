@@ -30,6 +30,10 @@ export class ShapesView {
     this.#buttons = new BlockButtons(this.#pane, selection, (element) => this.#reveal(element));
   }
 
+  reset(): void {
+    this.#pane.scrollTo(0, 0);
+  }
+
   showNotice(text: string): void {
     this.#pane.replaceChildren(html('p', { class: 'notice' }, text));
   }

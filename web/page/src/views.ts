@@ -17,12 +17,13 @@ export class Views {
   readonly #graph: GraphView;
   readonly #shapes: ShapesView;
   readonly #wasm: WasmView;
-  readonly #stepper = new Stepper(() => this.#paint());
+  readonly #stepper: Stepper;
   readonly #overlay = byId('overlay', HTMLSelectElement);
   readonly #stage = byId('stage', HTMLSelectElement);
 
-  /** `ask` has the function inspected again, at another stage or for its liveness. */
+  /** `ask` has the function inspected again, at another stage or for its liveness or its steps. */
   constructor(private readonly selection: Selection, ask: (change?: { stage: number }) => void) {
+    this.#stepper = new Stepper(() => this.#paint(), ask);
     this.#graph = new GraphView(selection);
     this.#shapes = new ShapesView(selection);
     this.#wasm = new WasmView(selection);
@@ -42,10 +43,16 @@ export class Views {
     return this.#overlay.value === 'liveness';
   }
 
+  get isStepping(): boolean {
+    return this.#stepper.isOpen;
+  }
+
   /** For another function or another input. */
   reset(): void {
     this.#stepper.close();
     this.#graph.reset();
+    this.#shapes.reset();
+    this.#wasm.reset();
     this.selection.set(undefined);
   }
 
@@ -55,7 +62,7 @@ export class Views {
     for (const id of ['graph-pane', 'shapes-pane']) part(id).classList.toggle('outdated', !inspection);
     part('wasm-pane').classList.toggle('outdated', !isCompiled);
     this.#run = undefined;
-    if (!inspection) return;
+    if (!inspection) return this.#stepper.outdate();
     this.#picture = shown?.picture;
     this.#stepper.load(this.#picture);
     this.#paint();
@@ -98,7 +105,8 @@ export class Views {
     if (!this.#picture) return;
     this.#paintGraph(); // first, so that Graphviz works while the other views change
     const { replay } = this.#stepper;
-    if (replay) this.#shapes.show(this.#picture, this.#picture.classic.shapes.slice(0, replay.step.shapes_made), replay.madeShape);
+    const { classic } = this.#picture;
+    if (replay && classic) this.#shapes.show(this.#picture, classic.shapes.slice(0, replay.step.shapes_made), replay.madeShape);
     else this.#shapes.show(this.#picture, this.#picture.shapes);
   }
 

@@ -24,8 +24,9 @@ export class Workbench {
   readonly #compiler = new Channel<Question, Answer>(() => new Worker(new URL('workers/compile.ts', import.meta.url), { type: 'module' }));
   readonly #selection = new Selection();
   readonly #controls = new Controls(() => this.#update({ stage: undefined }));
-  readonly #editor = new Editor(this.#selection, (input) => this.#update({ input }));
-  readonly #views = new Views(this.#selection, (change) => this.#update(change));
+  // The steps take longer than all the rest, so a keystroke does without them until they are shown.
+  readonly #editor = new Editor(this.#selection, (input) => this.#update({ input }, this.#views.isStepping));
+  readonly #views: Views = new Views(this.#selection, (change) => this.#update(change));
   readonly #runner: RunPanel = new RunPanel(() => this.#views.showRun(this.#runner.run));
   readonly #picker = new FunctionPicker((name) => {
     this.#views.reset();
@@ -56,12 +57,12 @@ export class Workbench {
     this.#update({ input: isText ? this.#editor.text : input, function: name, stage: undefined });
   }
 
-  #update(change?: Partial<Subject>): void {
+  #update(change?: Partial<Subject>, wantsSteps = true): void {
     this.#subject = { ...this.#subject, ...change };
     const subject = { ...this.#subject, options: this.#controls.options };
     this.bytes = undefined;
     this.#setBusy(true);
-    this.#compiler.ask({ ...subject, wantsLiveness: this.#views.wantsLiveness }).then(
+    this.#compiler.ask({ ...subject, wantsSteps, wantsLiveness: this.#views.wantsLiveness }).then(
       (answer) => answer && this.#show(subject, answer),
       (error: unknown) => this.#fail(`Compiling failed: ${messageOf(error)}`),
     );

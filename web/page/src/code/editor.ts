@@ -58,6 +58,7 @@ export class Editor {
 
   /** Lists the mistakes, and underlines those that are in this text. */
   showMistakes(mistakes: Mistake[]): void {
+    if (mistakes.length === 0 && !this.#mistakes.hasChildNodes()) return;
     const { text } = this;
     const diagnostics: Diagnostic[] = [];
     this.#mistakes.replaceChildren(...mistakes.map((mistake) => {

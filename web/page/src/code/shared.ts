@@ -34,4 +34,10 @@ export function markLines(view: EditorView, lines: number[], reveal: boolean): v
   const { top } = view.lineBlockAt(starts[0]);
   const { scrollTop, clientHeight } = view.scrollDOM;
   if (top < scrollTop || top > scrollTop + 0.75 * clientHeight) view.scrollDOM.scrollTop = top - clientHeight / 4;
+  // Deeply nested code begins past the pane's edge. The pane is wide enough to scroll there only once it is drawn.
+  const indent = view.state.doc.lineAt(starts[0]).text.search(/\S/) * view.defaultCharacterWidth;
+  view.requestMeasure({
+    read: ({ scrollDOM }) => Math.max(indent - scrollDOM.clientWidth / 4, 0),
+    write: (left, { scrollDOM }) => (scrollDOM.scrollLeft = left),
+  });
 }

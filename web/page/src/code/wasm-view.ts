@@ -1,21 +1,35 @@
 // The Wasm pane: the text format, in which a comment `;; id:` names the block that the next lines came from.
-import { StreamLanguage } from '@codemirror/language';
 import { EditorState } from '@codemirror/state';
-import { EditorView } from '@codemirror/view';
+import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from '@codemirror/view';
 import { part } from '../dom';
 import type { Selection } from '../selection';
 import { codeExtensions, markLines } from './shared';
 
-const TOKENS: [RegExp, string | null][] = [
-  [/^;;.*/, 'comment'],
-  [/^(block|loop|if|else|end|br|br_if|br_table|return|unreachable)(?=\s|$)/, 'keyword'],
-  [/^\$L\d+/, 'labelName'],
-  [/^\$[^\s()]+/, 'variableName'],
-  [/^[-+]?\d[^\s()]*/, 'number'],
-  [/^([^\s()]+|.)/, null],
+// Each group is named for its class in styles/code.css.
+const TOKENS = [
+  /(?<comment>;;.*)/,
+  /(?<keyword>(?:block|loop|if|else|end|br|br_if|br_table|return|unreachable)(?=\s|$))/,
+  /(?<labelName>\$L\d+)/,
+  /(?<variableName>\$[^\s()]+)/,
+  /(?<number>[-+]?\d[^\s()]*)/,
+  /[^\s()]+/,
 ];
 
-const language = StreamLanguage.define({ token: (stream) => TOKENS.find(([pattern]) => stream.match(pattern))?.[1] ?? null });
+const tokens = new MatchDecorator({
+  regexp: new RegExp(TOKENS.map(({ source }) => source).join('|'), 'g'),
+  decoration({ groups = {} }) {
+    const kind = Object.keys(groups).find((name) => groups[name] !== undefined);
+    return kind === undefined ? null : Decoration.mark({ class: `tok-${kind}` });
+  },
+});
+
+// It colours only the lines in view, where a language would parse far past them at each keystroke.
+const colours = ViewPlugin.define((view) => ({
+  marks: tokens.createDeco(view),
+  update(update: ViewUpdate) {
+    if (update.docChanged || update.viewportChanged) this.marks = tokens.createDeco(update.view);
+  },
+}), { decorations: ({ marks }) => marks });
 
 /** Reads a string of the text format, whose escapes stand for bytes. */
 function unquote(literal: string): string {
@@ -52,10 +66,14 @@ export class WasmView {
     const onCursor = (position: number) => selection.set(this.#origins[this.#view.state.doc.lineAt(position).number - 1], this);
     this.#view = new EditorView({
       parent: part('wasm'),
-      extensions: [language, EditorState.readOnly.of(true), codeExtensions('WebAssembly text', onCursor),
+      extensions: [colours, EditorState.readOnly.of(true), codeExtensions('WebAssembly text', onCursor),
         EditorView.contentAttributes.of({ inputmode: 'none' })],
     });
     selection.listen((origin) => this.#mark(origin !== this));
+  }
+
+  reset(): void {
+    this.#view.scrollDOM.scrollTo(0, 0);
   }
 
   show(text: string): void {

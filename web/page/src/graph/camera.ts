@@ -53,9 +53,10 @@ export class Camera {
   }
 
   /** Takes a new drawing. The view stays where the visitor put it, unless `reset` was called. */
-  show(bounds: Box, start: Box): void {
+  show(bounds: Box, start: Box, selected: Box | undefined): void {
     this.#content = { bounds, start };
     this.#settle();
+    if (selected && !this.#movedByHand) this.reveal(selected);
   }
 
   reset(): void {

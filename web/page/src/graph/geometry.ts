@@ -44,3 +44,5 @@ export function sizeOf({ lines }: DrawnNode): Point {
 }
 
 export const boxAround = ([x, y]: Point, [width, height]: Point): Box => ({ x: x - width / 2, y: y - height / 2, width, height });
+
+export const overlap = (a: Box, b: Box) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;

@@ -1,7 +1,7 @@
 // Places the labels that Graphviz set no room aside for: each on its edge, as near the start as it is clear.
 import { at } from '../util';
 import { type Drawing, loopLabel } from './drawing';
-import { type Box, type Layout, type Point, type Route, boxAround, widthOf } from './geometry';
+import { type Box, type Layout, type Point, type Route, boxAround, overlap, widthOf } from './geometry';
 
 /** A route whose label may have no place yet. */
 export type Course = Omit<Route, 'label'> & { label: Point | undefined };
@@ -9,8 +9,6 @@ export type Course = Omit<Route, 'label'> & { label: Point | undefined };
 const LABEL_HEIGHT = 14;
 const SPACING = 7;
 const MAX_TRIES = 24;
-
-const overlap = (a: Box, b: Box) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
 function onCurve(controls: Point[], t: number): Point {
   const weights = [(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t ** 2 * (1 - t), t ** 3];

@@ -12,8 +12,8 @@ interface GraphvizOutput {
   edges?: { id?: string; pos?: string; lp?: string }[];
 }
 
-// With more than this on top of the other work, the graph would lag behind a keystroke.
-const LONG_MS = 20;
+// With more than this, the graph would come frames later than the other views.
+const LONG_MS = 8;
 
 function toPoint(text = ''): Point {
   const [x = 0, y = 0] = text.split(',').slice(-2).map(Number);

@@ -72,9 +72,9 @@ export class GraphView {
       ...nodes.map((node, index) => nodeFigure(node, at(layout.nodes, index), order.indexOf(index), marks?.nodes.get(index))),
     ]).slice(-nodes.length);
     for (const [index, figure] of figures.entries()) this.#boxes.set(figure, at(layout.nodes, index));
-    this.#buttons.mark();
+    const selected = this.#buttons.mark();
     if (hadFocus) this.#world.querySelector<SVGElement>('[tabindex="0"]')?.focus({ preventScroll: true });
-    this.#camera.show(layout.bounds, at(layout.nodes, graph.entry));
+    this.#camera.show(layout.bounds, at(layout.nodes, graph.entry), selected && this.#boxes.get(selected));
     for (const node of marks?.focus.toReversed() ?? []) this.#camera.reveal(at(layout.nodes, node));
     say(this.#notice);
   }

@@ -1,6 +1,6 @@
 // Replays the classic algorithm's events, to say how the graph looks after each. It decides nothing itself.
 import { type Mark, type Marks, edgeKey, nameOf } from '../graph/drawing';
-import type { EngineEvent, Picture } from '../inspection';
+import type { Classic, EngineEvent, Picture } from '../inspection';
 import { at, clip } from '../util';
 
 /** The engine's events, but that the start of a flood, one `own` for each entry, is one step; and an end. */
@@ -10,7 +10,7 @@ export interface Step extends Omit<EngineEvent, 'kind'> {
 
 const HUES = 6;
 
-export function stepsOf({ classic }: Picture): Step[] {
+export function stepsOf(classic: Classic): Step[] {
   const steps: Step[] = [];
   for (const event of classic.events) {
     const last = steps.at(-1);

@@ -10,14 +10,18 @@ export class Stepper {
   #picture: Picture | undefined;
   #steps: Step[] = [];
   readonly #slider = byId('step-slider', HTMLInputElement);
+  #isOpening = false;
   readonly #open = onClick('step-open', () => {
+    this.#isOpening = !this.#picture?.classic;
+    if (this.#isOpening) return this.askForSteps();
     this.#goTo(0);
     this.#next.focus();
   });
   readonly #back = onClick('step-back', () => this.#move(-1));
   readonly #next = onClick('step-next', () => this.#move(1));
 
-  constructor(private readonly onChange: () => void) {
+  /** `askForSteps` has the picture loaded again, with its steps. */
+  constructor(private readonly onChange: () => void, private readonly askForSteps: () => void) {
     onClick('step-close', () => this.#leave());
     this.#slider.addEventListener('input', () => this.#move(0));
     part('steps').addEventListener('keydown', (event) => {
@@ -28,15 +32,29 @@ export class Stepper {
     });
   }
 
+  get isOpen(): boolean {
+    return this.#isOpening || this.replay !== undefined;
+  }
+
   /** Keeps its place, so that the visitor can see what a change does to one step. */
   load(picture: Picture | undefined): void {
     this.#picture = picture;
-    this.#steps = picture ? stepsOf(picture) : [];
+    this.#steps = picture?.classic ? stepsOf(picture.classic) : [];
     this.#open.disabled = !picture;
-    this.#show(this.replay && this.#slider.valueAsNumber);
+    const takesFocus = this.#isOpening && document.activeElement === this.#open;
+    this.#show(this.#isOpening ? 0 : this.replay && this.#slider.valueAsNumber);
+    if (takesFocus) this.#next.focus();
+    this.#isOpening = false;
+  }
+
+  /** The input no longer gives a picture, so steps that the last one lacks cannot be had. */
+  outdate(): void {
+    this.#isOpening = false;
+    this.#open.disabled = !this.#picture?.classic;
   }
 
   close(): void {
+    this.#isOpening = false;
     this.#show(undefined);
   }
 
@@ -57,7 +75,7 @@ export class Stepper {
   #show(wanted: number | undefined): void {
     const last = this.#steps.length - 1;
     const index = Math.max(Math.min(wanted ?? 0, last), 0);
-    this.replay = this.#picture && wanted !== undefined ? new Replay(this.#picture, this.#steps, index) : undefined;
+    this.replay = this.#picture?.classic && wanted !== undefined ? new Replay(this.#picture, this.#steps, index) : undefined;
     part('lesson').hidden = this.replay !== undefined;
     part('steps').hidden = this.replay === undefined;
     if (!this.replay) return;

@@ -6,6 +6,7 @@ import { ask, request } from './engine';
 
 export interface Question extends Subject {
   wantsLiveness: boolean;
+  wantsSteps: boolean;
 }
 
 export interface Answer {
@@ -27,7 +28,7 @@ async function addLiveness({ shown, code }: Inspection, { input }: Question): Pr
 
 async function compile(question: Question): Promise<Pick<Answer, 'build' | 'inspection'>> {
   const { output, stats, warnings } = await request('compile', question.input, { ...question.options, emit: 'wasm' });
-  const inspection = await ask<Inspection>('inspect', question, question.wantsLiveness);
+  const inspection = await ask<Inspection>('inspect', question, { document: question.wantsLiveness, steps: question.wantsSteps });
   if (question.wantsLiveness) await addLiveness(inspection, question);
   return { build: { bytes: output as Uint8Array<ArrayBuffer>, stats, warnings }, inspection };
 }
@@ -39,6 +40,6 @@ answerWith(async (question: Question): Promise<Answer> => {
   } catch (error) {
     if (!(error instanceof ReloopError)) throw error;
     const answer = { catalogue, mistakes: error.errors };
-    return ask<Inspection>('sketch', question).then((inspection) => ({ ...answer, inspection }), () => answer);
+    return ask<Inspection>('sketch', question, { steps: question.wantsSteps }).then((inspection) => ({ ...answer, inspection }), () => answer);
   }
 });

@@ -9,7 +9,7 @@ export async function request(command: string, input: Subject['input'], options:
   return (await engine).answer({ command, options, view }, input);
 }
 
-export async function ask<Answer>(name: string, subject: Subject, document = false): Promise<Answer> {
+export async function ask<Answer>(name: string, subject: Subject, wanted?: { document?: boolean; steps: boolean }): Promise<Answer> {
   const { input, options, stage } = subject;
-  return (await request(`page/${name}`, input, { ...options, function: subject.function }, { stage, document })).output as Answer;
+  return (await request(`page/${name}`, input, { ...options, function: subject.function }, { stage, ...wanted })).output as Answer;
 }
