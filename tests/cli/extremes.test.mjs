@@ -98,3 +98,20 @@ test('weights whose sum is too large for a float', () => {
     assert.deepEqual([0, 1, 2].map(load(form, (x) => x)), [5, 5, 2]);
   }
 });
+
+test('a loop with more entries than a br_table may have', () => {
+  // A list that is walked up to its top and then down, so that each block is the target of a retreating edge.
+  const COUNT = 66_000;
+  const block = (i) => ({
+    id: i,
+    code: [`sum = i32.add sum ${i % 61}`, ...(i === COUNT - 1 ? ['up = 0'] : [])],
+    if: 'up',
+    then: Math.min(i + 1, COUNT - 1),
+    else: i === 0 ? 'done' : i - 1,
+  });
+  const blocks = [{ id: 'start', if: 'up', then: 0, else: COUNT - 1 }, ...times(COUNT, block), { id: 'done', return: ['sum'] }];
+  const module = { params: ['up: i32'], results: ['i32'], blocks };
+  const down = times(COUNT, (i) => i % 61).reduce((sum, term) => sum + term);
+  const main = load(module, null, '-O0', '--irreducible', 'dispatch');
+  assert.deepEqual([main(0), main(1)], [down, 2 * down - ((COUNT - 1) % 61)]);
+});

@@ -170,3 +170,30 @@ test('inlining a tree of calls does not grow exponentially', () => {
   const module = { functions, globals: [{ name: 'g', type: 'i32', mutable: true }] };
   assert.ok(compile(module, ['--passes', 'inline']).length < 50_000);
 });
+
+test('a guarded tail call stays a tail call', () => {
+  const blocks = [
+    { id: 0, if: 'n', then: 1, else: 2 },
+    { id: 1, code: ['n = i32.sub n 1', 'slot = i32.and n 1'], tail_call: 'call_indirect likely=count (param i32) (result i32) n slot' },
+    { id: 2, return: [7] },
+  ];
+  const functions = ['count', 'other'].map((name) => ({ name, export: true, params: ['n: i32'], results: ['i32'], blocks }));
+  const module = { functions, tables: [{ min: 2 }], elements: [{ offset: 0, functions: ['count', 'other'] }] };
+  assert.match(remarks(module, '--passes', 'promote-indirect'), /guarded direct call of 'count'/);
+  assert.equal(instantiate(compile(module, ['--passes', 'promote-indirect'])).count(1_000_000), 7);
+});
+
+test('at -O2, a loop is lifted from a huge function if it is hot', () => {
+  const withWeight = (weight) => ({
+    params: ['n: i32'],
+    results: ['i32'],
+    blocks: [
+      { id: 'start', code: ['x = 1', ...range(12_000, () => 'x = i32.rotl x n'), 'i = n'], goto: 'top' },
+      { id: 'top', code: ['x = i32.add x i', 'i = i32.sub i 1'], if: 'i', then: { to: 'top', weight }, else: 'done' },
+      { id: 'done', return: ['x'] },
+    ],
+  });
+  assert.match(remarks(withWeight(2), '-O2'), /not lifted: neither an inner loop nor weights/);
+  assert.match(remarks(withWeight(1000), '-O2'), /lifted into/);
+  assert.equal(instantiate(compile(withWeight(1000), ['-O2'])).main(32), 1 + (32 * 33) / 2);
+});

@@ -90,3 +90,26 @@ test('billions of declared locals cost nothing', () => {
     section(10, [1, body.length], body));
   assert.equal(instantiate(rewrite(input)).f(), 0);
 });
+
+test('tables, indirect calls and computed initialisers survive the text format and CFG JSON', () => {
+  const input = assemble(`(module
+    (import "host" "base" (global $base i32))
+    (global $slot i32 (i32.add (global.get $base) (i32.const 1)))
+    (table $from 1 funcref) (table $to 3 funcref)
+    (elem (table $from) (i32.const 0) func $answer)
+    (func $answer (result i32) (i32.const 42))
+    (func (export "run") (result i32)
+      (table.copy $to $from (global.get $slot) (i32.const 0) (i32.const 1))
+      (call_indirect $to (result i32) (i32.const 2))))`);
+  for (const wasm of [rewrite(input), output('compile', output('compile', input, '-O0', '--emit', 'cfg'), '-O0')]) {
+    assert.equal(disassemble(wasm, '--no-debug-names'), disassemble(input));
+  }
+});
+
+test('a function that only code refers to gets declared', () => {
+  const functions = [
+    { name: 'answer', results: ['i32'], blocks: [{ id: 0, return: [42] }] },
+    { name: 'get', export: true, results: ['funcref'], blocks: [{ id: 0, code: ['f = ref.func answer'], return: ['f'] }] },
+  ];
+  assert.equal(instantiate(rewrite({ functions })).get()(), 42);
+});

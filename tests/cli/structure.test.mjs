@@ -71,3 +71,20 @@ test('one function of a binary module is shown', () => {
   assert.match(emit(binary, 'shapes', '--function', 'factorial'), /^function factorial\n[^]*Loop/);
   assert.match(emit(binary, 'dot'), /subgraph cluster_/);
 });
+
+test('JavaScript gets named and unnamed parameters', () => {
+  const blocks = [{ id: 0, return: ['a * 10 + $1'] }];
+  assert.equal(runInNewContext(`${emit({ name: 'f', params: ['a: i32', 'i32'], blocks }, 'js')}; f(4, 2)`), 42);
+});
+
+test('the options for copies and for the classic algorithm reach the engine', () => {
+  const irreducible = readFileSync(pathOf('examples/irreducible.json'), 'utf8');
+  const refusal = (command, ...options) => run([command, '-', '-o', '/dev/null', ...options], irreducible).stderr;
+  for (const command of ['structure', 'compile']) {
+    assert.match(refusal(command, '--irreducible', 'split', '--max-copied-blocks', '0'), /block '\w+'.*--max-copied-blocks/);
+    assert.match(refusal(command, '--algorithm', 'classic', '--max-classic-blocks', '2'), /up to 2 blocks.*--max-classic-blocks/);
+  }
+  const shared = { blocks: [{ id: 0, if: 'c', then: 1, else: 2 }, { id: 1, goto: 3 }, { id: 2, goto: 3 }, { id: 3, cost: 20, return: [] }] };
+  const copies = (...options) => JSON.parse(emit(shared, 'plan', ...options)).functions[0].copied_blocks;
+  assert.deepEqual([copies(), copies('--dead-end-budget', '1')], [0, 1]);
+});
