@@ -103,7 +103,7 @@ export class Views {
 
   #paint(): void {
     if (!this.#picture) return;
-    this.#paintGraph(); // first, so that Graphviz works while the other views change
+    this.#paintGraph(); // first, so that a quick layout is made while the other views change
     const { replay } = this.#stepper;
     const { classic } = this.#picture;
     if (replay && classic) this.#shapes.show(this.#picture, classic.shapes.slice(0, replay.step.shapes_made), replay.madeShape);

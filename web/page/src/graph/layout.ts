@@ -15,6 +15,8 @@ interface GraphvizOutput {
 // With more than this, the graph would come frames later than the other views.
 const LONG_MS = 8;
 
+const afterNextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
 function toPoint(text = ''): Point {
   const [x = 0, y = 0] = text.split(',').slice(-2).map(Number);
   return [x, y];
@@ -47,6 +49,7 @@ export class Layouts {
   readonly #graphviz = new Channel<string, Positions>(
     () => new Worker(new URL('../workers/layout.ts', import.meta.url), { type: 'module' }));
   #last = { dot: '', output: '', ms: 0 };
+  #calls = 0;
 
   constructor() {
     this.#graphviz.warm();
@@ -54,13 +57,17 @@ export class Layouts {
 
   /** Undefined if a later call took its place. `onLongWait` is called at once, if the answer is likely to be slow. */
   async of(drawing: Drawing, onLongWait: () => void): Promise<Layout | undefined> {
+    const call = ++this.#calls;
     const dot = toDot(drawing);
     if (dot === this.#last.dot) {
       this.#graphviz.cancel();
     } else {
-      const asked = this.#graphviz.ask(dot);
-      if (this.#last.ms > LONG_MS) onLongWait();
-      const answer = await asked;
+      if (this.#last.ms > LONG_MS) {
+        onLongWait();
+        await afterNextFrame(); // or Graphviz would compete with that frame for the processor
+        if (call !== this.#calls) return undefined;
+      }
+      const answer = await this.#graphviz.ask(dot);
       if (!answer) return undefined;
       this.#last = { dot, ...answer };
     }
