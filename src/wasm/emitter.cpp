@@ -5,6 +5,7 @@
 #include "ir/comparison.h"
 #include "ir/typing.h"
 #include "wasm/branch_hints.h"
+#include "wasm/switch_lowering.h"
 
 namespace reloop::wasm {
 namespace {
@@ -17,12 +18,6 @@ std::int8_t negate_cost(const Allocation& function, BlockId block) {
   if (last.kind != Item::Compute) return 1;
   const Op op = function.body[last.value].op;
   return op == Op::I32Eqz ? -1 : ir::negated_comparison(op) ? 0 : 1;
-}
-
-std::vector<std::uint32_t> edges_by_value(const ir::Block& block) {
-  std::vector<std::uint32_t> edges(block.cases.back().value + 1, size_of(block.edges) - 1);
-  for (const ir::Case& one : block.cases) edges[one.value] = one.edge;
-  return edges;
 }
 
 class Emitter {

@@ -7,6 +7,7 @@
 #include "support/wasm_limits.h"
 #include "wasm/branch_odds.h"
 #include "wasm/emitter.h"
+#include "wasm/joined_tables.h"
 #include "wasm/peephole.h"
 #include "wasm/shared_switches.h"
 #include "wasm/switch_lowering.h"
@@ -74,6 +75,7 @@ const Graph& Generator::graph() const { return state_->graph; }
 void Generator::generate(ir::Body& body, const ir::Signature& signature, Code& code, GeneratorStats& stats) {
   if (state_->may_dispatch) stats.dispatchers += share_equal_switches(body);
   lower_switches(body, state_->for_speed);
+  if (state_->may_dispatch && state_->for_speed) stats.dispatchers += join_tables(body);
   const Allocation function = state_->allocate(body, code);
   describe(function, state_->odds.probabilities(), state_->graph);
   state_->graph.set_has_results(!signature.results.empty());

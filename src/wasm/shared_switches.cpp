@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "graph/loops.h"
-#include "ir/cfg.h"
 #include "ir/tails.h"
+#include "wasm/irreducible_loops.h"
 
 namespace reloop::wasm {
 namespace {
@@ -24,21 +23,6 @@ std::map<std::vector<std::uint64_t>, std::vector<BlockId>> group_switches(const 
   }
   std::erase_if(groups, [](const auto& group) { return group.second.size() < 2; });
   return groups;
-}
-
-std::vector<bool> find_irreducible_headers(const ir::Body& body) {
-  const ir::Cfg cfg(body);
-  graph::Dominators dominators;
-  dominators.compute(cfg.graph, cfg.order);
-  std::vector<bool> is_header(body.blocks.size());
-  if (dominators.reducible()) return is_header;
-  graph::LoopForest loops;
-  loops.compute(cfg.graph, cfg.order, dominators);
-  for (graph::LoopId loop = 1; loop < loops.size(); ++loop) {
-    if (loops.is_natural(loop)) continue;
-    for (const BlockId header : loops.headers(loop)) is_header[header] = true;
-  }
-  return is_header;
 }
 
 // What the switches have in one place is a *column*. Each different column becomes a parameter, unless it is
@@ -176,14 +160,13 @@ class SwitchSharer {
 std::uint32_t share_equal_switches(ir::Body& body) {
   const auto groups = group_switches(body);
   if (groups.empty()) return 0;
-  const std::vector<bool> is_header = find_irreducible_headers(body);
+  const IrreducibleLoops loops(body);
   std::optional<ir::Tails> tails;
   std::uint32_t count = 0;
   for (const auto& [key, switches] : groups) {
     const ir::EdgeList& edges = body.blocks[switches[0]].edges;
-    const bool enters_loop =
-        std::any_of(edges.begin(), edges.end(), [&](const ir::Edge& edge) { return is_header[edge.to]; });
-    if (!enters_loop) continue;
+    const auto enters_loop = [&](const ir::Edge& edge) { return loops.headed[edge.to] != kNone; };
+    if (std::none_of(edges.begin(), edges.end(), enters_loop)) continue;
     if (!tails) tails.emplace(body);
     if (SwitchSharer(body, *tails, switches).run()) ++count;
   }

@@ -260,4 +260,10 @@ void lower_switches(ir::Body& body, bool for_speed) {
   }
 }
 
+std::vector<std::uint32_t> edges_by_value(const ir::Block& block) {
+  std::vector<std::uint32_t> edges(block.cases.back().value + 1, size_of(block.edges) - 1);
+  for (const ir::Case& one : block.cases) edges[one.value] = one.edge;
+  return edges;
+}
+
 }  // namespace reloop::wasm

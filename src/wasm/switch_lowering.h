@@ -8,4 +8,7 @@ namespace reloop::wasm {
 // its cases are few enough to list from 0.
 void lower_switches(ir::Body& body, bool for_speed);
 
+// For each entry of such a br_table, its edge.
+std::vector<std::uint32_t> edges_by_value(const ir::Block& block);
+
 }  // namespace reloop::wasm

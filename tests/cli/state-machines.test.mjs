@@ -35,7 +35,7 @@ test('random state machines run as their graphs do', () => {
     ['-O2', '--growth-budget', '3'],
   ];
   for (let seed = 0; seed < Number(process.env.SEEDS ?? 2); seed++) {
-    const module = generateMachines(seed, 90);
+    const module = generateMachines(seed, 120);
     const expected = observeInterpreted(module);
     for (const flags of configurations) {
       assert.deepEqual(observeWasm(module, compile(module, flags)), expected, `seed ${seed}, ${flags.join(' ')}`);
@@ -69,8 +69,8 @@ test('a flag that a loop sometimes computes is threaded only on request', () => 
   assert.doesNotMatch(remarks('-O2'), /threaded/);
 });
 
-test('threaded code and a resuming switch each need one br_table', () => {
-  for (const name of ['interpreter', 'parser', 'resumable-automaton']) {
+test('threaded code, a resuming switch and states with tables of their own each need one br_table', () => {
+  for (const name of ['interpreter', 'parser', 'resumable-automaton', 'tables']) {
     assert.equal(occurrences(text(moduleOf(kernel(name).blocks), '-O2', '--irreducible', 'dispatch'), 'br_table'), 1, name);
   }
 });

@@ -1,5 +1,5 @@
-// A state machine with no pattern to it: each state has two arbitrary successors, one much the likelier. It comes
-// in two forms: with one way in, and resumable in every state.
+// State machines with no pattern to them. In the first, each state has two arbitrary successors, one much the likelier.
+// It comes in two forms: with one way in, and resumable in every state. In the last, each state has a table.
 import { seeded } from './machine.mjs';
 import { resumable } from './resumable.mjs';
 
@@ -39,4 +39,19 @@ export const resumableAutomaton = {
   name: 'resumable-automaton',
   ...resumable(['sum'], Object.fromEntries(steps.map((step, i) => [states[i], step])), others),
   input,
+};
+
+const SYMBOLS = 8;
+
+// It resumes in any state, and its input is noise, so nearly every jump is mispredicted.
+export const tables = {
+  name: 'tables',
+  ...resumable(['sum'], Object.fromEntries(steps.map(({ code }, i) => [
+    states[i],
+    { code, switch: 'c', cases: Array.from({ length: SYMBOLS }, () => states[random(COUNT)]), default: 'fail' },
+  ])), []),
+  input(size) {
+    const next = seeded(7);
+    return Array.from({ length: size }, () => next(SYMBOLS));
+  },
 };

@@ -1,10 +1,10 @@
-import { automaton, resumableAutomaton } from './automaton.mjs';
+import { automaton, resumableAutomaton, tables } from './automaton.mjs';
 import interpreter from './interpreter.mjs';
 import lexer from './lexer.mjs';
 import { INPUT, STATE } from './machine.mjs';
 import { coroutine, parser } from './resumable.mjs';
 
-export const KERNELS = [lexer, interpreter, coroutine, parser, automaton, resumableAutomaton];
+export const KERNELS = [lexer, interpreter, coroutine, parser, automaton, resumableAutomaton, tables];
 export const INPUT_BYTES = 500_000;
 export const ROUNDS = 40;
 

@@ -1,5 +1,6 @@
 // Random state machines in the forms that compilers write them: with jumps, or as a loop round a switch or a chain
-// of tests; perhaps resumable, with a shared latch, or with code before the dispatch. And threaded code.
+// of tests; perhaps resumable, with a shared latch, or with code before the dispatch. And threaded code, and
+// automata with a table in each state.
 import { Random } from './random.mjs';
 
 /** The interpreter branches on variables alone. */
@@ -86,12 +87,52 @@ function threaded(random, name) {
   return { name, export: true, params: ['a: i32'], results: ['i32', 'i32'], locals, blocks };
 }
 
+/** One or two automata in a row. Most states have a table of their own, and some edges have actions. */
+function tabular(random, name) {
+  const parts = random.list(1 + random.below(2), (part) => random.list(3 + random.below(5), (i) => `state ${part}.${i}`));
+  const actions = [];
+  const action = (goto) => {
+    const code = [random.pick([`s = ${random.below(4)}`, 's = a', 'b = i32.add b s', 'w = i64.extend_i32_u b'])];
+    actions.push({ id: `action ${actions.length}`, code, goto });
+    return actions.at(-1).id;
+  };
+  const target = (part) => random.choose(
+    [40, () => random.pick(parts[part])],
+    [1, () => random.pick(parts.at(-1))],
+    [1, () => random.pick(['done', 'again'])],
+    [2, () => action(random.pick(parts[part]))],
+    [actions.length > 0 ? 1 : 0, () => random.pick(actions).id],
+  );
+  const table = (part) => {
+    const first = random.pick([0, 0, 0, 2, 5]);
+    const cases = random.list(8 + random.below(4), (i) => [first + i, target(part)]).filter(() => random.chance(97));
+    return { switch: 't', cases: Object.fromEntries(cases), default: random.chance(70) ? target(part) : action('done') };
+  };
+  const exit = (part) => (random.chance(80) ? table(part) : { if: 't', then: target(part), else: target(part) });
+  const step = ['fuel = i32.add fuel 1', 'over = i32.gt_u fuel 60', 'a = i32.add a fuel', 't = i32.rem_u a 13'];
+  const state = (part) => (id, i) => ({
+    id,
+    code: [`call log ${10 * part + i}`, `a = i32.mul a ${2 * random.below(50) + 3}`, random.pick(['b = i32.add b s', 's = 7', 'b = a']),
+      ...step],
+    ...exit(part),
+  });
+  const fuelled = (block) => [{ id: block.id, if: 'over', then: 'done', else: `${block.id} runs` }, { ...block, id: `${block.id} runs` }];
+  const blocks = [
+    { id: 'start', goto: 'again' },
+    ...fuelled({ id: 'again', code: step, ...exit(0) }),
+    ...parts.flatMap((states, part) => states.map(state(part)).flatMap(fuelled)),
+  ];
+  const done = { id: 'done', code: ['t = i32.wrap_i64 w', 'b = i32.add b t'], return: ['s', 'b'] };
+  const locals = [...['b', 's', 't', 'over', 'fuel'].map((local) => `${local}: i32`), 'w: i64'];
+  return { name, export: true, params: ['a: i32'], results: ['i32', 'i32'], locals, blocks: [...blocks, ...actions, done] };
+}
+
 export function generateMachines(seed, count) {
   const random = new Random(seed);
   return {
     functions: [
       { name: 'log', import: ['env', 'log'], params: ['i32'] },
-      ...random.list(count, (i) => (i % 3 === 2 ? threaded : machine)(random, `f${i}`)),
+      ...random.list(count, (i) => [machine, machine, threaded, tabular][i % 4](random, `f${i}`)),
     ],
     memories: [{ name: 'memory', min: 1, export: true }],
     globals: [],
