@@ -24,7 +24,7 @@ LoopId loop_to_join(const ir::Body& body, const IrreducibleLoops& loops, BlockId
   constexpr std::size_t kLeastHeaders = 3;  // fewer make do with a br_if
   const ir::Block& block = body.blocks[id];
   const bool has_holes = block.cases.size() <= block.cases.back().value;
-  const auto edges = std::span(block.edges).first(block.edges.size() - (has_holes ? 0 : 1));
+  const auto edges = std::span<const ir::Edge>(block.edges).first(block.edges.size() - (has_holes ? 0 : 1));
   const auto rank = [&](const ir::Edge& edge) {
     const LoopId loop = loops.headed[edge.to];
     return std::tuple(loops.dominators.tree().depth(edge.to), loop != kNone,
@@ -126,7 +126,7 @@ class TableJoiner {
 
   ir::Edge jump_from(const Source& source) {
     ir::Edge jump{size_of(body_.blocks), 1, {body_.constant(Type::I32, source.first_case)}};
-    for (const Value slot : std::span(table_.params).subspan(1)) {
+    for (const Value slot : std::span<const Value>(table_.params).subspan(1)) {
       const auto found = source.passed.find(slot);
       jump.args.push_back(found != source.passed.end() ? found->second : body_.constant(body_[slot].type, 0));
     }
