@@ -136,8 +136,9 @@ class Flattener {
     ir::Block taken = hoist(next, block);
     const float total = taken.edges[0].weight + taken.edges[1].weight;
     if (total > 0 && taken.edges[0].weight != taken.edges[1].weight) {
-      taken.edges[second_side].weight *= block.edges[side].weight / total;
-      block.edges[1 - side].weight += block.edges[side].weight - taken.edges[second_side].weight;
+      // Shares of at most 1 cannot overflow, and without a subtraction no rounding goes below 0.
+      for (ir::Edge& edge : taken.edges) edge.weight = edge.weight / total * block.edges[side].weight;
+      block.edges[1 - side].weight += taken.edges[1 - second_side].weight;
     } else {
       taken.edges[second_side].weight = block.edges[side].weight;
     }

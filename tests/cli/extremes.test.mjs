@@ -99,6 +99,20 @@ test('weights whose sum is too large for a float', () => {
   }
 });
 
+test('two tests that become one share out their weights, however far apart those are', () => {
+  for (const always of [1e30, 1e-44, 7]) {
+    const input = oneFunction([
+      { id: 0, if: 'i32.eqz n', then: { to: 2, weight: 0 }, else: { to: 1, weight: 1000 } },
+      { id: 1, if: 'i32.lt_s n 0', then: { to: 2, weight: 0 }, else: { to: 3, weight: always } },
+      leave(2, ['n = call step 5']),
+      leave(3),
+    ]);
+    assert.deepEqual([0, -1, 2].map(load(input, (x) => x)), [5, 5, 2]);
+    const [first] = JSON.parse(output('compile', input, '--emit', 'cfg')).functions.at(-1).blocks;
+    assert.deepEqual([first.then.weight, first.else.weight], [0, 1000]);
+  }
+});
+
 test('a loop with more entries than a br_table may have', () => {
   // A list that is walked up to its top and then down, so that each block is the target of a retreating edge.
   const COUNT = 66_000;
