@@ -8,6 +8,7 @@ option(RELOOP_BUILD_BINARYEN "Build reloop::binaryen, if Binaryen is installed" 
 option(RELOOP_INSTALL "Add the rules that install and package reloop" ${PROJECT_IS_TOP_LEVEL})
 option(RELOOP_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(RELOOP_BUILD_FUZZERS "With the tests, build the fuzzers, which need clang and wabt" OFF)
+option(RELOOP_PRECOMPILE "Precompile the standard headers, for quick rebuilds" OFF)
 option(RELOOP_STRICT "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -40,7 +41,8 @@ if(NOT RELOOP_ENGINE_ONLY)
   endif()
   find_package(Threads REQUIRED)
 
-  reloop_add_library(reloop reloop src/ir src/dataflow src/passes src/wasm src/formats src/service
+  reloop_add_library(reloop reloop src/ir src/dataflow src/passes/helpers src/passes src/wasm/read
+                     src/wasm/codegen src/wasm/write src/formats src/formats/read src/formats/write src/service
                      src/builder src/capi)
   target_link_libraries(reloop PUBLIC reloop::engine
                                PRIVATE Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -13,6 +13,10 @@ function(reloop_add_folders target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(${target} PRIVATE RELOOP_VERSION="${PROJECT_VERSION}")
   reloop_add_warnings(${target})
+  if(RELOOP_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <functional> <map> <memory> <mutex> <optional>
+                              <span> <string> <thread> <unordered_map> <vector>)
+  endif()
 endfunction()
 
 function(reloop_add_warnings)

@@ -29,6 +29,12 @@ build_with_tests() {
   build release "$@"
 }
 
+build_debug() {
+  need "${build_packages[@]}" doctest-dev binaryen clang-19 lld-19
+  if [[ ! -e $root/build/debug/build.ninja ]]; then configure debug; fi
+  build debug "$@"
+}
+
 configure_sanitize() {
   need "${build_packages[@]}" doctest-dev binaryen wabt clang-19 libclang-rt-19-dev
   configure sanitize

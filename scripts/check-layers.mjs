@@ -1,29 +1,46 @@
 // Checks that each folder of src/ includes only the folders before it, and that public headers include none;
 // and that no folder has a `catch` which the npm package would ignore.
 import { readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 
 const LAYERS = ['support', 'graph', 'structure', 'ir', 'dataflow', 'passes', 'wasm', 'formats', 'service',
   'builder', 'cli', 'capi', 'binaryen', 'browser'];
+// Within a layer, the folders that each folder may not include.
+const APART = {
+  'wasm': ['wasm/read', 'wasm/codegen', 'wasm/write'],
+  'wasm/read': ['wasm/codegen', 'wasm/write'],
+  'wasm/codegen': ['wasm/read', 'wasm/write'],
+  'wasm/write': ['wasm/read'],
+  'formats': ['formats/read', 'formats/write'],
+  'formats/read': ['formats/write'],
+};
 // Folders of other projects' headers, and who may include them.
 const LIBRARIES = { nlohmann: ['formats', 'service'], CLI: ['cli'] };
 // Compiled without landing pads for the package: see cmake/Emscripten.cmake.
 const NEVER_CATCH = ['ir', 'dataflow', 'passes', 'wasm', 'formats', 'service', 'browser'];
 
-const sourcesIn = (folder) => readdirSync(folder).filter((name) => /\.(h|cpp)$/.test(name)).map((name) => `${folder}/${name}`);
+const sourcesIn = (folder) => readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+  const path = `${folder}/${entry.name}`;
+  return entry.isDirectory() ? sourcesIn(path) : /\.(h|cpp)$/.test(path) ? [path] : [];
+});
 
 /** `layer` is undefined for the public headers. */
-function mistakesIn(folder, layer) {
+function mistakesIn(path, layer) {
   const allowed = ['reloop', ...LAYERS.slice(0, LAYERS.indexOf(layer) + 1)];
-  return sourcesIn(folder).flatMap((path) =>
-    [...readFileSync(path, 'utf8').matchAll(/^#include (["<])([^/\n]+)\/.*$/gm)]
-      .filter(([, quote, top]) => !(quote === '"' ? allowed.includes(top) : LIBRARIES[top]?.includes(layer) ?? true))
-      .map(([line]) => `${path} may not have ${line}`));
+  const apart = APART[dirname(path).replace('src/', '')] ?? [];
+  const isAllowed = (quote, header, top) => (quote === '"'
+    ? allowed.includes(top) && !apart.includes(dirname(header))
+    : LIBRARIES[top]?.includes(layer) ?? true);
+  return [...readFileSync(path, 'utf8').matchAll(/^#include (["<])(([^/\n]+)\/[^">]*).*$/gm)]
+    .filter(([, quote, header, top]) => !isAllowed(quote, header, top))
+    .map(([line]) => `${path} may not have ${line}`);
 }
 
 const mistakes = [
-  ...mistakesIn('include/reloop'),
-  ...readdirSync('src').flatMap((layer) =>
-    LAYERS.includes(layer) ? mistakesIn(`src/${layer}`, layer) : [`src/${layer} is not in the list of layers`]),
+  ...sourcesIn('include/reloop').flatMap((path) => mistakesIn(path)),
+  ...readdirSync('src').flatMap((layer) => (LAYERS.includes(layer)
+    ? sourcesIn(`src/${layer}`).flatMap((path) => mistakesIn(path, layer))
+    : [`src/${layer} is not in the list of layers`])),
   ...NEVER_CATCH.flatMap((layer) => sourcesIn(`src/${layer}`))
     .filter((path) => /\bcatch \(/.test(readFileSync(path, 'utf8')))
     .map((path) => `${path} may catch only through support/failure.h`),

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "browser/page.h"
-#include "formats/cfg_writer.h"
-#include "formats/structured.h"
+#include "formats/write/cfg_writer.h"
+#include "formats/write/structured.h"
 #include "ir/cfg.h"
-#include "wasm/writer.h"
+#include "wasm/write/writer.h"
 
 namespace reloop::browser {
 namespace {

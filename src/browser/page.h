@@ -5,7 +5,7 @@
 #include <string>
 
 #include "formats/json_text.h"
-#include "formats/outline.h"
+#include "formats/read/outline.h"
 #include "service/job.h"
 
 namespace reloop::browser {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "browser/page.h"
-#include "formats/structured.h"
+#include "formats/write/structured.h"
 #include "graph/loops.h"
 
 namespace reloop::browser {

@@ -1,7 +1,7 @@
 #include <deque>
 
 #include "browser/page.h"
-#include "formats/names.h"
+#include "formats/read/names.h"
 #include "ir/cfg.h"
 
 namespace reloop::browser {

@@ -1,6 +1,6 @@
 // A build that the page can run without knowing its host, and that tells the path it takes.
 #include "browser/page.h"
-#include "wasm/writer.h"
+#include "wasm/write/writer.h"
 
 namespace reloop::browser {
 namespace {

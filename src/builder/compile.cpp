@@ -7,8 +7,7 @@
 #include "support/failure.h"
 #include "support/parallel.h"
 #include "support/stopwatch.h"
-#include "wasm/branch_hints.h"
-#include "wasm/writer.h"
+#include "wasm/write/writer.h"
 
 namespace reloop::builder {
 namespace {
@@ -38,7 +37,7 @@ Compiled compile(const ModuleState& state, const CompileOptions& options) {
                                                .passes = options.passes,
                                                .jobs = options.jobs,
                                                .remarks = options.remarks}};
-  const bool has_weights = wasm::has_weights(module);
+  const bool has_weights = ir::has_weights(module);
   const Stopwatch passing;
   passes::PipelineReport report = passes::run_pipeline(module, settings.pipeline);
   stats.passes_ms = passing.milliseconds();

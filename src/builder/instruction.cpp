@@ -1,7 +1,7 @@
 #include "builder/instruction.h"
 
 #include "builder/handle.h"
-#include "formats/line.h"
+#include "formats/read/line.h"
 
 namespace reloop::builder {
 namespace {

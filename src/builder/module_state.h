@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "builder/function_state.h"
-#include "formats/declarations.h"
+#include "formats/read/declarations.h"
 
 namespace reloop::builder {
 

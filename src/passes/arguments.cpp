@@ -1,9 +1,9 @@
 // Removes the parameters that a function does not use, and those that every call gives the same constant. It
 // only changes a function that nothing but direct calls mention, so that every use of its signature is in
 // sight.
-#include "passes/cost.h"
-#include "passes/edit.h"
-#include "passes/functions.h"
+#include "passes/helpers/cost.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/functions.h"
 #include "passes/passes.h"
 #include "support/parallel.h"
 

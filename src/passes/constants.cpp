@@ -3,10 +3,10 @@
 // A value is unseen, a constant, or varying, and only moves that way. A block is evaluated once an edge to it
 // can be taken, so its operands are never unseen. In place of def-use chains, a reader signs up with each
 // operand that is constant so far, and is evaluated again if that turns out to vary. O(size of the body).
-#include "passes/algebra.h"
-#include "passes/arithmetic.h"
-#include "passes/cost.h"
-#include "passes/edit.h"
+#include "passes/helpers/algebra.h"
+#include "passes/helpers/arithmetic.h"
+#include "passes/helpers/cost.h"
+#include "passes/helpers/edit.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

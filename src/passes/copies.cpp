@@ -5,8 +5,8 @@
 // a value that is known not to be a copy. A parameter only ever gets `v` exactly when `v` dominates it in
 // that graph. So one dominator tree finds them all, in cycles of any shape, in O(E log N).
 #include "graph/group_edges.h"
-#include "passes/edit.h"
-#include "passes/hash.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/hash.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

@@ -2,8 +2,8 @@
 // roots makes cycles of dead values go too. Branches always count as live, so an endless loop stays.
 //
 // One walk backwards meets each value after all its uses, except those that come round a loop.
-#include "passes/edit.h"
-#include "passes/effects.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/effects.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

@@ -2,7 +2,7 @@
 // does not supply one must still be refused.
 #include <utility>
 
-#include "passes/functions.h"
+#include "passes/helpers/functions.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

@@ -7,9 +7,9 @@
 // elsewhere: if any of them traps, one still will, and nothing can tell which.
 #include <bit>
 
-#include "passes/counted_loop.h"
-#include "passes/edit.h"
-#include "passes/effects.h"
+#include "passes/helpers/counted_loop.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/effects.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

@@ -4,11 +4,11 @@
 //
 // Numbering comes first. Then each repeat is replaced if the goal allows, whole expressions before their
 // parts.
-#include "passes/cost.h"
-#include "passes/edit.h"
-#include "passes/hash.h"
+#include "passes/helpers/cost.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/hash.h"
+#include "passes/helpers/versions.h"
 #include "passes/passes.h"
-#include "passes/versions.h"
 
 namespace reloop::passes {
 namespace {

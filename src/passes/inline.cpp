@@ -7,12 +7,12 @@
 #include <numeric>
 
 #include "graph/components.h"
-#include "passes/block_copier.h"
-#include "passes/call_sites.h"
-#include "passes/fixed_tables.h"
-#include "passes/functions.h"
-#include "passes/inline_cost.h"
-#include "passes/loop_edit.h"
+#include "passes/helpers/block_copier.h"
+#include "passes/helpers/call_sites.h"
+#include "passes/helpers/fixed_tables.h"
+#include "passes/helpers/functions.h"
+#include "passes/helpers/inline_cost.h"
+#include "passes/helpers/loop_edit.h"
 #include "passes/passes.h"
 #include "support/failure.h"
 

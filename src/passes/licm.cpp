@@ -4,9 +4,9 @@
 //
 // Places are told by their depth in the loop forest. Each reason for staying inside gives a least depth:
 // where the operands are, what the loops write, and what has run since they were entered.
-#include "passes/edit.h"
-#include "passes/effects.h"
-#include "passes/loop_edit.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/effects.h"
+#include "passes/helpers/loop_edit.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

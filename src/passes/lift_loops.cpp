@@ -2,9 +2,9 @@
 // loop's exits.
 //
 // Engines optimise a function at a time, so at -O2 this is for a small, hot loop in a huge function.
-#include "passes/edit.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/regions.h"
 #include "passes/passes.h"
-#include "passes/regions.h"
 #include "support/failure.h"
 #include "support/wasm_limits.h"
 

@@ -3,9 +3,9 @@
 // not done in loops.
 //
 // It must come last, since `constants` and `copies` undo them too.
-#include "passes/arithmetic.h"
-#include "passes/cost.h"
-#include "passes/edit.h"
+#include "passes/helpers/arithmetic.h"
+#include "passes/helpers/cost.h"
+#include "passes/helpers/edit.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

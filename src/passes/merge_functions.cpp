@@ -7,9 +7,9 @@
 #include <functional>
 #include <numeric>
 
-#include "passes/cost.h"
-#include "passes/functions.h"
-#include "passes/hash.h"
+#include "passes/helpers/cost.h"
+#include "passes/helpers/functions.h"
+#include "passes/helpers/hash.h"
 #include "passes/passes.h"
 #include "support/parallel.h"
 

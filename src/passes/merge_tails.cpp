@@ -5,8 +5,8 @@
 // tail, and the nodes that save most are taken. That is done for each kind of Match.
 // A path of the trie splits only a few times, so it takes O(N log N).
 #include "ir/tails.h"
-#include "passes/cost.h"
-#include "passes/edit.h"
+#include "passes/helpers/cost.h"
+#include "passes/helpers/edit.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

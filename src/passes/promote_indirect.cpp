@@ -2,9 +2,9 @@
 // tests of the slot. The indirect call stays as the last resort, and with it the traps for a null entry, a
 // wrong type and a slot out of range.
 #include "ir/likely_callees.h"
-#include "passes/call_sites.h"
-#include "passes/fixed_tables.h"
-#include "passes/loop_edit.h"
+#include "passes/helpers/call_sites.h"
+#include "passes/helpers/fixed_tables.h"
+#include "passes/helpers/loop_edit.h"
 #include "passes/passes.h"
 #include "support/failure.h"
 

@@ -1,9 +1,9 @@
 // Skips empty blocks, joins the equal edges of a switch, merges chains of blocks, and lets flatten.h turn
 // small branches into straight code. Each step opens chances for the others, so they repeat, a few times at
 // most.
-#include "passes/edit.h"
-#include "passes/flatten.h"
-#include "passes/hash.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/flatten.h"
+#include "passes/helpers/hash.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

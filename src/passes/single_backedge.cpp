@@ -1,5 +1,5 @@
 // Gives each natural loop a preheader and one back edge.
-#include "passes/loop_edit.h"
+#include "passes/helpers/loop_edit.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

@@ -3,8 +3,8 @@
 //
 // A value stays if an operand that cannot move would have to leave the stack in its place. It never changes
 // loop.
-#include "passes/edit.h"
-#include "passes/effects.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/effects.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

@@ -4,9 +4,9 @@
 //
 // The copies break dominance. So what the copied blocks define goes through variables, and SSA is built anew.
 #include "ir/ssa.h"
-#include "passes/edit.h"
+#include "passes/helpers/edit.h"
+#include "passes/helpers/thread_plan.h"
 #include "passes/passes.h"
-#include "passes/thread_plan.h"
 
 namespace reloop::passes {
 namespace {

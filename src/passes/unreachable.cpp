@@ -1,5 +1,5 @@
 // Folds the branches whose outcome is plain, and removes the blocks that only the other edges reached.
-#include "passes/edit.h"
+#include "passes/helpers/edit.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {

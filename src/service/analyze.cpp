@@ -1,7 +1,7 @@
 // `reloop analyze`: one analysis of the input as it was written, before any pass.
 #include <algorithm>
 
-#include "formats/analysis.h"
+#include "formats/write/analysis.h"
 #include "ir/cfg.h"
 #include "service/job.h"
 #include "support/stopwatch.h"

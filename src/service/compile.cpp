@@ -1,12 +1,11 @@
 #include <algorithm>
 
-#include "formats/cfg_writer.h"
-#include "formats/profile_json.h"
+#include "formats/read/profile_json.h"
+#include "formats/write/cfg_writer.h"
 #include "service/engine_limits.h"
 #include "service/job.h"
 #include "support/stopwatch.h"
-#include "wasm/branch_hints.h"
-#include "wasm/writer.h"
+#include "wasm/write/writer.h"
 
 namespace reloop::service {
 
@@ -17,7 +16,7 @@ void compile(Job& job) {
   ir::Module module = job.read_module();
   if (options.profile) passes::apply_profile(module, formats::read_profile(*options.profile));
   if (options.instrument) passes::instrument(module);
-  const bool has_weights = wasm::has_weights(module);
+  const bool has_weights = ir::has_weights(module);
   const std::optional<std::uint32_t> asked = job.chosen_function(module);
   const std::size_t own_exports = module.exports.size();
   const std::optional<std::size_t> pinned =

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "formats/cfg_reader.h"
-#include "formats/declaration_sources.h"
 #include "formats/literals.h"
+#include "formats/read/cfg_reader.h"
+#include "formats/read/declaration_sources.h"
 #include "ir/verify.h"
 #include "support/stopwatch.h"
-#include "wasm/reader.h"
+#include "wasm/read/reader.h"
 
 namespace reloop::service {
 

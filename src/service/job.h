@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "formats/document.h"
+#include "formats/read/document.h"
 #include "ir/module.h"
 #include "service/service.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/line.h"
 #include "formats/literals.h"
+#include "formats/read/line.h"
 #include "support/bits.h"
 
 namespace reloop::service {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/outline.h"
+#include "formats/read/outline.h"
 #include "ir/ssa.h"
 #include "passes/pipeline.h"
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/fields.h"
 #include "formats/json_text.h"
+#include "formats/read/fields.h"
 #include "service/service.h"
 
 namespace reloop::service {

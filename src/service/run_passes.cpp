@@ -1,7 +1,7 @@
 // Runs the passes, and logs what --print-after and --remarks ask to see of them.
 #include <algorithm>
 
-#include "formats/cfg_writer.h"
+#include "formats/write/cfg_writer.h"
 #include "service/job.h"
 #include "support/stopwatch.h"
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/json.h"
+#include "formats/read/json.h"
 #include "service/options.h"
 
 namespace reloop::service {

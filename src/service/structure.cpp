@@ -1,7 +1,7 @@
 // `reloop structure`: the engine on a document's bare graphs. A binary module becomes such a document first.
-#include "formats/cfg_writer.h"
-#include "formats/each_function.h"
-#include "formats/structured.h"
+#include "formats/read/each_function.h"
+#include "formats/write/cfg_writer.h"
+#include "formats/write/structured.h"
 #include "service/job.h"
 #include "support/stopwatch.h"
 

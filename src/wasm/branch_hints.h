@@ -6,9 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/module.h"
-#include "wasm/cursor.h"
-
 namespace reloop::wasm {
 
 inline constexpr std::string_view kBranchHintSection = "metadata.code.branch_hint";
@@ -22,11 +19,5 @@ struct BranchHint {
 };
 
 using BranchHints = std::vector<BranchHint>;
-
-// For each function, its hints in order of offset. Throws Failure.
-std::vector<BranchHints> read_branch_hints(Cursor section, std::size_t function_count);
-
-// Whether any weight was given. Ask before the passes, which add up the weights of edges that they merge.
-bool has_weights(const ir::Module& module);
 
 }  // namespace reloop::wasm

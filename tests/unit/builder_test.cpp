@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "ir/typing.h"
-#include "wasm/reader.h"
+#include "wasm/read/reader.h"
 
 namespace reloop {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <random>
 
+#include "passes/helpers/versions.h"
 #include "passes/passes.h"
-#include "passes/versions.h"
 #include "reloop/dataflow.h"
 
 namespace reloop::passes {

@@ -1,0 +1,66 @@
+#include "formats/read/cfg_reader.h"
+
+#include <algorithm>
+
+#include "formats/read/code_reader.h"
+#include "formats/read/declarations.h"
+#include "formats/read/each_function.h"
+
+namespace reloop::formats {
+namespace {
+
+constexpr std::size_t kHugeFunction = 100'000;
+
+void number_indirect_calls(FunctionCode& code, ir::Module& module, TypeIndex& types) {
+  if (code.signatures.empty()) return;
+  for (const ir::Block& block : code.body.blocks) {
+    for (const ir::Value value : block.code) {
+      ir::Inst& inst = code.body[value];
+      if (ir::info(inst.op).immediate != ir::Immediate::Indirect) continue;
+      inst.words[0] = types.intern(module, code.signatures[inst.index()]);
+    }
+  }
+}
+
+}  // namespace
+
+ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
+  ir::Module module;
+  ModuleNames names;
+  TypeIndex types;
+  read_declarations(document, module, names, types);
+
+  struct Worker {
+    CodeReader reader;
+    Outline outline;
+  };
+  const auto make_worker = [&] { return Worker{CodeReader(module, names, options.keep_variables), {}}; };
+  std::vector<FunctionCode> code(module.functions.size());
+  std::vector<std::string> huge_labels(code.size());
+  for_each_function(document, options.jobs, make_worker, [&](Worker& worker, std::uint32_t function) {
+    worker.outline.read(document.functions[function], options.limits);
+    worker.outline.check_line_count(document.functions[function]);
+    code[function] = worker.reader.read(function, document.functions[function], worker.outline);
+    ir::Body& body = code[function].body;
+    if (body.value_count() + body.blocks.size() > kHugeFunction) {
+      huge_labels[function] = document.functions[function].label;
+    } else if (!options.keep_variables) {
+      ir::build_ssa(body, options.max_merges);
+    }
+  });
+  // Huge functions get their SSA form when the document and the readers' buffers are gone.
+  if (options.release_document) options.release_document();
+  const bool has_huge = std::any_of(huge_labels.begin(), huge_labels.end(),
+                                    [](const std::string& label) { return !label.empty(); });
+  parallel_for(has_huge && !options.keep_variables ? code.size() : 0, options.jobs, [&](std::size_t i) {
+    if (!huge_labels[i].empty())
+      in_function(huge_labels[i], [&] { ir::build_ssa(code[i].body, options.max_merges); });
+  });
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    number_indirect_calls(code[i], module, types);
+    module.functions[i].body = std::move(code[i].body);
+  }
+  return module;
+}
+
+}  // namespace reloop::formats

@@ -1,0 +1,199 @@
+// The part of CodeReader that reads lines, values and operands.
+#include "formats/literals.h"
+#include "formats/read/code_reader.h"
+#include "support/wasm_limits.h"
+
+namespace reloop::formats {
+
+void CodeReader::read_line(Json line) {
+  const std::string_view text = line.text();
+  const std::size_t assignment = find_assignment(text);
+  const bool assigns = assignment != std::string_view::npos;
+  parse_declarations(line, text.substr(0, assigns ? assignment : 0), destinations_);
+  split_words(text.substr(assigns ? assignment + 1 : 0), words_);
+  if (assigns && (destinations_.empty() || words_.empty())) {
+    line.fail("'=' needs a destination before it and a value after it", text.substr(assignment, 1));
+  }
+  if (words_.empty()) line.fail("the line is empty");
+
+  if (destinations_.size() == 1 && is_operand(words_)) {
+    const std::uint32_t variable = variable_names_.find(destinations_[0].name);
+    return assign(variable, operand(line, words_[0], variables_[variable].term));
+  }
+  const ir::Value value = instruction(line, words_);
+  if (assigns && destinations_.size() != result_terms_.size()) {
+    line.fail(std::string(words_[0]) + " has the wrong number of destinations: the line has " +
+                  std::to_string(destinations_.size()) + ", and it gives " +
+                  std::to_string(result_terms_.size()),
+              words_[0]);
+  }
+  for (std::uint32_t i = 0; i < destinations_.size(); ++i) {
+    const std::string_view name = destinations_[i].name;
+    const std::uint32_t variable = variable_names_.find(name);
+    const ir::Value held = variables_[variable].held;
+    if (i > 0 && held >= value && held < ir::Body::result(value, i)) {
+      line.fail("the line assigns " + quote(name) + " twice", name);
+    }
+    agree(line, name, variables_[variable].term, result_terms_[i]);
+    assign(variable, ir::Body::result(value, i));
+  }
+}
+
+void CodeReader::read_tail_call(Json call) {
+  split_words(call.text(), words_);
+  if (words_.empty() || (words_[0] != "call" && words_[0] != "call_indirect")) {
+    call.fail("a 'tail_call' is a call or a call_indirect, without a destination");
+  }
+  instruction(call, words_, true);
+}
+
+ir::Value CodeReader::read_value(Json source, Term term) {
+  split_words(source.text(), words_);
+  if (words_.empty()) source.fail("the value is empty");
+  if (is_operand(words_)) return operand(source, words_[0], term);
+  if (find_assignment(source.text()) != std::string_view::npos) source.fail("a value has no destination");
+  const ir::Value value = instruction(source, words_);
+  if (result_terms_.size() != 1) {
+    source.fail("a value needs one result, and " + std::string(words_[0]) + " gives " +
+                    std::to_string(result_terms_.size()),
+                words_[0]);
+  }
+  agree(source, words_[0], result_terms_[0], term);
+  return value;
+}
+
+ir::Value CodeReader::read_operand(Json source, Term term) {
+  split_words(source.text(), words_);
+  if (words_.size() != 1)
+    source.fail("expected one variable or literal, not " + quote(source.text()), source.text());
+  return operand(source, words_[0], term);
+}
+
+bool CodeReader::is_operand(Words words) const {
+  return words.size() == 1 &&
+         (is_literal(words[0]) || variable_names_.find(words[0]) != kNone || !ir::find_op(words[0]));
+}
+
+ir::Value CodeReader::operand(Json source, std::string_view word, Term term) {
+  ir::Body& body = code_.body;
+  if (is_literal(word)) {
+    const ir::Type type = types_.known(term);
+    if (type != ir::kOpenType) {
+      const std::optional<std::uint64_t> bits = parse_number(word, type);
+      if (!bits) source.fail(bad_number_cause(word, type), word);
+      return body.constant(type, *bits);
+    }
+    if (is_float_literal(word)) types_.add_float_literal(term);
+    const ir::Value stand_in = body.make(ir::Operation::of(ir::Op::Nop), ir::kOpenType);
+    pending_.push_back({Pending::Kind::Literal, term, block_, stand_in, source, word});
+    return stand_in;
+  }
+  const std::uint32_t index = variable_names_.find(word);
+  if (index == kNone) {
+    const std::string with_sign = "+" + std::string(word);
+    source.fail("unknown variable " + quote(word) + ": nothing assigns or declares it", word,
+                parse_number(with_sign, ir::Type::F64) ? with_sign : nearest(word, variable_names_.names()));
+  }
+  Variable& variable = variables_[index];
+  agree(source, word, variable.term, term);
+  if (variable.held_in == block_ + shift_ && !keeps_every_access_) return variable.held;
+  variable.crosses_blocks = true;
+  variable.held_in = block_ + shift_;
+  variable.held = body.append(block_ + shift_, ir::Operation::of(ir::Op::LocalGet, index), ir::kOpenType);
+  return typed(variable.held, variable.term);
+}
+
+ir::Typing CodeReader::check_instruction(Json source, std::string_view name, ParsedInstruction& parsed,
+                                         bool is_tail) {
+  ir::Operation& operation = parsed.operation;
+  if (ir::is_tail_call(operation.op)) {
+    source.fail(quote(name) + " ends a block: write it as the terminator \"tail_call\": \"call ...\"", name);
+  }
+  // The signature of an indirect call is not in the module yet; any type that is will do for the check.
+  const bool is_indirect = operation.op == ir::Op::CallIndirect;
+  if (const auto cause = ir::check_immediates(module_, operation)) source.fail(*cause, name);
+  ir::Typing typing = ir::typing_of(module_, operation);
+  if (is_indirect) {
+    if (parsed.signature.params.size() > kMaxParams || parsed.signature.results.size() > kMaxResults) {
+      source.fail("engines allow at most 1000 parameters and 1000 results", name);
+    }
+    operation.words[0] = size_of(code_.signatures);
+    const ir::Signature& signature = code_.signatures.emplace_back(std::move(parsed.signature));
+    typing = {signature.params, signature.results, true};
+  }
+  if (parsed.operands.size() != typing.operand_count()) {
+    source.fail(std::string(name) + " has the wrong number of operands: it takes " +
+                    std::to_string(typing.operand_count()) + ", and the line gives " +
+                    std::to_string(parsed.operands.size()),
+                name);
+  }
+  // The IR has one select; its type is that of its result.
+  if (operation.op == ir::Op::SelectTyped) operation = ir::Operation::of(ir::Op::Select);
+  if (!is_tail) return typing;
+  const std::vector<ir::Type>& results = module_.signature(function_).results;
+  if (!std::equal(results.begin(), results.end(), typing.results.begin(), typing.results.end())) {
+    source.fail("the tail call gives " + ir::describe_types(typing.results) +
+                    ", and the function's results are " + ir::describe_types(results),
+                name);
+  }
+  operation.op = is_indirect ? ir::Op::ReturnCallIndirect : ir::Op::ReturnCall;
+  typing.results = {};
+  return typing;
+}
+
+ir::Value CodeReader::instruction(Json source, Words words, bool is_tail) {
+  ParsedInstruction parsed = parse_instruction(source, words, names_);
+  const ir::Typing typing = check_instruction(source, words[0], parsed, is_tail);
+  const ir::Op op = parsed.operation.op;
+  const Term open = op == ir::Op::Select || op == ir::Op::RefIsNull ? types_.fresh() : 0;
+  const auto term_of = [&](ir::Type type) { return type == ir::kOpenType ? open : TypeClasses::of(type); };
+
+  arguments_.clear();
+  for (const std::string_view word : parsed.operands) {
+    arguments_.push_back(operand(source, word, term_of(typing.operand(arguments_.size()))));
+  }
+  result_terms_.clear();
+  for (const ir::Type type : typing.results) result_terms_.push_back(term_of(type));
+  if (ir::is_constant(op)) return code_.body.constant(parsed.operation);
+  if (op == ir::Op::Nop) return ir::Value::None;
+
+  const ir::Value value =
+      current().code.push_back(code_.body.make(parsed.operation, typing.results, arguments_));
+  if (op == ir::Op::RefIsNull)
+    pending_.push_back({Pending::Kind::Reference, open, block_, value, source, parsed.operands[0]});
+  return op == ir::Op::Select ? typed(value, result_terms_[0]) : value;
+}
+
+void CodeReader::agree(Json source, std::string_view word, Term has, Term needs) {
+  if (types_.unify(has, needs)) return;
+  source.fail("type mismatch: " + quote(word) + " is " + std::string(ir::name_of(types_.known(has))) +
+                  ", but here it would be " + std::string(ir::name_of(types_.known(needs))),
+              word);
+}
+
+void CodeReader::assign(std::uint32_t variable, ir::Value value) {
+  ir::Body& body = code_.body;
+  const BlockId block = block_ + shift_;
+  Variable& own = variables_[variable];
+  own.held_in = block;
+  own.held = value;
+  if (keeps_every_access_) {
+    body.append(block, ir::Operation::of(ir::Op::LocalSet, variable), ir::Type::Void, {value});
+    return;
+  }
+  if (body[value].variable == kNone && !body.is_constant(value)) body[value].variable = variable;
+  if (own.last_assignment == kNone || assignments_[own.last_assignment].block != block) {
+    own.last_assignment = size_of(assignments_);
+    assignments_.push_back({block, variable, value});
+  }
+  assignments_[own.last_assignment].value = value;
+}
+
+ir::Value CodeReader::typed(ir::Value value, Term term) {
+  code_.body[value].type = types_.known(term);
+  if (code_.body[value].type == ir::kOpenType)
+    pending_.push_back({Pending::Kind::Value, term, block_, value});
+  return value;
+}
+
+}  // namespace reloop::formats

@@ -1,0 +1,207 @@
+#include "formats/read/code_reader.h"
+
+#include <algorithm>
+
+#include "formats/literals.h"
+#include "ir/weight.h"
+
+namespace reloop::formats {
+
+FunctionCode CodeReader::read(std::uint32_t function, const FunctionSource& source, const Outline& outline) {
+  function_ = function;
+  outline_ = &outline;
+  code_ = {};
+  types_.reset();
+  variable_names_.clear();
+  variables_.clear();
+  assignments_.clear();
+  pending_.clear();
+
+  const bool entry_is_target =
+      std::any_of(outline.edges.begin(), outline.edges.end(),
+                  [&](const Outline::Edge& edge) { return edge.to == outline.entry; });
+  shift_ = outline.entry != 0 || entry_is_target ? 1 : 0;
+  code_.body.blocks.resize(outline.blocks.size() + shift_);
+  code_.body.block_names.reserve(code_.body.blocks.size());
+
+  declare_variables(source);
+  mistakes_.finish();
+  start_function();
+  for (block_ = 0; block_ < outline.blocks.size(); ++block_) read_block();
+  set_crossing_variables();
+  decide_types();
+  mistakes_.finish();
+  return std::move(code_);
+}
+
+void CodeReader::declare_variables(const FunctionSource& source) {
+  const auto declare_once = [&](Json item, const Declaration& declaration) {
+    if (!declaration.name.empty() && variable_names_.find(declaration.name) != kNone) {
+      item.fail(quote(declaration.name) + " is declared twice", declaration.name);
+    }
+    declare(item, declaration);
+  };
+  for (const Json param : source.params.items())
+    mistakes_.attempt([&] { declare_once(param, parse_parameter(param)); });
+  for (const Json local : source.locals.items()) {
+    mistakes_.attempt([&] {
+      const Declaration declaration = parse_declaration(local);
+      if (declaration.type == ir::kOpenType)
+        local.fail("a local is 'name: type', not " + quote(local.text()), local.text());
+      declare_once(local, declaration);
+    });
+  }
+  for (BlockId block = 0; block < outline_->blocks.size(); ++block) {
+    mistakes_.attempt([&] { declare_block_variables(block); }, &outline_->id(block));
+  }
+}
+
+void CodeReader::declare_block_variables(BlockId block) {
+  block_ = block;
+  for (const Json param : outline_->blocks[block].params.items()) {
+    const Declaration declaration = parse_declaration(param);
+    const std::uint32_t variable = declare(param, declaration);
+    if (std::exchange(variables_[variable].listed_by, block) == block) {
+      param.fail("the block lists the parameter " + quote(declaration.name) + " twice", declaration.name);
+    }
+    const ir::Value value = code_.body.add_param(block + shift_, ir::kOpenType);
+    code_.body[typed(value, variables_[variable].term)].variable = variable;
+  }
+  for (const Json line : outline_->blocks[block].code.items()) {
+    const std::size_t assignment = find_assignment(line.text());
+    if (assignment == std::string_view::npos) continue;
+    parse_declarations(line, line.text().substr(0, assignment), destinations_);
+    for (const Declaration& destination : destinations_) declare(line, destination);
+  }
+}
+
+std::uint32_t CodeReader::declare(Json source, const Declaration& declaration) {
+  std::uint32_t variable = size_of(variables_);
+  if (declaration.name.empty()) variable_names_.skip();
+  if (declaration.name.empty() || variable_names_.add(declaration.name)) {
+    variables_.push_back({types_.fresh()});
+  } else {
+    variable = variable_names_.find(declaration.name);
+  }
+  if (declaration.type != ir::kOpenType) {
+    agree(source, declaration.name, variables_[variable].term, TypeClasses::of(declaration.type));
+  }
+  return variable;
+}
+
+void CodeReader::start_function() {
+  ir::Body& body = code_.body;
+  block_ = 0 - shift_;
+  const std::vector<ir::Type>& params = module_.signature(function_).params;
+  for (std::uint32_t i = 0; i < params.size(); ++i) {
+    const ir::Value value = body.add_param(0, params[i]);
+    body[value].variable = i;
+    assign(i, value);
+  }
+  if (shift_ == 0) return;
+  body.blocks[0].set_goto({outline_->entry + 1});
+  body.blocks[0].name = 0;
+  body.block_names.emplace_back(kStartBlockName);
+}
+
+void CodeReader::read_block() {
+  const Outline::Block& block = outline_->blocks[block_];
+  const std::string_view& id = outline_->id(block_);
+  ir::Block& out = current();
+  out.name = size_of(code_.body.block_names);
+  code_.body.block_names.emplace_back(id);
+  if (block_ + shift_ != 0) {
+    for (const ir::Value param : out.params) assign(code_.body[param].variable, param);
+  }
+  for (const Json line : block.code.items()) mistakes_.attempt([&] { read_line(line); }, &id);
+  mistakes_.attempt([&] { read_terminator(block, out); }, &id);
+}
+
+void CodeReader::read_terminator(const Outline::Block& block, ir::Block& out) {
+  out.exit = block.exit;
+  if (block.exit == ir::Exit::If)
+    out.operands.push_back(read_value(block.operand, TypeClasses::of(ir::Type::I32)));
+  if (block.exit == ir::Exit::Return) read_return(block.operand, out);
+  if (block.exit == ir::Exit::TailCall) read_tail_call(block.operand);
+  if (block.exit == ir::Exit::Switch) {
+    const Term term = types_.fresh();
+    out.operands.push_back(read_value(block.operand, term));
+    pending_.push_back(
+        {Pending::Kind::Switch, term, block_, ir::Value::None, block.operand, block.operand.text()});
+  }
+  out.edges.reserve(block.end_edge - block.first_edge);
+  for (const Outline::Edge& edge : outline_->edges_of(block)) {
+    out.edges.push_back({edge.to + shift_, ir::capped_weight(edge.weight)});
+    const ir::ValueList& params = code_.body.blocks[edge.to + shift_].params;
+    ir::ValueList& args = out.edges.back().args;
+    args.reserve(params.size());
+    for (const Json arg : edge.args().items()) {
+      args.push_back(read_operand(arg, variables_[code_.body[params[args.size()]].variable].term));
+    }
+  }
+}
+
+void CodeReader::read_return(Json results, ir::Block& out) {
+  const std::vector<ir::Type>& types = module_.signature(function_).results;
+  if (const std::uint32_t count = results.items().count(); count != types.size()) {
+    results.fail("'return' has the wrong number of values: it gives " + std::to_string(count) +
+                 ", and the function's results are " + ir::describe_types(types));
+  }
+  for (const Json result : results.items()) {
+    out.operands.push_back(read_operand(result, TypeClasses::of(types[out.operands.size()])));
+  }
+}
+
+void CodeReader::set_crossing_variables() {
+  for (const auto& [block, variable, value] : assignments_) {
+    if (!variables_[variable].crosses_blocks) continue;
+    code_.body.append(block, ir::Operation::of(ir::Op::LocalSet, variable), ir::Type::Void, {value});
+  }
+}
+
+void CodeReader::decide_types() {
+  ir::Body& body = code_.body;
+  body.variables.reserve(variables_.size());
+  for (std::uint32_t i = 0; i < variables_.size(); ++i) {
+    body.add_variable(types_.decided(variables_[i].term), std::string(variable_names_.names()[i]));
+  }
+  bool has_literals = false;
+  for (const Pending& pending : pending_) {
+    mistakes_.attempt([&] { finish_pending(pending); }, &outline_->id(pending.block));
+    has_literals = has_literals || pending.kind == Pending::Kind::Literal;
+  }
+  mistakes_.finish();
+  if (!has_literals) return;
+  for (ir::Block& block : body.blocks) {
+    ir::for_each_use(body, block, [&](ir::Value& value) {
+      if (body[value].op == ir::Op::Nop) value = ir::Value{body[value].index()};
+    });
+  }
+}
+
+void CodeReader::finish_pending(const Pending& pending) {
+  const ir::Type type = types_.decided(pending.term);
+  const auto fail_type = [&](const char* need) {
+    pending.source.fail(quote(pending.word) + " is " + std::string(ir::name_of(type)) + ", and " + need,
+                        pending.word);
+  };
+  switch (pending.kind) {
+    case Pending::Kind::Value: code_.body[pending.value].type = type; break;
+    case Pending::Kind::Literal: {
+      // The stand-in, a nop that no block lists, now points at its constant.
+      const ir::Value constant = operand(pending.source, pending.word, TypeClasses::of(type));
+      code_.body[pending.value].words[0] = index_of(constant);
+      break;
+    }
+    case Pending::Kind::Reference:
+      if (!ir::is_reference(type)) fail_type("ref.is_null needs a reference");
+      break;
+    case Pending::Kind::Switch:
+      if (type > ir::Type::I64) fail_type("a switch needs an i32 or an i64");
+      code_.body.blocks[pending.block + shift_].cases =
+          outline_->cases(outline_->blocks[pending.block], type == ir::Type::I32 ? 32 : 64);
+      break;
+  }
+}
+
+}  // namespace reloop::formats

@@ -1,0 +1,289 @@
+#include "formats/read/declarations.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "formats/json_text.h"
+#include "formats/literals.h"
+#include "formats/read/declaration_sources.h"
+#include "formats/read/fields.h"
+#include "ir/verify.h"
+#include "support/wasm_limits.h"
+
+namespace reloop::formats {
+namespace {
+
+// Gives the place of `source` to the verifier's failures.
+template <class Check>
+void verify_at(Json source, const Check& check) {
+  if (const std::optional<Error> error = catch_failure(check)) source.fail(error->cause);
+}
+
+std::string read_bytes(Json object, Json text, Json base64) {
+  if (static_cast<bool>(text) == static_cast<bool>(base64))
+    object.fail("expected exactly one of 'text' and 'base64'");
+  if (text) return std::string(text.string());
+  std::optional<std::string> bytes = from_base64(base64.string());
+  if (!bytes) base64.fail("this is not valid base64");
+  return std::move(*bytes);
+}
+
+ir::Limits read_limits(Json min, Json max) {
+  return {min ? min.count() : 0, max ? std::optional(max.count()) : std::nullopt};
+}
+
+ir::Type read_type(Json type, ir::Type otherwise) {
+  return type ? parse_type(type, type.string()) : otherwise;
+}
+
+ir::Import read_import(Json import) {
+  std::vector<Json> parts;
+  for (const Json part : import.items()) parts.push_back(part);
+  if (parts.size() != 2 && parts.size() != 3)
+    import.fail("an 'import' is a list of a module's name and a field's");
+  return {std::string(parts[0].string()), std::string(parts[1].string()),
+          parts.size() == 3 ? parts[2].count() : 0};
+}
+
+ir::SegmentMode read_mode(Json object, Json mode, Json offset) {
+  constexpr std::array<std::string_view, 3> kModes = {"active", "passive", "declared"};
+  const std::string_view word = mode ? mode.string() : kModes[0];
+  const auto* found = std::find(kModes.begin(), kModes.end(), word);
+  if (found == kModes.end()) mode.fail("unknown mode " + quote(word), word, nearest(word, kModes));
+  if (found == kModes.begin() && !offset)
+    object.fail("a segment needs an 'offset', or \"mode\": \"passive\"");
+  if (found != kModes.begin() && offset) offset.fail("only an active segment has an 'offset'");
+  return static_cast<ir::SegmentMode>(found - kModes.begin());
+}
+
+class DeclarationReader {
+ public:
+  DeclarationReader(ir::Module& module, ModuleNames& names, TypeIndex& types)
+      : module_(module), names_(names), types_(types) {}
+
+  void read(const Document& document) {
+    for (const FunctionSource& source : document.functions) {
+      mistakes_.attempt(
+          [&] { in_function(source.label, [&] { function(source, document.is_one_function); }); });
+    }
+    each(document.memories, &DeclarationReader::memory);
+    each(document.tables, &DeclarationReader::table);
+    each(document.globals, &DeclarationReader::global);
+    mistakes_.finish();
+    std::uint32_t next = 0;
+    for (const Json object : document.globals.items()) {
+      mistakes_.attempt([&] { initialize(object, module_.globals[next++]); });
+    }
+    each(document.elements, &DeclarationReader::element_segment);
+    each(document.data, &DeclarationReader::data_segment);
+    each(document.custom_sections, &DeclarationReader::custom_section);
+    mistakes_.finish();
+    if (document.name) module_.name = document.name.string();
+    if (document.start) {
+      module_.start = names_.functions.resolve(document.start, document.start.word());
+      verify_at(document.start, [&] { ir::verify_start(module_); });
+    }
+    if (document.export_order) order_exports(document.export_order);
+    ir::verify_declarations(module_);
+  }
+
+ private:
+  void each(Json list, void (DeclarationReader::*read_one)(Json)) {
+    for (const Json object : list.items()) mistakes_.attempt([&] { (this->*read_one)(object); });
+  }
+
+  static std::string add_name(Namespace& space, Json name, Json debug_name) {
+    if (!name) space.names.skip();
+    if (name && !space.names.add(name.string())) {
+      name.fail("a second " + std::string(space.kind) + " is named " + quote(name.text()), name.text());
+    }
+    return std::string(debug_name ? debug_name.string() : name ? name.text() : "");
+  }
+
+  void add_export(Json source, std::string_view name, ir::EntityKind kind, std::uint32_t index) {
+    if (!export_names_.add(name)) source.fail("two exports are named " + quote(name), name);
+    module_.exports.push_back({std::string(name), kind, index});
+  }
+
+  void order_exports(Json names) {
+    std::vector<ir::Export> ordered;
+    std::vector<bool> is_placed(module_.exports.size());
+    for (const Json name : names.items()) {
+      const std::uint32_t index = export_names_.find(name.string());
+      if (index == kNone) {
+        name.fail("no export is named " + quote(name.text()), name.text(),
+                  nearest(name.text(), export_names_.names()));
+      }
+      if (is_placed[index]) name.fail("'export_order' lists " + quote(name.text()) + " twice", name.text());
+      is_placed[index] = true;
+      ordered.push_back(module_.exports[index]);
+    }
+    for (std::size_t i = 0; i < is_placed.size(); ++i) {
+      if (!is_placed[i]) ordered.push_back(module_.exports[i]);
+    }
+    module_.exports = std::move(ordered);
+  }
+
+  ir::Entity entity(const EntitySource& source, Namespace& space, ir::EntityKind kind) {
+    const std::uint32_t index = size_of(space.names.names());
+    ir::Entity entity{add_name(space, source.name, source.debug_name)};
+    if (source.import) entity.import = read_import(source.import);
+    const Json exports = source.exports;
+    if (exports.is(JsonKind::Boolean)) {
+      if (exports.boolean() && !source.name) exports.fail("\"export\": true needs a 'name'");
+      if (exports.boolean()) add_export(exports, source.name.text(), kind, index);
+    } else if (exports.is(JsonKind::Array)) {
+      for (const Json name : exports.items()) add_export(name, name.string(), kind, index);
+    } else if (exports) {
+      add_export(exports, exports.string(), kind, index);
+    }
+    return entity;
+  }
+
+  void function(FunctionSource source, bool is_document) {
+    const bool takes_default_name = is_document && !source.name;
+    const bool exports_itself = is_document && (!source.exports || source.exports.is(JsonKind::Boolean));
+    if (exports_itself) {
+      if (!source.exports || source.exports.boolean()) {
+        add_export(source.object, source.name ? source.name.text() : "main", ir::EntityKind::Function, 0);
+      }
+      source.exports = {};
+    }
+    ir::Function& function = module_.functions.emplace_back();
+    static_cast<ir::Entity&>(function) = entity(source, names_.functions, ir::EntityKind::Function);
+    if (takes_default_name) {
+      names_.functions.names.clear();
+      names_.functions.names.add("main");
+      function.name = "main";
+    }
+    ir::Signature signature;
+    for (const Json param : source.params.items()) signature.params.push_back(parse_parameter(param).type);
+    for (const Json result : source.results.items())
+      signature.results.push_back(parse_parameter(result).type);
+    if (signature.params.size() > kMaxParams) source.params.fail("engines allow at most 1000 parameters");
+    if (signature.results.size() > kMaxResults) source.results.fail("engines allow at most 1000 results");
+    function.type = types_.intern(module_, signature);
+  }
+
+  void memory(Json object) {
+    const MemorySource source(object);
+    if (!module_.memories.empty()) object.fail("multiple memories (multi-memory) are not supported");
+    module_.memories.push_back({entity(source, names_.memories, ir::EntityKind::Memory),
+                                read_limits(source.min, source.max), source.shared.boolean()});
+    verify_at(object, [&] { ir::verify_memory(module_.memories.back()); });
+  }
+
+  void table(Json object) {
+    const TableSource source(object);
+    module_.tables.push_back({entity(source, names_.tables, ir::EntityKind::Table),
+                              read_type(source.type, ir::Type::FuncRef),
+                              read_limits(source.min, source.max)});
+    verify_at(object, [&] { ir::verify_table(module_.tables.back()); });
+  }
+
+  void global(Json object) {
+    const GlobalSource source(object);
+    if (source.init && source.import) source.init.fail("an imported global has no 'init'");
+    module_.globals.push_back({entity(source, names_.globals, ir::EntityKind::Global),
+                               read_type(required(source.type, object, "a global", "type"), ir::Type::I32),
+                               source.is_mutable.boolean()});
+  }
+
+  void initialize(Json object, ir::Global& global) {
+    if (global.import) return;
+    const Json init = object.find("init");
+    ir::Body zero;
+    global.init =
+        init ? initializer(init, global.type) : ir::Initializer{zero[zero.constant(global.type, 0)]};
+    verify_at(init ? init : object, [&] { ir::verify_global(module_, global); });
+  }
+
+  // A literal, or an instruction that takes its operands from the stack.
+  ir::Operation constant_step(Json source, ir::Type type) {
+    std::vector<std::string_view> words;
+    split_words(source.word(), words);
+    if (words.empty()) source.fail("expected a literal or a constant instruction");
+    if (words.size() == 1 && (is_literal(words[0]) || parse_number(words[0], type))) {
+      const std::optional<std::uint64_t> bits = parse_number(words[0], type);
+      if (!bits) source.fail(bad_number_cause(words[0], type), words[0]);
+      constexpr std::array kConstants = {ir::Op::I32Const, ir::Op::I64Const, ir::Op::F32Const,
+                                         ir::Op::F64Const};
+      return ir::Operation::of_bits(kConstants[index_of(type)], *bits);
+    }
+    const ParsedInstruction parsed = parse_instruction(source, words, names_);
+    if (!parsed.operands.empty()) {
+      source.fail("a constant expression is a list of instructions in stack order, without operands",
+                  parsed.operands[0]);
+    }
+    return parsed.operation;
+  }
+
+  ir::Initializer initializer(Json source, ir::Type type) {
+    if (!source.is(JsonKind::Array)) return {constant_step(source, type)};
+    ir::Initializer steps;
+    for (const Json step : source.items()) steps.push_back(constant_step(step, type));
+    return steps;
+  }
+
+  void element_segment(Json object) {
+    const ElementSource source(object);
+    ir::ElementSegment segment{add_name(names_.elements, source.name, source.debug_name),
+                               read_mode(object, source.mode, source.offset),
+                               read_type(source.type, ir::Type::FuncRef)};
+    if (source.table) segment.table = names_.tables.resolve(source.table, source.table.word());
+    if (source.offset) segment.offset = initializer(source.offset, ir::Type::I32);
+    if (static_cast<bool>(source.functions) == static_cast<bool>(source.items))
+      object.fail("expected exactly one of 'functions' and 'items'");
+    for (const Json function : source.functions.items()) {
+      segment.items.push_back(
+          ir::Operation::of(ir::Op::RefFunc, names_.functions.resolve(function, function.word())));
+    }
+    for (const Json item : source.items.items()) segment.items.push_back(constant_step(item, segment.type));
+    verify_at(object, [&] { ir::verify_element(module_, segment); });
+    module_.elements.push_back(std::move(segment));
+  }
+
+  void data_segment(Json object) {
+    const DataSource source(object);
+    ir::DataSegment segment{add_name(names_.data, source.name, source.debug_name),
+                            read_mode(object, source.mode, source.offset)};
+    if (segment.mode == ir::SegmentMode::Declared) source.mode.fail("a data segment is active or passive");
+    if (source.memory) std::ignore = names_.memories.resolve(source.memory, source.memory.word());
+    if (source.offset) segment.offset = initializer(source.offset, ir::Type::I32);
+    segment.bytes = read_bytes(object, source.text, source.base64);
+    verify_at(object, [&] { ir::verify_data(module_, segment); });
+    module_.data.push_back(std::move(segment));
+  }
+
+  void custom_section(Json object) {
+    constexpr std::uint32_t kLastSectionId = 12;
+    const CustomSectionSource source(object);
+    ir::CustomSection section{std::string(required(source.name, object, "a custom section", "name").string()),
+                              read_bytes(object, source.text, source.base64)};
+    if (source.after && source.after.count() > kLastSectionId)
+      source.after.fail("'after' is a section's id, from 0 to 12");
+    if (source.after) section.after = source.after.count();
+    module_.custom_sections.push_back(std::move(section));
+  }
+
+  ir::Module& module_;
+  ModuleNames& names_;
+  TypeIndex& types_;
+  NameIndex export_names_;
+  Mistakes mistakes_;
+};
+
+}  // namespace
+
+std::uint32_t TypeIndex::intern(ir::Module& module, const ir::Signature& signature) {
+  const auto [known, is_new] = indices_.emplace(
+      ir::describe_types(signature.params) + ir::describe_types(signature.results), size_of(module.types));
+  if (is_new) module.types.push_back(signature);
+  return known->second;
+}
+
+void read_declarations(const Document& document, ir::Module& module, ModuleNames& names, TypeIndex& types) {
+  DeclarationReader(module, names, types).read(document);
+}
+
+}  // namespace reloop::formats

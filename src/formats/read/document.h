@@ -1,0 +1,30 @@
+// The parts of a CFG JSON document, found but not yet read.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/read/json.h"
+
+namespace reloop::formats {
+
+// What every function, memory, global and table may have.
+struct EntitySource {
+  Json object, name, debug_name, import, exports;
+};
+
+struct FunctionSource : EntitySource {
+  Json params, results, locals, entry, blocks;
+  std::string label;  // for messages and --function: its name, or else its position
+};
+
+struct Document {
+  bool is_one_function = false;  // it has `blocks` at its top
+  std::vector<FunctionSource> functions;
+  Json name, memories, globals, tables, elements, data, start, export_order, custom_sections;
+};
+
+// Checks the version, the keys of the top and of each function, and that names are unique. Throws Failure.
+Document read_document(Json root);
+
+}  // namespace reloop::formats

@@ -1,0 +1,234 @@
+// Reads an instruction's name and immediates, as WebAssembly's text format spells them.
+#include <algorithm>
+#include <bit>
+
+#include "formats/literals.h"
+#include "formats/read/line.h"
+#include "ir/likely_callees.h"
+
+namespace reloop::formats {
+namespace {
+
+using ir::Immediate;
+using ir::Op;
+
+constexpr std::string_view kLikely = "likely=";
+
+[[noreturn]] void fail_unknown_instruction(Json source, std::string_view word) {
+  if (word.find("\xc2\xa0") != std::string_view::npos) {
+    source.fail(quote(word) + " holds a no-break space, which does not separate words", word);
+  }
+  if (word.find('=') != std::string_view::npos) {
+    source.fail("the '=' in " + quote(word) + " must be a word by itself, with a space on each side", word);
+  }
+  std::vector<std::string_view> known;
+  for (const ir::OpInfo& row : ir::all_ops()) {
+    if (!row.is_structural) known.push_back(row.name);
+  }
+  source.fail("unknown instruction " + quote(word), word, nearest(word, known));
+}
+
+class InstructionParser {
+ public:
+  InstructionParser(Json source, Words words, const ModuleNames& names)
+      : source_(source), name_(words[0]), rest_(words.subspan(1)), names_(names) {}
+
+  ParsedInstruction parse() {
+    const std::optional<Op> op = ir::find_op(name_);
+    if (!op) fail_unknown_instruction(source_, name_);
+    if (ir::info(*op).is_structural) {
+      source_.fail(quote(name_) + " is not allowed in a line: terminators and variables do its job", name_);
+    }
+    operation_.op = *op;
+    read_immediates(ir::info(*op));
+    return {operation_, rest_, std::move(signature_)};
+  }
+
+ private:
+  void read_immediates(const ir::OpInfo& row) {
+    auto& words = operation_.words;
+    switch (row.immediate) {
+      case Immediate::I32:
+      case Immediate::I64:
+      case Immediate::F32:
+      case Immediate::F64: operation_ = ir::Operation::of_bits(operation_.op, number(row.result)); break;
+      case Immediate::V128: vector(); break;
+      case Immediate::Shuffle:
+        for (unsigned i = 0; i < 16; ++i) set_lane(i, 8, lane());
+        break;
+      case Immediate::MemArg: memory_argument(row, 0); break;
+      case Immediate::MemArgLane: memory_argument(row, 1); [[fallthrough]];
+      case Immediate::Lane: operation_.lane = lane(); break;
+      case Immediate::Memory:
+      case Immediate::TwoMemories:
+        optional_index(names_.memories, row.arity + 1U);
+        optional_index(names_.memories, row.arity);
+        break;
+      case Immediate::Function: words[0] = index(names_.functions); break;
+      case Immediate::Global: words[0] = index(names_.globals); break;
+      case Immediate::Element: words[0] = index(names_.elements); break;
+      case Immediate::DataMemory: optional_index(names_.memories, row.arity + 1U); [[fallthrough]];
+      case Immediate::Data: words[0] = index(names_.data); break;
+      case Immediate::Table: words[0] = optional_index(names_.tables, table_arity()); break;
+      case Immediate::TwoTables:
+        if (rest_.size() > row.arity + 1U) words[0] = index(names_.tables), words[1] = index(names_.tables);
+        break;
+      case Immediate::ElementTable:
+        words[1] = optional_index(names_.tables, row.arity + 1U);
+        words[0] = index(names_.elements);
+        break;
+      case Immediate::Indirect:
+        if (rest_.size() > 1 && !rest_[0].starts_with('(') && !is_likely_next())
+          words[1] = index(names_.tables);
+        likely_callees();
+        signature();
+        break;
+      case Immediate::RefType: words[0] = index_of(heap_type()); break;
+      default:
+        if (operation_.op == Op::Select) select_type();
+    }
+  }
+
+  std::string_view take(std::string_view what) {
+    if (rest_.empty()) source_.fail(std::string(name_) + " lacks " + std::string(what), name_);
+    const std::string_view word = rest_[0];
+    rest_ = rest_.subspan(1);
+    return word;
+  }
+
+  std::uint32_t index(const Namespace& space) {
+    return space.resolve(source_, take("its " + std::string(space.kind)));
+  }
+
+  // The first, unless there is a word besides the `following` ones.
+  std::uint32_t optional_index(const Namespace& space, std::size_t following) {
+    const bool is_given = rest_.size() > following && (&space != &names_.memories || is_digits(rest_[0]) ||
+                                                       space.names.find(rest_[0]) != kNone);
+    return is_given ? index(space) : 0;
+  }
+
+  [[nodiscard]] unsigned table_arity() const {
+    const Op op = operation_.op;
+    return op == Op::TableSize ? 0 : op == Op::TableGet ? 1 : op == Op::TableFill ? 3 : 2;
+  }
+
+  std::uint64_t number(ir::Type type) {
+    const std::string_view word = take("a number");
+    const std::optional<std::uint64_t> bits = parse_number(word, type);
+    if (!bits) source_.fail(bad_number_cause(word, type), word);
+    return *bits;
+  }
+
+  std::uint64_t integer(std::string_view word, unsigned width, bool is_signed, const char* what) const {
+    const std::optional<Integer> number = parse_integer(word);
+    const auto bits = number && (is_signed || !number->negative) ? number->bits(width) : std::nullopt;
+    if (!bits) source_.fail(quote(word) + " is not a valid " + what, word);
+    return *bits;
+  }
+
+  std::uint8_t lane() { return integer(take("a lane index"), 8, false, "lane index"); }
+
+  void set_lane(unsigned position, unsigned width, std::uint64_t bits) {
+    const unsigned first = position * width;
+    operation_.words[first / 32] |= static_cast<std::uint32_t>(bits << (first % 32));
+    if (width == 64) operation_.words[first / 32 + 1] = static_cast<std::uint32_t>(bits >> 32);
+  }
+
+  void vector() {
+    constexpr std::array<std::string_view, 6> kShapes = {"i8x16", "i16x8", "i32x4",
+                                                         "i64x2", "f32x4", "f64x2"};
+    const std::string_view word = take("a shape such as i32x4");
+    const auto shape =
+        static_cast<unsigned>(std::find(kShapes.begin(), kShapes.end(), word) - kShapes.begin());
+    if (shape == kShapes.size())
+      source_.fail("unknown vector shape " + quote(word), word, nearest(word, kShapes));
+    const unsigned width = 8U << (shape < 4 ? shape : shape - 2);
+    for (unsigned i = 0; i < 128 / width; ++i) {
+      set_lane(i, width,
+               shape < 4 ? integer(take("a number"), width, true, "value for this lane")
+                         : number(width == 32 ? ir::Type::F32 : ir::Type::F64));
+    }
+  }
+
+  void memory_argument(const ir::OpInfo& row, unsigned lanes) {
+    const auto is_setting = [](std::string_view word) { return word.find('=') != std::string_view::npos; };
+    optional_index(names_.memories,
+                   row.arity + lanes + std::count_if(rest_.begin(), rest_.end(), is_setting));
+    std::optional<std::uint32_t> offset, align;
+    while (!rest_.empty() && is_setting(rest_[0])) {
+      const std::string_view word = take("");
+      const std::string_view key = word.substr(0, word.find('='));
+      std::optional<std::uint32_t>& setting = key == "offset" ? offset : align;
+      if (key != "offset" && key != "align")
+        source_.fail("expected offset=N or align=N, not " + quote(word), word);
+      if (setting) source_.fail(quote(key) + " is given twice", word);
+      setting = integer(word.substr(key.size() + 1), 32, false, key == "offset" ? "offset" : "alignment");
+      if (key == "align" && std::popcount(*align) != 1)
+        source_.fail(quote(word) + " is not a power of two", word);
+    }
+    operation_.words[0] = offset.value_or(0);
+    operation_.align = std::countr_zero(align.value_or(row.width));
+  }
+
+  void likely_callees() {
+    for (std::uint32_t& hint : ir::likely_callees(operation_)) {
+      if (is_likely_next()) hint = names_.functions.resolve(source_, take("").substr(kLikely.size())) + 1;
+    }
+    if (is_likely_next()) source_.fail("a call has at most two likely targets", rest_[0]);
+  }
+
+  [[nodiscard]] bool is_likely_next() const { return !rest_.empty() && rest_[0].starts_with(kLikely); }
+
+  ir::Type heap_type() {
+    const std::string_view word = take("'func' or 'extern'");
+    if (word == "func" || word == "funcref") return ir::Type::FuncRef;
+    if (word == "extern" || word == "externref") return ir::Type::ExternRef;
+    source_.fail("expected 'func' or 'extern', not " + quote(word), word);
+  }
+
+  // Any number of `(param TYPE...)` and `(result TYPE...)`.
+  void signature() {
+    if (rest_.empty() || !rest_[0].starts_with('(')) return;
+    std::size_t count = rest_.size();
+    while (count > 0 && !rest_[count - 1].ends_with(')')) --count;
+    if (count == 0) source_.fail("this '(' has no ')'", rest_[0]);
+    // The words lie in one line, which for the builder is in no document.
+    const char* const start = &rest_[0].front();
+    std::string_view text(start, &rest_[count - 1].back() - start + 1);
+    rest_ = rest_.subspan(count);
+    std::vector<std::string_view> group;
+    while (!text.empty()) {
+      const std::size_t close = text.find(')');
+      split_words(text.substr(1, close - 1), group);
+      if (text[0] != '(' || group.empty() || (group[0] != "param" && group[0] != "result")) {
+        source_.fail("expected (param ...) or (result ...)", text.substr(0, close + 1));
+      }
+      std::vector<ir::Type>& types = group[0] == "param" ? signature_.params : signature_.results;
+      for (const std::string_view word : Words(group).subspan(1)) types.push_back(parse_type(source_, word));
+      text.remove_prefix(std::min(text.find_first_not_of(" ,\t\r\n", close + 1), text.size()));
+    }
+  }
+
+  void select_type() {
+    signature();
+    if (signature_ == ir::Signature{}) return;
+    if (!signature_.params.empty() || signature_.results.size() != 1)
+      source_.fail("select has one result", name_);
+    operation_ = ir::Operation::of(Op::SelectTyped, index_of(signature_.results[0]));
+  }
+
+  Json source_;
+  std::string_view name_;
+  Words rest_;
+  const ModuleNames& names_;
+  ir::Operation operation_;
+  ir::Signature signature_;
+};
+
+}  // namespace
+
+ParsedInstruction parse_instruction(Json source, Words words, const ModuleNames& names) {
+  return InstructionParser(source, words, names).parse();
+}
+
+}  // namespace reloop::formats

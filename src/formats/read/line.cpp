@@ -1,0 +1,111 @@
+#include "formats/read/line.h"
+
+#include <algorithm>
+
+#include "formats/literals.h"
+
+namespace reloop::formats {
+namespace {
+
+bool separates_words(char c) { return c == ' ' || c == ',' || c == '\t' || c == '\n' || c == '\r'; }
+
+bool is_reserved(char c) {
+  return c == '=' || c == ':' || c == '(' || c == ')' || c == '[' || c == ']' || c == '{' || c == '}';
+}
+
+void skip_separators(std::string_view& text) {
+  while (!text.empty() && separates_words(text[0])) text.remove_prefix(1);
+}
+
+// The next word, which ends at a colon too, and the separators after it.
+std::string_view take_declared_word(std::string_view& text) {
+  skip_separators(text);
+  std::size_t size = 0;
+  while (size < text.size() && !separates_words(text[size]) && text[size] != ':') ++size;
+  const std::string_view word = text.substr(0, size);
+  text.remove_prefix(size);
+  skip_separators(text);
+  return word;
+}
+
+Declaration take_declaration(Json source, std::string_view& text) {
+  Declaration declaration{take_declared_word(text)};
+  if (!is_variable_name(declaration.name)) {
+    source.fail(quote(declaration.name) +
+                    " cannot name a variable: a name is a word without '=', ':' or "
+                    "brackets that starts with neither a digit nor a sign",
+                declaration.name);
+  }
+  if (text.starts_with(':')) {
+    text.remove_prefix(1);
+    declaration.type = parse_type(source, take_declared_word(text));
+  }
+  return declaration;
+}
+
+}  // namespace
+
+void split_words(std::string_view text, std::vector<std::string_view>& words) {
+  words.clear();
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t start = at;
+    while (at < text.size() && !separates_words(text[at])) ++at;
+    if (at > start) words.emplace_back(text.data() + start, at - start);
+  }
+}
+
+std::size_t find_assignment(std::string_view line) {
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '=' && (at == 0 || separates_words(line[at - 1])) &&
+        (at + 1 == line.size() || separates_words(line[at + 1]))) {
+      return at;
+    }
+  }
+  return std::string_view::npos;
+}
+
+bool is_variable_name(std::string_view word) {
+  return !word.empty() && !is_literal(word) &&
+         std::none_of(word.begin(), word.end(), [](char c) { return is_reserved(c) || separates_words(c); });
+}
+
+ir::Type parse_type(Json source, std::string_view word) {
+  if (const std::optional<ir::Type> type = ir::find_type(word)) return *type;
+  std::array<std::string_view, ir::kValueTypes> known;
+  for (unsigned i = 0; i < known.size(); ++i) known[i] = ir::name_of(static_cast<ir::Type>(i));
+  source.fail(
+      "unknown type " + quote(word) + ": the types are i32, i64, f32, f64, v128, funcref and externref", word,
+      nearest(word, known));
+}
+
+void parse_declarations(Json source, std::string_view text, std::vector<Declaration>& declarations) {
+  declarations.clear();
+  for (skip_separators(text); !text.empty();) declarations.push_back(take_declaration(source, text));
+}
+
+Declaration parse_declaration(Json source) {
+  std::string_view text = source.string();
+  const Declaration declaration = take_declaration(source, text);
+  if (!text.empty()) source.fail("expected 'name' or 'name: type', not " + quote(source.text()), text);
+  return declaration;
+}
+
+Declaration parse_parameter(Json source) {
+  const Declaration declaration = parse_declaration(source);
+  return declaration.type != ir::kOpenType ? declaration
+                                           : Declaration{{}, parse_type(source, declaration.name)};
+}
+
+std::uint32_t Namespace::resolve(Json source, std::string_view word) const {
+  std::uint64_t index = names.find(word);
+  if (is_digits(word) || source.is(JsonKind::Number)) {
+    const std::optional<Integer> position = parse_integer(word);
+    index = position && !position->negative ? position->magnitude : kNone;
+  }
+  if (index >= names.names().size()) {
+    source.fail("unknown " + std::string(kind) + " " + quote(word), word, nearest(word, names.names()));
+  }
+  return static_cast<std::uint32_t>(index);
+}
+
+}  // namespace reloop::formats

@@ -1,0 +1,59 @@
+// The syntax of a line of code: `[DESTINATION... =] INSTRUCTION [IMMEDIATE...] [OPERAND...]`.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "formats/read/json.h"
+#include "formats/read/names.h"
+#include "ir/typing.h"
+
+namespace reloop::formats {
+
+using Words = std::span<const std::string_view>;
+
+// Replaces `words` by those of `text`.
+void split_words(std::string_view text, std::vector<std::string_view>& words);
+
+// Where the `=` that is a word by itself stands, or npos.
+std::size_t find_assignment(std::string_view line);
+
+bool is_variable_name(std::string_view word);
+
+struct Declaration {
+  std::string_view name;
+  ir::Type type = ir::kOpenType;
+};
+
+// Replaces `declarations` by those in `text`, a part of `source`. Each is `name` or `name: type`.
+void parse_declarations(Json source, std::string_view text, std::vector<Declaration>& declarations);
+// The only one in `source`.
+Declaration parse_declaration(Json source);
+// `name: type`, or a bare type.
+Declaration parse_parameter(Json source);
+ir::Type parse_type(Json source, std::string_view word);
+
+// The things of one kind in a module, by name or position.
+struct Namespace {
+  std::string_view kind;
+  NameIndex names;
+
+  [[nodiscard]] std::uint32_t resolve(Json source, std::string_view word) const;
+};
+
+struct ModuleNames {
+  Namespace functions{"function"}, globals{"global"}, tables{"table"}, memories{"memory"},
+      elements{"element segment"}, data{"data segment"};
+};
+
+struct ParsedInstruction {
+  ir::Operation operation;
+  Words operands;
+  ir::Signature signature;  // of an indirect call, whose operation does not name a type yet
+};
+
+// `words` is not empty. Throws a Failure at the offending word.
+ParsedInstruction parse_instruction(Json source, Words words, const ModuleNames& names);
+
+}  // namespace reloop::formats

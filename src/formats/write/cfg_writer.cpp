@@ -1,0 +1,197 @@
+#include "formats/write/cfg_writer.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "formats/write/code_writer.h"
+#include "ir/spelling.h"
+#include "support/parallel.h"
+
+namespace reloop::formats {
+namespace {
+
+void add_bytes(JsonList& object, std::string_view bytes) {
+  const bool is_text =
+      std::all_of(bytes.begin(), bytes.end(), [](char c) { return (c >= ' ' && c <= '~') || c == '\n'; });
+  is_text ? object.add_string("text", bytes) : object.add_string("base64", to_base64(bytes));
+}
+
+void add_limits(JsonList& object, const ir::Limits& limits) {
+  object.add_number("min", limits.min);
+  if (limits.max) object.add_number("max", *limits.max);
+}
+
+JsonList named(const std::string& name, const Mentions& mentions, std::uint32_t index) {
+  JsonList object;
+  if (!name.empty()) object.add_string(mentions.owns_name[index] ? "name" : "debug_name", name);
+  return object;
+}
+
+class ModuleWriter {
+ public:
+  explicit ModuleWriter(const ir::Module& module) : module_(module), spelling_{module} {
+    for (const ir::Export& one : module.exports) exports_[{one.kind, one.index}].push_back(one.name);
+    // Imports need no positions if the order of the lists gives the same.
+    std::uint32_t last = 0;
+    const auto check_order = [&](const ir::Entity& entity) {
+      if (entity.import && std::exchange(last, entity.import->position) > entity.import->position)
+        numbers_imports_ = true;
+    };
+    std::for_each(module.functions.begin(), module.functions.end(), check_order);
+    std::for_each(module.tables.begin(), module.tables.end(), check_order);
+    std::for_each(module.memories.begin(), module.memories.end(), check_order);
+    std::for_each(module.globals.begin(), module.globals.end(), check_order);
+  }
+
+  [[nodiscard]] std::string write(unsigned jobs) const {
+    std::string text = "{\"version\": 1";
+    if (!module_.name.empty()) text += ", \"name\": " + json_string(module_.name);
+    if (module_.start) text += ", \"start\": " + json_string(spelling_.functions.words[*module_.start]);
+    if (const JsonList order = export_order(); !order.empty())
+      text += ",\n\"export_order\": " + order.array();
+    const auto list = [&](const char* key, std::size_t count,
+                          JsonList (ModuleWriter::*write_one)(std::uint32_t) const) {
+      std::vector<std::string> items(count);
+      parallel_for(count, jobs, [&](std::size_t i) { items[i] = (this->*write_one)(i).object(); });
+      for (std::size_t i = 0; i < count; ++i) {
+        text.append(i == 0 ? std::string(",\n\"") + key + "\": [\n  " : ",\n  ")
+            .append(std::exchange(items[i], {}));
+      }
+      if (count != 0) text += "\n]";
+    };
+    list("memories", module_.memories.size(), &ModuleWriter::memory);
+    list("tables", module_.tables.size(), &ModuleWriter::table);
+    list("globals", module_.globals.size(), &ModuleWriter::global);
+    list("functions", module_.functions.size(), &ModuleWriter::function);
+    list("elements", module_.elements.size(), &ModuleWriter::element_segment);
+    list("data", module_.data.size(), &ModuleWriter::data_segment);
+    list("custom_sections", module_.custom_sections.size(), &ModuleWriter::custom_section);
+    text += "}\n";
+    return text;
+  }
+
+  [[nodiscard]] JsonList function(std::uint32_t index) const {
+    JsonList object = entity(module_.functions[index], spelling_.functions, ir::EntityKind::Function, index);
+    write_function_code(spelling_, index, object);
+    return object;
+  }
+
+ private:
+  // Empty if the order of the lists gives the same.
+  [[nodiscard]] JsonList export_order() const {
+    const auto place = [](const ir::Export& one) {
+      constexpr std::array kPlaces = {0, 2, 1, 3};  // memories are read before tables
+      return std::pair(kPlaces[index_of(one.kind)], one.index);
+    };
+    const auto precedes = [&](const ir::Export& a, const ir::Export& b) { return place(a) < place(b); };
+    JsonList names;
+    if (std::is_sorted(module_.exports.begin(), module_.exports.end(), precedes)) return names;
+    for (const ir::Export& one : module_.exports) names.add(json_string(one.name));
+    return names;
+  }
+
+  [[nodiscard]] JsonList entity(const ir::Entity& entity, const Mentions& mentions, ir::EntityKind kind,
+                                std::uint32_t index) const {
+    JsonList object = named(entity.name, mentions, index);
+    if (entity.import) {
+      JsonList import;
+      import.add(json_string(entity.import->module)).add(json_string(entity.import->name));
+      if (numbers_imports_) import.add(std::to_string(entity.import->position));
+      object.add("import", import.array());
+    }
+    if (const auto exported = exports_.find({kind, index}); exported != exports_.end()) {
+      JsonList names;
+      for (const std::string_view name : exported->second) names.add(json_string(name));
+      object.add("export", exported->second.size() == 1 ? names.inside() : names.array());
+    }
+    return object;
+  }
+
+  [[nodiscard]] std::string initializer(const ir::Initializer& steps) const {
+    if (steps.size() == 1 && steps[0].op == ir::Op::I32Const) return ir::spell_constant(steps[0]);
+    JsonList list;
+    for (const ir::Operation& step : steps) list.add(json_string(spelling_(step)));
+    return steps.size() == 1 ? list.inside() : list.array();
+  }
+
+  void add_placement(JsonList& object, ir::SegmentMode mode, const ir::Initializer& offset) const {
+    if (mode == ir::SegmentMode::Active) {
+      object.add("offset", initializer(offset));
+    } else {
+      object.add_string("mode", mode == ir::SegmentMode::Passive ? "passive" : "declared");
+    }
+  }
+
+  [[nodiscard]] JsonList memory(std::uint32_t index) const {
+    const ir::Memory& memory = module_.memories[index];
+    JsonList object = entity(memory, spelling_.memories, ir::EntityKind::Memory, index);
+    add_limits(object, memory.limits);
+    if (memory.is_shared) object.add("shared", "true");
+    return object;
+  }
+
+  [[nodiscard]] JsonList table(std::uint32_t index) const {
+    const ir::TableDecl& table = module_.tables[index];
+    JsonList object = entity(table, spelling_.tables, ir::EntityKind::Table, index);
+    add_limits(object.add_string("type", ir::name_of(table.type)), table.limits);
+    return object;
+  }
+
+  [[nodiscard]] JsonList global(std::uint32_t index) const {
+    const ir::Global& global = module_.globals[index];
+    JsonList object = entity(global, spelling_.globals, ir::EntityKind::Global, index);
+    object.add_string("type", ir::name_of(global.type));
+    if (global.is_mutable) object.add("mutable", "true");
+    if (!global.import) object.add("init", initializer(global.init));
+    return object;
+  }
+
+  [[nodiscard]] JsonList element_segment(std::uint32_t index) const {
+    const ir::ElementSegment& segment = module_.elements[index];
+    JsonList object = named(segment.name, spelling_.elements, index);
+    if (segment.type != ir::Type::FuncRef) object.add_string("type", ir::name_of(segment.type));
+    if (segment.table != 0) object.add_string("table", spelling_.tables.words[segment.table]);
+    add_placement(object, segment.mode, segment.offset);
+    const bool only_functions =
+        std::all_of(segment.items.begin(), segment.items.end(),
+                    [](const ir::Operation& item) { return item.op == ir::Op::RefFunc; });
+    JsonList items;
+    for (const ir::Operation& item : segment.items) {
+      items.add(json_string(only_functions ? spelling_.functions.words[item.index()] : spelling_(item)));
+    }
+    return object.add(only_functions ? "functions" : "items", items.array());
+  }
+
+  [[nodiscard]] JsonList data_segment(std::uint32_t index) const {
+    const ir::DataSegment& segment = module_.data[index];
+    JsonList object = named(segment.name, spelling_.data, index);
+    add_placement(object, segment.mode, segment.offset);
+    add_bytes(object, segment.bytes);
+    return object;
+  }
+
+  [[nodiscard]] JsonList custom_section(std::uint32_t index) const {
+    const ir::CustomSection& section = module_.custom_sections[index];
+    JsonList object;
+    object.add_string("name", section.name);
+    if (section.after != UINT8_MAX) object.add_number("after", section.after);
+    add_bytes(object, section.bytes);
+    return object;
+  }
+
+  const ir::Module& module_;
+  Spelling spelling_;
+  std::map<std::pair<ir::EntityKind, std::uint32_t>, std::vector<std::string_view>> exports_;
+  bool numbers_imports_ = false;
+};
+
+}  // namespace
+
+std::string write_cfg(const ir::Module& module, unsigned jobs, std::optional<std::uint32_t> only) {
+  const ModuleWriter writer(module);
+  return only ? "{\"version\": 1, \"functions\": [\n  " + writer.function(*only).object() + "\n]}\n"
+              : writer.write(jobs);
+}
+
+}  // namespace reloop::formats

@@ -1,0 +1,224 @@
+#include "formats/write/code_writer.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "formats/literals.h"
+#include "formats/read/line.h"
+#include "ir/cfg.h"
+#include "ir/likely_callees.h"
+#include "ir/spelling.h"
+#include "support/bits.h"
+
+namespace reloop::formats {
+namespace {
+
+std::string spell_weight(float weight) {
+  return ir::spell_constant(ir::Operation::of(ir::Op::F32Const, cast_bits<std::uint32_t>(weight)));
+}
+
+// Each SSA value becomes a variable of its own. Numbers are written where they are used.
+class BodyWriter {
+ public:
+  BodyWriter(const Spelling& spelling, const ir::Body& body)
+      : spelling_(spelling), body_(body), names_(body.value_count()), made_in_(body.value_count(), kNone) {
+    for (BlockId block = 0; block < body.blocks.size(); ++block) name_block(block);
+  }
+
+  std::string params(BlockId block) {
+    JsonList list;
+    for (const ir::Value param : body_.blocks[block].params) list.add(json_string(declaration(param)));
+    return list.array();
+  }
+
+  std::string blocks() {
+    std::string text = "[";
+    for (block_ = 0; block_ < body_.blocks.size(); ++block_)
+      text.append(block_ == 0 ? "\n    " : ",\n    ").append(block());
+    return text + "\n  ]";
+  }
+
+ private:
+  void name_block(BlockId block) {
+    std::string& label = labels_.emplace_back(ir::block_label(body_, block));
+    while (!taken_labels_.add(label)) label += "." + std::to_string(block);
+    const bool is_number = is_digits(label) && label.size() < 10 && (label[0] != '0' || label.size() == 1);
+    ids_.push_back(is_number ? label : json_string(label));
+  }
+
+  // The variable's own name goes to its first value; later ones get a number.
+  const std::string& name(ir::Value value) {
+    std::string& name = names_[value];
+    if (!name.empty()) return name;
+    const std::uint32_t variable = body_.is_constant(value) ? kNone : body_[value].variable;
+    const std::string_view own = variable == kNone ? std::string_view() : body_.variables[variable].name;
+    const bool is_usable = is_variable_name(own) && !ir::find_op(own);
+    name = is_usable ? std::string(own) : "v" + std::to_string(named_);
+    while (!taken_names_.add(name)) name += "." + std::to_string(named_);
+    ++named_;
+    return name;
+  }
+
+  std::string declaration(ir::Value value) {
+    return name(value) + ": " + std::string(ir::name_of(body_[value].type));
+  }
+
+  // A vector or a null has no literal, so each block that uses one makes it.
+  std::string operand(ir::Value value) {
+    if (!body_.is_constant(value)) return name(value);
+    if (body_[value].type <= ir::Type::F64) return ir::spell_constant(body_[value]);
+    if (std::exchange(made_in_[value], block_) != block_)
+      code_.add(json_string(name(value) + " = " + spelling_(body_[value])));
+    return name(value);
+  }
+
+  std::string operands(const ir::ValueList& values) {
+    JsonList list;
+    for (const ir::Value value : values) list.add(json_string(operand(value)));
+    return list.array();
+  }
+
+  std::string line(ir::Value value) {
+    ir::Operation operation = body_[value];
+    if (operation.op == ir::Op::ReturnCall) operation.op = ir::Op::Call;
+    if (operation.op == ir::Op::ReturnCallIndirect) operation.op = ir::Op::CallIndirect;
+    std::string text;
+    const std::uint32_t results = body_.result_count(value);
+    for (std::uint32_t i = 0; i < results; ++i) {
+      const ir::Value result = ir::Body::result(value, i);
+      text.append(operation.op == ir::Op::Select ? declaration(result) : name(result))
+          .append(i + 1 < results ? ", " : " = ");
+    }
+    text += spelling_(operation);
+    for (const ir::Value argument : body_.operands(value)) text.append(" ").append(operand(argument));
+    return json_string(text);
+  }
+
+  std::string edge(const ir::Edge& edge, float share = 1) {
+    const float weight = edge.weight / share;
+    if (edge.args.empty() && edge.weight == 1) return ids_[edge.to];
+    JsonList object;
+    object.add("to", ids_[edge.to]);
+    if (!edge.args.empty()) object.add("args", operands(edge.args));
+    if (edge.weight != 1) object.add("weight", spell_weight(weight));
+    return object.object();
+  }
+
+  void write_switch(const ir::Block& block, JsonList& out) {
+    const ir::Value selector = block.operands[0];
+    const ir::Op constant = body_[selector].type == ir::Type::I32 ? ir::Op::I32Const : ir::Op::I64Const;
+    out.add_string("switch", body_.is_constant(selector) ? spelling_(body_[selector]) : name(selector));
+    // Cases that share an edge share its weight.
+    std::vector<float> shares(block.edges.size());
+    ++shares.back();
+    for (const ir::Case& one : block.cases) ++shares[one.edge];
+    const bool is_dense = block.cases.empty() || block.cases.back().value + 1 == block.cases.size();
+    JsonList cases;
+    for (const ir::Case& one : block.cases) {
+      const std::string target = edge(block.edges[one.edge], shares[one.edge]);
+      is_dense ? cases.add(target)
+               : cases.add(ir::spell_constant(ir::Operation::of_bits(constant, one.value)), target);
+    }
+    out.add("cases", is_dense ? cases.array() : cases.object());
+    out.add("default", edge(block.edges.back(), shares.back()));
+  }
+
+  JsonList terminator(const ir::Block& block) {
+    JsonList out;
+    switch (block.exit) {
+      case ir::Exit::Goto: out.add("goto", edge(block.edges[0])); break;
+      case ir::Exit::If:
+        out.add_string("if", operand(block.operands[0]));
+        out.add("then", edge(block.edges[0]));
+        out.add("else", edge(block.edges[1]));
+        break;
+      case ir::Exit::Switch: write_switch(block, out); break;
+      case ir::Exit::Return: out.add("return", operands(block.operands)); break;
+      case ir::Exit::TailCall: out.add("tail_call", line(block.code.back())); break;
+      case ir::Exit::Unreachable: out.add("unreachable", "true"); break;
+    }
+    return out;
+  }
+
+  std::string block() {
+    const ir::Block& block = body_.blocks[block_];
+    JsonList object;
+    object.add("id", ids_[block_]);
+    if (block_ != 0 && !block.params.empty()) object.add("params", params(block_));
+    code_ = {};
+    for (const ir::Value value : block.code) {
+      if (!ir::is_tail_call(body_[value].op)) code_.add(line(value));
+    }
+    const JsonList exit = terminator(block);
+    if (!code_.empty()) object.add("code", code_.array());
+    return object.add(exit.inside()).object();
+  }
+
+  const Spelling& spelling_;
+  const ir::Body& body_;
+  ir::ValueMap<std::string> names_;
+  ir::ValueMap<BlockId> made_in_;
+  std::uint32_t named_ = 0;
+  NameIndex taken_names_;
+  NameIndex taken_labels_;
+  std::deque<std::string> labels_;
+  std::vector<std::string> ids_;  // as JSON
+  BlockId block_ = 0;
+  JsonList code_;
+};
+
+}  // namespace
+
+void Mentions::choose(const std::vector<std::string_view>& names) {
+  NameIndex taken;
+  for (const std::string_view name : names) {
+    owns_name.push_back(!name.empty() && taken.add(name));
+    words.push_back(owns_name.back() && is_variable_name(name) ? std::string(name)
+                                                               : std::to_string(words.size()));
+  }
+}
+
+std::string Spelling::operator()(const ir::Operation& operation) const {
+  using ir::Immediate;
+  std::string text(ir::info(operation.op).name);
+  const auto mention = [&](const Mentions& kind, std::uint32_t index) {
+    text.append(" ").append(kind.words[index]);
+  };
+  switch (ir::info(operation.op).immediate) {
+    case Immediate::Function: mention(functions, operation.index()); break;
+    case Immediate::Global: mention(globals, operation.index()); break;
+    case Immediate::Table: mention(tables, operation.index()); break;
+    case Immediate::TwoTables: mention(tables, operation.index()), mention(tables, operation.second()); break;
+    case Immediate::ElementTable: mention(tables, operation.second()); [[fallthrough]];
+    case Immediate::Element: mention(elements, operation.index()); break;
+    case Immediate::DataMemory:
+    case Immediate::Data: mention(data, operation.index()); break;
+    case Immediate::Indirect:
+      if (operation.second() != 0) mention(tables, operation.second());
+      for (const std::uint32_t hint : ir::likely_callees(operation)) {
+        if (hint != 0) text.append(" likely=").append(functions.words[hint - 1]);
+      }
+      text += ir::spell_types("param", module.types[operation.index()].params);
+      text += ir::spell_types("result", module.types[operation.index()].results);
+      break;
+    default: ir::append_plain_immediates(text, operation);
+  }
+  return text;
+}
+
+void write_function_code(const Spelling& spelling, std::uint32_t function, JsonList& object) {
+  const ir::Signature& signature = spelling.module.signature(function);
+  const ir::Body& body = spelling.module.functions[function].body;
+  const auto type_list = [](const std::vector<ir::Type>& types) {
+    JsonList list;
+    for (const ir::Type type : types) list.add(json_string(ir::name_of(type)));
+    return list.array();
+  };
+  BodyWriter writer(spelling, body);
+  if (!signature.params.empty())
+    object.add("params", body.blocks.empty() ? type_list(signature.params) : writer.params(0));
+  if (!signature.results.empty()) object.add("results", type_list(signature.results));
+  if (!body.blocks.empty()) object.add("blocks", writer.blocks());
+}
+
+}  // namespace reloop::formats

@@ -1,0 +1,140 @@
+// The graph that the engine structured, for people: as a tree of shapes, and in Graphviz's DOT.
+#include <algorithm>
+
+#include "formats/json_text.h"
+#include "formats/write/structured.h"
+
+namespace reloop::formats {
+namespace {
+
+using structure::ShapeKind;
+
+std::string shown_name(std::string_view name) {
+  const bool is_plain = !name.empty() && std::none_of(name.begin(), name.end(), [](char c) {
+    return static_cast<unsigned char>(c) <= ' ' || c == '"' || c == 0x7f;
+  });
+  return is_plain ? std::string(name) : json_string(name);
+}
+
+std::string node_title(const Outline& outline, const structure::ShownNode& node) {
+  if (node.block == kNone) return "(dispatcher)";
+  return shown_name(outline.id(node.block)) + (node.is_copy ? " (copy)" : "");
+}
+
+// For the inside of a label, where Graphviz reads escapes and HTML entities.
+std::string dot_text(std::string_view text) {
+  std::string out;
+  for (const char c : text) {
+    if (c == '"' || c == '\\') out += '\\';
+    if (c == '&' || c == '<') {
+      out += c == '&' ? "&amp;" : "&lt;";
+    } else if (c == '\n') {
+      out += "\\l";
+    } else {
+      out += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    }
+  }
+  return out;
+}
+
+std::string words_of(Json list) {
+  JsonList words;
+  for (const Json item : list.items()) words.add(item.text());
+  return words.inside();
+}
+
+std::string block_listing(const Outline::Block& block) {
+  std::string text = block.param_count == 0 ? "\n" : " (" + words_of(block.params) + ")\n";
+  for (const Json line : block.code.items()) text.append("  ").append(line.text()).append("\n");
+  return block.exit == ir::Exit::Goto ? text : text + "  " + exit_text(block) + "\n";
+}
+
+void append_node(std::string& text, const Outline& outline, const structure::ShownNode& node,
+                 std::uint32_t number) {
+  const std::string listing = node.block == kNone ? "" : block_listing(outline.blocks[node.block]);
+  text +=
+      "  n" + std::to_string(number) + " [label=\"" + dot_text(node_title(outline, node) + listing) + "\"";
+  if (node.block == kNone) text += ", shape=diamond";
+  if (!node.is_live) text += ", style=dashed, color=gray";
+  text += number == outline.entry ? ", peripheries=2];\n" : "];\n";
+}
+
+}  // namespace
+
+std::string exit_text(const Outline::Block& block) {
+  switch (block.exit) {
+    case ir::Exit::If: return "if " + std::string(block.operand.text());
+    case ir::Exit::Switch: return "switch " + std::string(block.operand.text());
+    case ir::Exit::TailCall: return "return " + std::string(block.operand.text());
+    case ir::Exit::Return: return "return " + words_of(block.operand);
+    case ir::Exit::Unreachable: return "unreachable";
+    default: return {};
+  }
+}
+
+std::string edge_title(const Outline& outline, const Outline::Block& block, std::uint32_t position) {
+  const std::span<const Outline::Edge> edges = outline.edges_of(block);
+  if (position >= edges.size()) return {};
+  std::string title;
+  if (block.exit == ir::Exit::If) title = position == 0 ? "then" : "else";
+  if (block.exit == ir::Exit::Switch)
+    title = position + 1 == edges.size() ? "default" : outline.case_text(block, position);
+  const std::string args = words_of(edges[position].args());
+  return args.empty() ? title : title + " (" + args + ")";
+}
+
+std::string write_shapes(const FunctionSource& source, const Outline& outline,
+                         const structure::Explanation& shown) {
+  constexpr std::array kNames = {"Simple", "Loop", "Multiple", "entry"};
+  std::string text = "function " + shown_name(source.label) + "\n";
+  for (const structure::Shape& shape : shown.shapes) {
+    indented(text, shape.depth + 1).append(kNames[index_of(shape.kind)]);
+    if (shape.node != kNone) text += " " + node_title(outline, shown.nodes[shape.node]);
+    if (shape.kind == ShapeKind::Simple) {
+      JsonList targets;
+      for (const std::uint32_t target : shown.nodes[shape.node].successors)
+        targets.add(node_title(outline, shown.nodes[target]));
+      if (!targets.empty()) text += " -> " + targets.inside();
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string write_dot(const FunctionSource& source, const Outline& outline,
+                      const structure::Explanation& shown) {
+  const std::string name = dot_text(shown_name(source.label));
+  std::string text = "digraph \"" + name + "\" {\n  label=\"" + name +
+                     "\"; labelloc=t;\n  node [shape=box, fontname=monospace];\n";
+  // Each loop is a cluster. A block's place among the shapes tells the edges that go back.
+  std::vector<std::uint32_t> rank(shown.nodes.size(), kNone);
+  std::vector<std::uint32_t> loop_depths;
+  for (std::uint32_t i = 0; i < shown.shapes.size(); ++i) {
+    const structure::Shape& shape = shown.shapes[i];
+    for (; !loop_depths.empty() && loop_depths.back() >= shape.depth; loop_depths.pop_back()) text += "  }\n";
+    if (shape.kind == ShapeKind::Loop) {
+      text += "  subgraph cluster_" + std::to_string(i) + " { label=loop; style=rounded;\n";
+      loop_depths.push_back(shape.depth);
+    } else if (shape.kind == ShapeKind::Simple) {
+      rank[shape.node] = i;
+      append_node(text, outline, shown.nodes[shape.node], shape.node);
+    }
+  }
+  for (; !loop_depths.empty(); loop_depths.pop_back()) text += "  }\n";
+  for (std::uint32_t from = 0; from < shown.nodes.size(); ++from) {
+    const structure::ShownNode& node = shown.nodes[from];
+    if (rank[from] == kNone) append_node(text, outline, node, from);
+    for (std::uint32_t i = 0; i < node.successors.size(); ++i) {
+      const std::uint32_t to = node.successors[i];
+      const std::string title = node.block == kNone ? "" : edge_title(outline, outline.blocks[node.block], i);
+      text +=
+          "  n" + std::to_string(from) + " -> n" + std::to_string(to) + " [label=\"" + dot_text(title) + "\"";
+      text += rank[from] == kNone      ? ", style=dashed, color=gray];\n"
+              : rank[to] <= rank[from] ? ", style=bold, constraint=false];\n"
+                                       : "];\n";
+    }
+  }
+  return text + "}\n";
+}
+
+}  // namespace reloop::formats

@@ -1,0 +1,91 @@
+#include "passes/helpers/fixed_tables.h"
+
+#include "passes/helpers/hash.h"
+
+namespace reloop::passes {
+
+FixedTables::FixedTables(const ModuleContext& context) : module_(context.module) {
+  rule_out_changing_tables(context);
+  if (!any()) return;
+  number_signatures();
+  read_segments();
+}
+
+void FixedTables::rule_out_changing_tables(const ModuleContext& context) {
+  for (const ir::TableDecl& table : module_.tables)
+    is_fixed_.push_back(!table.import && table.type == Type::FuncRef);
+  for (const ir::Export& entry : module_.exports) {
+    if (entry.kind == ir::EntityKind::Table) is_fixed_[entry.index] = false;
+  }
+  if (!any()) return;
+  for (std::uint32_t function = 0; function < module_.functions.size(); ++function) {
+    for (const auto& [inst, block, op, index] : context.survey(function).mentions) {
+      if (op == Op::TableInit) is_fixed_[module_.functions[function].body[inst].second()] = false;
+      if (op == Op::TableSet || op == Op::TableGrow || op == Op::TableFill || op == Op::TableCopy)
+        is_fixed_[index] = false;
+    }
+  }
+}
+
+void FixedTables::number_signatures() {
+  IdSet seen;
+  seen.reset(size_of(module_.types));
+  for (const ir::Signature& signature : module_.types) {
+    Hash hash;
+    for (const Type type : signature.params) hash.add(index_of(type));
+    for (const Type type : signature.results) hash.add(index_of(type) + ir::kValueTypes);
+    signatures_.push_back(seen.intern(
+        size_of(signatures_), hash, [&](std::uint32_t other) { return module_.types[other] == signature; }));
+  }
+}
+
+void FixedTables::read_segments() {
+  // Once the host holds one of our functions, it can call that even if a later segment traps.
+  bool may_run = false;
+  for (const ir::ElementSegment& segment : module_.elements) {
+    if (segment.mode != ir::SegmentMode::Active) continue;
+    const ir::TableDecl& table = module_.tables[segment.table];
+    may_run |= table.import.has_value();
+    std::uint32_t slot = segment.offset[0].index();
+    if (may_run || segment.offset.size() != 1 || segment.offset[0].op != Op::I32Const ||
+        std::uint64_t{slot} + segment.items.size() > table.limits.min) {
+      is_fixed_[segment.table] = false;
+    }
+    for (const ir::Operation& item : segment.items) {
+      if (item.op == Op::GlobalGet) is_fixed_[segment.table] = false;
+      by_slot_.push_back(
+          {segment.table, slot++, ~size_of(by_slot_), item.op == Op::RefFunc ? item.index() : kNone});
+    }
+  }
+  std::sort(by_slot_.begin(), by_slot_.end());
+  const auto same_slot = [](const Row& a, const Row& b) { return a[0] == b[0] && a[1] == b[1]; };
+  by_slot_.erase(std::unique(by_slot_.begin(), by_slot_.end(), same_slot), by_slot_.end());
+  for (const auto& [table, slot, age, function] : by_slot_) {
+    if (function != kNone) by_function_.push_back({table, signature_of(function), function, slot});
+  }
+  std::sort(by_function_.begin(), by_function_.end());
+}
+
+std::optional<TableEntry> FixedTables::at_slot(const ir::Operation& call, std::uint32_t slot) const {
+  const auto found = std::lower_bound(by_slot_.begin(), by_slot_.end(), Row{call.second(), slot});
+  if (found == by_slot_.end()) return std::nullopt;
+  const auto& [table, its_slot, age, function] = *found;
+  if (table != call.second() || its_slot != slot || function == kNone ||
+      signature_of(function) != signatures_[call.index()])
+    return std::nullopt;
+  return TableEntry{slot, function};
+}
+
+std::vector<TableEntry> FixedTables::from_function(const ir::Operation& call, std::uint32_t function,
+                                                   std::size_t most) const {
+  const Row key{call.second(), signatures_[call.index()], function};
+  std::vector<TableEntry> entries;
+  for (auto row = std::lower_bound(by_function_.begin(), by_function_.end(), key);
+       row != by_function_.end() && (*row)[0] == key[0] && (*row)[1] == key[1] && entries.size() < most;
+       ++row) {
+    entries.push_back({(*row)[3], (*row)[2]});
+  }
+  return entries;
+}
+
+}  // namespace reloop::passes

@@ -1,0 +1,274 @@
+#include "wasm/codegen/emitter.h"
+
+#include <algorithm>
+
+#include "ir/comparison.h"
+#include "ir/typing.h"
+#include "wasm/branch_hints.h"
+#include "wasm/codegen/switch_lowering.h"
+
+namespace reloop::wasm {
+namespace {
+
+using ir::Op;
+using ir::Operation;
+
+std::int8_t negate_cost(const Allocation& function, BlockId block) {
+  const Item last = function.form.items[function.form.blocks[block].exit - 1];
+  if (last.kind != Item::Compute) return 1;
+  const Op op = function.body[last.value].op;
+  return op == Op::I32Eqz ? -1 : ir::negated_comparison(op) ? 0 : 1;
+}
+
+class Emitter {
+ public:
+  Emitter(const Allocation& function, const Plan& plan, Code& code)
+      : function_(function), body_(function.body), plan_(plan), code_(code), out_(code.instructions) {}
+
+  void run() {
+    out_.clear();
+    code_.tables.clear();
+    label_ = size_of(code_.locals);
+    if (plan_.dispatchers != 0) code_.locals.push_back({ir::Type::I32, kNone});
+    for (const Step& step : plan_.steps) emit_step(step);
+  }
+
+ private:
+  void emit_step(const Step& step) {
+    switch (step.kind) {
+      case StepKind::Block: return open(Op::Block, 0);
+      case StepKind::Loop: return open(Op::Loop, 0);
+      case StepKind::If: return push_operands(step), open(Op::If, -1), hint(step);
+      case StepKind::IfLabel: return push_label_test(step), open(Op::If, -1);
+      case StepKind::Else: return leave_room(1), add(Op::Else, 0);
+      case StepKind::End: return leave_room(2), add(Op::End, 0), leave_room(1);
+      case StepKind::Br: return leave_room(1), add(Op::Br, 0, step.depth);
+      case StepKind::BrIf: return push_operands(step), add(Op::BrIf, -1, step.depth), hint(step);
+      case StepKind::BrIfLabel: return push_label_test(step), add(Op::BrIf, -1, step.depth);
+      case StepKind::BrTable: return emit_table(step);
+      case StepKind::BrTableLabel: return emit_label_table(step);
+      case StepKind::Code: return emit_code(step.id);
+      case StepKind::EdgeCode: return emit_copies(function_.copies_on(step.id));
+      case StepKind::SetLabel: add(Op::I32Const, 1, step.id); return add(Op::LocalSet, -1, label_);
+      case StepKind::SetLabelToValue: return set_label_to_value(step);
+      case StepKind::Return:
+        push_operands(step);
+        if (step.implicit) return;
+        return add(Op::Return, -static_cast<int>(body_.blocks[step.id].operands.size()));
+      case StepKind::Unreachable:
+        if (step.id == kNone || body_.blocks[step.id].exit != ir::Exit::TailCall) add(Op::Unreachable, 0);
+    }
+  }
+
+  void add(Op op, int stack_change, std::uint32_t index = 0) {
+    Instruction& added = out_.emplace_back();
+    added.op = op;
+    added.words[0] = index;
+    added.origin = origin_;
+    added.stack_change = static_cast<std::int16_t>(stack_change);
+  }
+
+  // For use_block_results.
+  void leave_room(int instructions) {
+    for (int i = 0; i < instructions; ++i) out_.emplace_back();
+  }
+
+  void hint(const Step& step) {
+    const float taken = body_.blocks[step.id].edges[step.negate ? 1 : 0].weight;
+    const float other = body_.blocks[step.id].edges[step.negate ? 0 : 1].weight;
+    if (taken != other && std::max(taken, other) >= kHintRatio * std::min(taken, other))
+      out_.back().is_taken = taken > other;
+  }
+
+  void open(Op op, int stack_change) { add(op, stack_change, index_of(ir::Type::Void)); }
+
+  [[nodiscard]] std::uint32_t local_of(ir::Value value) const {
+    return function_.locals.local_of_web(function_.webs.find(value));
+  }
+
+  [[nodiscard]] bool just_set(std::uint32_t local) const {
+    return !out_.empty() && out_.back().op == Op::LocalSet && out_.back().index() == local;
+  }
+
+  // A parameter's local is written by values with readers of their own, and a copied block reads twice.
+  void get(ir::Value value, bool is_last_use) {
+    const bool has_one_reader =
+        function_.form.uses[value] == 1 && body_[value].op != Op::Param && plan_.copied_blocks == 0;
+    get_local(local_of(value), is_last_use, is_last_use && has_one_reader);
+  }
+
+  void get_local(std::uint32_t local, bool is_last_use, bool is_only_use) {
+    if (!just_set(local)) {
+      add(Op::LocalGet, 1, local);
+      out_.back().is_last_use = is_last_use;
+      out_.back().is_only_use = is_only_use;
+    } else if (is_last_use) {
+      out_.pop_back();
+    } else {
+      out_.back().op = Op::LocalTee;
+      out_.back().stack_change = 0;
+    }
+  }
+
+  void compute(ir::Value value) {
+    const ir::Inst& inst = body_[value];
+    add(inst.op, static_cast<int>(body_.result_count(value)) - inst.operand_count);
+    Operation& added = out_.back();
+    added = inst;
+    if (ir::is_reference(inst.type) && inst.op == Op::Select)
+      added = Operation::of(Op::SelectTyped, index_of(inst.type));
+  }
+
+  RELOOP_FLATTEN void emit_items(Position from, Position to) {
+    for (Position position = from; position < to; ++position) {
+      const auto [value, kind] = function_.form.items[position];
+      switch (kind) {
+        case Item::Compute: compute(value); break;
+        case Item::Get: get(value, function_.live.is_last_use(position)); break;
+        case Item::Set: add(Op::LocalSet, -1, local_of(value)); break;
+        case Item::Tee: add(Op::LocalTee, 0, local_of(value)); break;
+        case Item::Drop: add(Op::Drop, -1, index_of(body_[value].type)); break;
+        default: break;
+      }
+    }
+  }
+
+  void emit_code(BlockId block) {
+    origin_ = block;
+    emit_items(function_.form.blocks[block].begin, function_.form.blocks[block].operands);
+    if (body_.blocks[block].exit == ir::Exit::Goto) emit_copies(function_.copies_hoisted_to(block));
+  }
+
+  // Hoisted copies run with the condition already on the stack, as they may overwrite what it reads.
+  void push_operands(const Step& step) {
+    emit_items(function_.form.blocks[step.id].operands, function_.form.blocks[step.id].exit);
+    if (step.negate) {
+      switch (negate_cost(function_, step.id)) {
+        case -1: out_.pop_back(); break;
+        case 0: out_.back().op = *ir::negated_comparison(out_.back().op); break;
+        default: add(Op::I32Eqz, 0);
+      }
+    }
+    emit_copies(function_.copies_hoisted_to(step.id));
+  }
+
+  // Whether the source is made in the copy's own block, for that copy alone.
+  [[nodiscard]] bool lives_only_for(const Copy& copy) const {
+    return function_.form.uses[copy.source] == 1 && copy.edge != kNone &&
+           function_.live.of(copy.source).front().from >= function_.form.blocks[copy.block].begin;
+  }
+
+  // All sources are read, onto the stack, before any local is written. Constants depend on nothing, and go
+  // last.
+  void emit_copies(std::span<Copy> copies) {
+    if (copies.empty()) return;
+    const auto is_constant = [&](const Copy& copy) { return body_.is_constant(copy.source); };
+    const auto fresh = std::find_if(copies.begin(), copies.end(), [&](const Copy& copy) {
+      return !is_constant(copy) && just_set(local_of(copy.source));
+    });
+    if (fresh != copies.end()) std::rotate(copies.begin(), fresh, fresh + 1);
+    for (const Copy& copy : copies) {
+      if (is_constant(copy)) continue;
+      get(copy.source, lives_only_for(copy));
+    }
+    for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
+      if (!is_constant(*copy)) add(Op::LocalSet, -1, local_of(copy->web));
+    }
+    for (const Copy& copy : copies) {
+      if (!is_constant(copy)) continue;
+      compute(copy.source);
+      add(Op::LocalSet, -1, local_of(copy.web));
+    }
+  }
+
+  void emit_table(const Step& step) {
+    push_operands(step);
+    const auto depths = plan_.depths(step);
+    const std::uint32_t first = size_of(code_.tables);
+    for (const std::uint32_t edge : edges_by_value(body_.blocks[step.id]))
+      code_.tables.push_back(depths[edge]);
+    code_.tables.push_back(depths.back());
+    add(Op::BrTable, -1, first);
+    out_.back().words[1] = size_of(code_.tables) - first;
+  }
+
+  void set_label_to_value(const Step& step) {
+    push_operands(step);
+    if (step.depth != kNone) {
+      add(Op::LocalTee, 0, label_);
+      add(Op::I32Const, 1, step.depth);
+      get_local(label_, false, false);
+      add(Op::I32Const, 1, step.depth);
+      add(Op::I32LtU, -1);
+      add(Op::Select, -2);
+    }
+    add(Op::LocalSet, -1, label_);
+  }
+
+  void push_label_test(const Step& step) {
+    get_local(label_, false, false);
+    if (step.id != 1) {
+      add(Op::I32Const, 1, step.id);
+      add(step.negate ? Op::I32LtU : Op::I32GeU, -1);
+    } else if (step.negate) {
+      add(Op::I32Eqz, 0);
+    }
+  }
+
+  void emit_label_table(const Step& step) {
+    get_local(label_, false, false);
+    if (step.id != 0) {
+      add(Op::I32Const, 1, step.id);
+      add(Op::I32Sub, -1);
+    }
+    const auto depths = plan_.depths(step);
+    add(Op::BrTable, -1, size_of(code_.tables));
+    out_.back().words[1] = size_of(depths);
+    code_.tables.insert(code_.tables.end(), depths.begin(), depths.end());
+  }
+
+  const Allocation& function_;
+  const ir::Body& body_;
+  const Plan& plan_;
+  Code& code_;
+  List<Instruction>& out_;
+  BlockId origin_ = 0;
+  std::uint32_t label_ = 0;
+};
+
+Terminator terminator_of(ir::Exit exit) {
+  switch (exit) {
+    case ir::Exit::Goto: return Terminator::Goto;
+    case ir::Exit::If: return Terminator::If;
+    case ir::Exit::Switch: return Terminator::Switch;
+    case ir::Exit::Return: return Terminator::Return;
+    default: return Terminator::Unreachable;
+  }
+}
+
+}  // namespace
+
+void describe(const Allocation& function, std::span<const float> odds, Graph& graph) {
+  constexpr std::uint32_t kBytesPerItem = 2;
+  constexpr std::uint32_t kBytesPerCopy = 4;
+  graph.clear();
+  for (BlockId id = 0; id < function.body.blocks.size(); ++id) {
+    const ir::Block& block = function.body.blocks[id];
+    const BlockItems& items = function.form.blocks[id];
+    std::uint32_t cost = kBytesPerItem * (items.exit - items.begin - 1) + size_of(block.cases);
+    cost += kBytesPerCopy * size_of(function.copies_hoisted_to(id)) + (block.edges.empty() ? 1 : 0);
+    for (const ir::Edge& edge : block.edges) {
+      const EdgeId number = size_of(graph.edges());
+      const std::uint32_t copies = size_of(function.copies_on(number));
+      cost += kBytesPerCopy * copies;
+      graph.add_edge({id, edge.to, copies != 0, odds.empty() ? edge.weight : odds[number]});
+    }
+    if (block.exit == ir::Exit::Switch) graph.add_table({id, edges_by_value(block)});
+    graph.add_block({terminator_of(block.exit), cost,
+                     block.exit == ir::Exit::If ? negate_cost(function, id) : std::int8_t{1}});
+  }
+}
+
+void emit(const Allocation& function, const Plan& plan, Code& code) { Emitter(function, plan, code).run(); }
+
+}  // namespace reloop::wasm

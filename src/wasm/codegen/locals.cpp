@@ -1,0 +1,114 @@
+#include "wasm/codegen/locals.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace reloop::wasm {
+namespace {
+
+// Marks a web, in place of its local, that relies on the zero which a fresh local starts with.
+constexpr std::uint32_t kFreshLocal = kNone - 1;
+
+bool is_zero(const ir::Inst& inst) {
+  return inst.op == ir::Op::RefNull || (ir::is_constant(inst.op) && inst.words == decltype(inst.words){});
+}
+
+}  // namespace
+
+void LocalAllocator::run(const ir::Body& body, const StackForm& form, const LiveRanges& live, Webs& webs,
+                         std::vector<Copy>& copies, std::vector<Local>& locals) {
+  local_.assign(body.value_count(), kNone);
+  drop_first_zeros(body, form, live, webs, copies);
+
+  locals.clear();
+  busy_.clear();
+  for (const ir::Value param : body.blocks[0].params) {
+    local_[webs.find(param)] = size_of(locals);
+    busy_.emplace_back(std::max<Position>(webs.hull(webs.find(param)).to, 1), size_of(locals));
+    locals.push_back({body[param].type, body[param].variable});
+  }
+  starts_.clear();
+  for (const ir::Value value : live.values()) {
+    if (webs.find(value) != value || local_[value] < kFreshLocal) continue;
+    const Position from = local_[value] == kFreshLocal ? 0 : webs.hull(value).from;
+    starts_.push_back(std::uint64_t{from} << 32 | index_of(value));
+  }
+  scan(body, webs, locals);
+}
+
+// A zero need not be copied where nothing can have run before that gives the web another value.
+void LocalAllocator::drop_first_zeros(const ir::Body& body, const StackForm& form, const LiveRanges& live,
+                                      Webs& webs, std::vector<Copy>& copies) {
+  std::erase_if(copies, [&](const Copy& copy) {
+    if (!is_zero(body[copy.source]) || live.may_repeat(copy.block)) return false;
+    if (webs.hull(copy.web).from < form.blocks[copy.block].exit + (copy.edge == kNone ? 0 : 1)) return false;
+    local_[copy.web] = kFreshLocal;
+    return true;
+  });
+}
+
+void LocalAllocator::scan(const ir::Body& body, const Webs& webs, std::vector<Local>& locals) {
+  std::sort(starts_.begin(), starts_.end());
+  const std::greater<> lowest_first;
+  std::make_heap(busy_.begin(), busy_.end(), lowest_first);
+  for (auto& heap : free_) heap.clear();
+
+  for (const std::uint64_t start : starts_) {
+    const auto web = static_cast<ir::Value>(start);
+    const Range range{static_cast<Position>(start >> 32), webs.hull(web).to};
+    for (; !busy_.empty() && busy_.front().first <= range.from; busy_.pop_back()) {
+      std::pop_heap(busy_.begin(), busy_.end(), lowest_first);
+      auto& heap = free_[index_of(locals[busy_.back().second].type)];
+      heap.push_back(busy_.back().second);
+      std::push_heap(heap.begin(), heap.end(), lowest_first);
+    }
+    auto& heap = free_[index_of(body[web].type)];
+    if (heap.empty()) {
+      local_[web] = size_of(locals);
+      locals.push_back({body[web].type, body[web].variable});
+    } else {
+      std::pop_heap(heap.begin(), heap.end(), lowest_first);
+      local_[web] = heap.back();
+      heap.pop_back();
+    }
+    busy_.emplace_back(range.to, local_[web]);
+    std::push_heap(busy_.begin(), busy_.end(), lowest_first);
+  }
+}
+
+void renumber_locals(Code& code, std::uint32_t param_count) {
+  if (code.locals.size() == param_count) return;
+  Worklist<std::uint32_t> counts(code.locals.size());
+  Worklist<Instruction*> accesses;
+  for (Instruction& instruction : code.instructions)
+    accesses.push_back_if(accesses_local(instruction.op), &instruction);
+  for (const Instruction* access : accesses) ++counts[access->index()];
+  // A key holds a local's type, once it is sorted by that; how seldom it is used; and its number.
+  constexpr std::uint32_t kMostUses = (1U << 29) - 1;
+  Worklist<std::uint64_t> used;
+  for (std::uint32_t local = param_count; local < counts.size(); ++local)
+    used.push_back_if(counts[local] != 0,
+                      std::uint64_t{kMostUses - std::min(counts[local], kMostUses)} << 32 | local);
+  constexpr std::uint32_t kOneByteIndices = 128;
+  auto* const wide =
+      used.begin() + std::min(size_of(used), kOneByteIndices - std::min(param_count, kOneByteIndices));
+  if (wide != used.end()) std::sort(used.begin(), used.end());
+  for (std::uint64_t& key : used)
+    key |= std::uint64_t{index_of(code.locals[static_cast<std::uint32_t>(key)].type)} << 61;
+  std::sort(used.begin(), wide);
+  std::sort(wide, used.end());
+
+  const Worklist<Local> old(code.locals.begin(), code.locals.end());
+  Worklist<std::uint32_t>& renumbered = counts;
+  std::iota(renumbered.begin(), renumbered.begin() + param_count, 0);
+  code.locals.resize(param_count);
+  for (const std::uint64_t key : used) {
+    const auto local = static_cast<std::uint32_t>(key);
+    renumbered[local] = size_of(code.locals);
+    code.locals.push_back(old[local]);
+  }
+  for (Instruction* access : accesses) access->words[0] = renumbered[access->index()];
+}
+
+}  // namespace reloop::wasm

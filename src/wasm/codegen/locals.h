@@ -1,0 +1,33 @@
+// Gives each web a local. Webs share one where their hulls are apart: a linear scan, with no interference
+// graph.
+#pragma once
+
+#include "wasm/codegen/code.h"
+#include "wasm/codegen/copies.h"
+
+namespace reloop::wasm {
+
+class LocalAllocator {
+ public:
+  // Fills `locals`, and removes the copies of a zero into a local that still holds its first one.
+  void run(const ir::Body& body, const StackForm& form, const LiveRanges& live, Webs& webs,
+           std::vector<Copy>& copies, std::vector<Local>& locals);
+
+  [[nodiscard]] std::uint32_t local_of_web(ir::Value web) const { return local_[web]; }
+
+ private:
+  void drop_first_zeros(const ir::Body& body, const StackForm& form, const LiveRanges& live, Webs& webs,
+                        std::vector<Copy>& copies);
+  void scan(const ir::Body& body, const Webs& webs, std::vector<Local>& locals);
+
+  ir::ValueMap<std::uint32_t> local_;
+  std::vector<std::uint64_t> starts_;                     // of the webs: a position, and below that the web
+  std::vector<std::pair<Position, std::uint32_t>> busy_;  // a heap of locals, by when they come free
+  std::array<std::vector<std::uint32_t>, ir::kValueTypes> free_;  // heaps, lowest first
+};
+
+// Drops the locals that the code does not use, and numbers the rest: the most used where an index is one
+// byte, and otherwise by type, which shortens their declaration.
+void renumber_locals(Code& code, std::uint32_t param_count);
+
+}  // namespace reloop::wasm

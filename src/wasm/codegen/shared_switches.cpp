@@ -1,0 +1,176 @@
+#include "wasm/codegen/shared_switches.h"
+
+#include <algorithm>
+#include <map>
+
+#include "ir/tails.h"
+#include "wasm/codegen/irreducible_loops.h"
+
+namespace reloop::wasm {
+namespace {
+
+// The switches, by their operand's type, their cases and their targets. Only groups of two or more.
+std::map<std::vector<std::uint64_t>, std::vector<BlockId>> group_switches(const ir::Body& body) {
+  std::map<std::vector<std::uint64_t>, std::vector<BlockId>> groups;
+  for (BlockId id = 0; id < body.blocks.size(); ++id) {
+    const ir::Block& block = body.blocks[id];
+    if (block.exit != ir::Exit::Switch || block.edges.size() < 3) continue;
+    std::vector<std::uint64_t> key{index_of(body[block.operands[0]].type), block.edges.size()};
+    key.reserve(2 + block.edges.size() + 2 * block.cases.size());
+    for (const ir::Edge& edge : block.edges) key.push_back(edge.to);
+    for (const ir::Case& one : block.cases) key.push_back(one.value), key.push_back(one.edge);
+    groups[std::move(key)].push_back(id);
+  }
+  std::erase_if(groups, [](const auto& group) { return group.second.size() < 2; });
+  return groups;
+}
+
+// What the switches have in one place is a *column*. Each different column becomes a parameter, unless it is
+// made in their common tail, such as the fetch of the next opcode. That moves along with the switch.
+class SwitchSharer {
+ public:
+  SwitchSharer(ir::Body& body, const ir::Tails& tails, std::span<const BlockId> switches)
+      : body_(body), tails_(tails), switches_(switches), first_(switches[0]) {}
+
+  bool run() {
+    ir::Block shared{ir::Exit::Switch};
+    shared.edges = body_.blocks[first_].edges;
+    measure_tail();
+    std::vector<ir::Value> operands;  // of the tail, last instruction first
+    for (std::uint32_t depth = 1; depth <= length_; ++depth) {
+      for (std::uint32_t i = 0; i < tails_.column_count(first_, depth); ++i) {
+        const Column column = operand_column(depth, i);
+        operands.push_back(merge(column, body_[column[0]].variable));
+      }
+    }
+    shared.operands = {merge(operand_column(0, 0), kNone)};
+    std::size_t most_args = 0;
+    for (std::size_t e = 0; e < shared.edges.size(); ++e) {
+      ir::Edge& edge = shared.edges[e];
+      most_args = std::max(most_args, edge.args.size());
+      for (const BlockId id : switches_)
+        edge.weight = std::max(edge.weight, body_.blocks[id].edges[e].weight);
+      for (std::size_t i = 0; i < edge.args.size(); ++i)
+        edge.args[i] = merge(argument_column(e, i), body_[body_.blocks[edge.to].params[i]].variable);
+    }
+    // Each switch must assign all the parameters, so those that pass very different things stay apart.
+    if (params_.size() > 2 * most_args + 4) return false;
+    move_tail(shared, operands);
+    jump_to(std::move(shared));
+    return true;
+  }
+
+ private:
+  using Column = std::vector<ir::Value>;
+
+  template <class Read>
+  [[nodiscard]] Column column_of(const Read& read) const {
+    Column column(switches_.size());
+    std::transform(switches_.begin(), switches_.end(), column.begin(), read);
+    return column;
+  }
+  [[nodiscard]] Column operand_column(std::uint32_t depth, std::uint32_t index) const {
+    return column_of([&](BlockId id) { return tails_.operand(id, depth, index); });
+  }
+  [[nodiscard]] Column argument_column(std::size_t edge, std::size_t index) const {
+    return column_of([&](BlockId id) { return body_.blocks[id].edges[edge].args[index]; });
+  }
+  static bool is_uniform(const Column& column) {
+    return std::equal(column.begin() + 1, column.end(), column.begin());
+  }
+
+  void measure_tail() {
+    length_ = size_of(body_.blocks[first_].code);
+    stop_before_mixed(operand_column(0, 0));
+    const ir::EdgeList& edges = body_.blocks[first_].edges;
+    for (std::size_t e = 0; e < edges.size(); ++e) {
+      for (std::size_t i = 0; i < edges[e].args.size(); ++i) stop_before_mixed(argument_column(e, i));
+    }
+    for (std::uint32_t depth = 1; depth <= length_; ++depth) {
+      if (!agree_at(depth)) length_ = depth - 1;
+    }
+  }
+
+  bool agree_at(std::uint32_t depth) {
+    const auto agrees = [&](BlockId id) {
+      return tails_.reaches(id, depth) && tails_.agree(first_, id, depth);
+    };
+    if (!std::all_of(switches_.begin(), switches_.end(), agrees)) return false;
+    for (std::uint32_t i = 0; i < tails_.column_count(first_, depth); ++i) {
+      const Column column = operand_column(depth, i);
+      // A constant is cheaper where it is than as an argument.
+      const auto is_constant = [&](ir::Value value) { return body_.is_constant(value); };
+      if (!is_uniform(column) && std::any_of(column.begin(), column.end(), is_constant)) return false;
+      stop_before_mixed(column);
+    }
+    return true;
+  }
+
+  // The tail may make a column only if it makes all of it, in one place.
+  void stop_before_mixed(const Column& column) {
+    const std::uint32_t first_depth = tails_.depth_in(first_, column[0]);
+    for (std::size_t i = 1; i < column.size(); ++i) {
+      const std::uint32_t depth = tails_.depth_in(switches_[i], column[i]);
+      if (depth != first_depth) length_ = std::min({length_, depth - 1, first_depth - 1});
+    }
+  }
+
+  ir::Value merge(const Column& column, std::uint32_t variable) {
+    if (is_uniform(column) || tails_.depth_in(first_, column[0]) <= length_) return column[0];
+    const auto [found, is_new] = params_.try_emplace(column);
+    if (is_new) {
+      found->second = body_.make(ir::Operation::of(ir::Op::Param), body_[column[0]].type);
+      body_[found->second].variable = variable;
+    }
+    return found->second;
+  }
+
+  // The first block gives its instructions to the shared one.
+  void move_tail(ir::Block& shared, std::span<const ir::Value> operands) {
+    auto operand = operands.begin();
+    for (std::uint32_t depth = 1; depth <= length_; ++depth) {
+      for (ir::Value& value : body_.operands(tails_.inst(first_, depth))) value = *operand++;
+    }
+    const ir::InstList& code = body_.blocks[first_].code;
+    shared.code.assign(code.end() - length_, code.end());
+    for (const BlockId id : switches_) body_.blocks[id].code.truncate(body_.blocks[id].code.size() - length_);
+  }
+
+  void jump_to(ir::Block shared) {
+    shared.cases = body_.blocks[first_].cases;
+    for (const BlockId id : switches_) body_.blocks[id].set_goto({size_of(body_.blocks)});
+    for (const auto& [values, param] : params_) {
+      shared.params.push_back(param);
+      for (std::size_t i = 0; i < switches_.size(); ++i)
+        body_.blocks[switches_[i]].edges[0].args.push_back(values[i]);
+    }
+    body_.blocks.push_back(std::move(shared));
+  }
+
+  ir::Body& body_;
+  const ir::Tails& tails_;
+  std::span<const BlockId> switches_;
+  BlockId first_;
+  std::uint32_t length_ = 0;  // of the common tail
+  std::map<Column, ir::Value> params_;
+};
+
+}  // namespace
+
+std::uint32_t share_equal_switches(ir::Body& body) {
+  const auto groups = group_switches(body);
+  if (groups.empty()) return 0;
+  const IrreducibleLoops loops(body);
+  std::optional<ir::Tails> tails;
+  std::uint32_t count = 0;
+  for (const auto& [key, switches] : groups) {
+    const ir::EdgeList& edges = body.blocks[switches[0]].edges;
+    const auto enters_loop = [&](const ir::Edge& edge) { return loops.headed[edge.to] != kNone; };
+    if (std::none_of(edges.begin(), edges.end(), enters_loop)) continue;
+    if (!tails) tails.emplace(body);
+    if (SwitchSharer(body, *tails, switches).run()) ++count;
+  }
+  return count;
+}
+
+}  // namespace reloop::wasm

@@ -1,0 +1,269 @@
+// Runs of cases that lie close together become a table. A binary search by weight narrows these clusters down
+// to a few, which are then tried one after another.
+//
+// Processors predict tests far better than the jump through a table. So where speed counts, the likely runs
+// are tested for first, and a switch that few tests settle on average gets no table at all.
+#include "wasm/codegen/switch_lowering.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "ir/weight.h"
+#include "support/wasm_limits.h"
+#include "wasm/codegen/switch_runs.h"
+
+namespace reloop::wasm {
+namespace {
+
+using ir::Edge;
+using ir::Op;
+using ir::Value;
+
+struct Cluster {
+  std::span<const Run> runs;  // one is tested for; more make a table
+  double weight;
+};
+
+class SwitchLowering {
+ public:
+  SwitchLowering(ir::Body& body, BlockId block, SwitchRuns& runs)
+      : body_(body),
+        block_(block),
+        value_(body.blocks[block].operands[0]),
+        type_(body[value_].type),
+        edges_(std::move(body.blocks[block].edges)),
+        default_(edges_.back()),
+        table_edge_(edges_.size(), kNone),
+        runs_(runs.runs),
+        source_(runs.source) {
+    default_.weight = runs.default_weight;
+    body.blocks[block].cases.clear();
+  }
+
+  void run(bool as_chain, float dominant_share) {
+    if (runs_.empty()) return body_.blocks[block_].set_goto(default_);
+    if (as_chain) {
+      for (const Run& run : runs_) clusters_.push_back({{&run, 1}, run.weight});
+      return chain(block_, clusters_);
+    }
+    if (source_ != WeightSource::None) test_dominant_run_first(dominant_share);
+    find_clusters();
+    if (clusters_.size() > kChainLength && !default_.args.empty()) {  // assign the arguments in one place
+      const BlockId shared = add_block();
+      body_.blocks[shared].set_goto(default_);
+      default_ = {shared, default_.weight, {}};
+    }
+    search();
+  }
+
+ private:
+  static constexpr std::size_t kChainLength = 3;
+
+  // A run with this share of the weight gets a test before the rest.
+  void test_dominant_run_first(double share) {
+    if (runs_.size() <= kChainLength) return;
+    const double total = weight_of(runs_) + default_.weight;
+    const auto hottest = std::max_element(runs_.begin(), runs_.end(),
+                                          [](const Run& a, const Run& b) { return a.weight < b.weight; });
+    if (hottest->weight < share * total) return;
+    const BlockId rest = add_block();
+    test(block_, *hottest, {rest, static_cast<float>(total - hottest->weight), {}});
+    block_ = rest;
+    runs_.erase(hottest);
+  }
+
+  static double weight_of(std::span<const Run> runs) {
+    return std::accumulate(runs.begin(), runs.end(), 0.0,
+                           [](double sum, const Run& run) { return sum + run.weight; });
+  }
+
+  // A slot of a table is one byte, and a test or another table about this many.
+  static constexpr std::uint64_t kTestBytes = 10;
+
+  void find_clusters() {
+    if (runs_.size() > kChainLength &&
+        distance(runs_.front().low, runs_.back().high) <
+            std::min<std::uint64_t>(kTestBytes * runs_.size(), kMaxTableTargets - 4)) {
+      return add_cluster(runs_);
+    }
+    const auto is_long = [](const Run& run) { return distance(run.low, run.high) > 2 * kTestBytes; };
+    for (std::size_t first = 0, end = 1; first < runs_.size(); first = end++) {
+      while (end < runs_.size() && !is_long(runs_[first]) && !is_long(runs_[end]) &&
+             distance(runs_[end - 1].high, runs_[end].low) <= kTestBytes &&
+             distance(runs_[first].low, runs_[end].high) < kMaxTableTargets - 4) {
+        ++end;
+      }
+      add_cluster(std::span(runs_).subspan(first, end - first));
+    }
+  }
+
+  void add_cluster(std::span<const Run> runs) {
+    // V8 takes time for each br_table in proportion to the nesting around it, which only a huge function has.
+    constexpr std::size_t kHugeFunction = 20'000;
+    const bool shuns_table = type_ == ir::Type::I64 || body_.blocks.size() > kHugeFunction ||
+                             distance(runs.front().low, runs.back().high) > kTestBytes / 2;
+    if (runs.size() > 2 || !shuns_table) return clusters_.push_back({runs, weight_of(runs)});
+    for (const Run& run : runs) clusters_.push_back({{&run, 1}, run.weight});
+  }
+
+  void search() {
+    std::vector<double> before{0};  // the weight before each cluster
+    const double least = (weight_of(runs_) + 1e-9) / static_cast<double>(clusters_.size()) / 16;
+    for (const Cluster& cluster : clusters_) before.push_back(before.back() + cluster.weight + least);
+
+    std::vector<std::tuple<BlockId, std::ptrdiff_t, std::ptrdiff_t>> pending{
+        {block_, 0, std::ssize(clusters_)}};
+    while (!pending.empty()) {
+      const auto [block, first, end] = pending.back();
+      pending.pop_back();
+      if (static_cast<std::size_t>(end - first) <= kChainLength) {
+        chain(block, std::span(clusters_).subspan(first, end - first));
+        continue;
+      }
+      const double half = (before[first] + before[end]) / 2;
+      const auto middle =
+          std::lower_bound(before.begin() + first + 1, before.begin() + end - 1, half) - before.begin();
+      const Edge below{add_block(), static_cast<float>(before[middle] - before[first]), {}};
+      const Edge above{add_block(), static_cast<float>(before[end] - before[middle]), {}};
+      branch(block, compare(block, Op::I32LtS, Op::I64LtS, value_, clusters_[middle].runs[0].low), below,
+             above);
+      pending.emplace_back(above.to, middle, end);
+      pending.emplace_back(below.to, first, middle);
+    }
+  }
+
+  void chain(BlockId block, std::span<Cluster> clusters) {
+    if (source_ != WeightSource::None) {
+      std::stable_sort(clusters.begin(), clusters.end(),
+                       [](const Cluster& a, const Cluster& b) { return a.weight > b.weight; });
+    }
+    double rest = default_.weight;
+    for (const Cluster& cluster : clusters) rest += cluster.weight;
+    for (const Cluster& cluster : clusters) {
+      rest = std::max(rest - cluster.weight, 0.0);
+      const Edge otherwise =
+          &cluster == &clusters.back() ? default_ : Edge{add_block(), static_cast<float>(rest), {}};
+      if (cluster.runs.size() == 1) {
+        test(block, cluster.runs[0], otherwise);
+      } else {
+        table(block, cluster, otherwise);
+      }
+      block = otherwise.to;
+    }
+  }
+
+  void test(BlockId block, const Run& run, const Edge& otherwise) {
+    const Edge match{edges_[run.edge].to, static_cast<float>(run.weight), edges_[run.edge].args};
+    if (run.low != run.high) {
+      const Value offset = subtract(block, run.low);
+      const auto last = static_cast<std::int64_t>(distance(run.low, run.high));
+      branch(block, compare(block, Op::I32LeU, Op::I64LeU, offset, last), match, otherwise);
+    } else if (run.low == 0) {
+      const Op is_zero = type_ == ir::Type::I32 ? Op::I32Eqz : Op::I64Eqz;
+      branch(block, body_.append(block, ir::Operation::of(is_zero), ir::Type::I32, {value_}), match,
+             otherwise);
+    } else {
+      branch(block, compare(block, Op::I32Eq, Op::I64Eq, value_, run.low), match, otherwise);
+    }
+  }
+
+  // A value in a hole of the table goes on to `otherwise` too, where it matches nothing.
+  void table(BlockId block, const Cluster& cluster, const Edge& otherwise) {
+    constexpr std::int64_t kSubtractBytes = 3;
+    const std::int64_t low = cluster.runs.front().low;
+    const std::int64_t base = low >= 0 && low <= kSubtractBytes ? 0 : low;
+    Value index = subtract(block, base);
+    if (type_ == ir::Type::I64) {
+      const auto last = static_cast<std::int64_t>(distance(base, cluster.runs.back().high));
+      const Edge inside{add_block(), static_cast<float>(cluster.weight), {}};
+      branch(block, compare(block, Op::I32LeU, Op::I64LeU, index, last), inside, otherwise);
+      block = inside.to;
+      index = body_.append(block, ir::Operation::of(Op::I32WrapI64), ir::Type::I32, {index});
+    }
+    ir::Block& at = start_exit(block, ir::Exit::Switch, index);
+    for (const Run& run : cluster.runs) {
+      std::uint32_t& edge = table_edge_[run.edge];
+      if (edge == kNone) {
+        edge = size_of(at.edges);
+        at.edges.push_back({edges_[run.edge].to, 0, edges_[run.edge].args});
+      }
+      at.edges[edge].weight = ir::capped_weight(at.edges[edge].weight + run.weight);
+      for (std::uint64_t i = distance(base, run.low); i <= distance(base, run.high); ++i)
+        at.cases.push_back({i, edge});
+    }
+    for (const Run& run : cluster.runs) table_edge_[run.edge] = kNone;
+    add_edge(at, otherwise);
+  }
+
+  // Made-up weights would hide from the engine that there are none.
+  void add_edge(ir::Block& block, const Edge& edge) const {
+    block.edges.push_back({edge.to,
+                           source_ == WeightSource::Given || block.exit == ir::Exit::Switch
+                               ? ir::capped_weight(edge.weight)
+                               : 1,
+                           edge.args});
+  }
+
+  Value subtract(BlockId block, std::int64_t amount) {
+    if (amount == 0) return value_;
+    const Op op = type_ == ir::Type::I32 ? Op::I32Sub : Op::I64Sub;
+    return body_.append(block, ir::Operation::of(op), type_, {value_, body_.constant(type_, amount)});
+  }
+
+  Value compare(BlockId block, Op narrow, Op wide, Value left, std::int64_t right) {
+    const Op op = type_ == ir::Type::I32 ? narrow : wide;
+    return body_.append(block, ir::Operation::of(op), ir::Type::I32, {left, body_.constant(type_, right)});
+  }
+
+  ir::Block& start_exit(BlockId block, ir::Exit exit, Value operand) {
+    ir::Block& at = body_.blocks[block];
+    at.exit = exit;
+    at.operands = {operand};
+    at.edges.clear();
+    at.cases.clear();
+    return at;
+  }
+
+  void branch(BlockId block, Value condition, const Edge& then_edge, const Edge& else_edge) {
+    ir::Block& at = start_exit(block, ir::Exit::If, condition);
+    add_edge(at, then_edge);
+    add_edge(at, else_edge);
+  }
+
+  BlockId add_block() {
+    const BlockId block = body_.add_block();
+    body_.blocks[block].name = body_.blocks[block_].name;
+    return block;
+  }
+
+  ir::Body& body_;
+  BlockId block_;
+  Value value_;
+  ir::Type type_;
+  ir::EdgeList edges_;
+  Edge default_;
+  std::vector<std::uint32_t> table_edge_;  // an edge's place in the table at hand
+  std::vector<Run>& runs_;
+  WeightSource source_;
+  std::vector<Cluster> clusters_;
+};
+
+}  // namespace
+
+void lower_switches(ir::Body& body, bool for_speed) {
+  for (BlockId block = 0, end = size_of(body.blocks); block < end; ++block) {
+    if (body.blocks[block].exit != ir::Exit::Switch) continue;
+    SwitchRuns runs(body, block);
+    if (for_speed) runs.estimate_weights(body, block);
+    SwitchLowering(body, block, runs).run(for_speed && runs.suits_chain(), for_speed ? 0.5F : 0.75F);
+  }
+}
+
+std::vector<std::uint32_t> edges_by_value(const ir::Block& block) {
+  std::vector<std::uint32_t> edges(block.cases.back().value + 1, size_of(block.edges) - 1);
+  for (const ir::Case& one : block.cases) edges[one.value] = one.edge;
+  return edges;
+}
+
+}  // namespace reloop::wasm

@@ -1,0 +1,97 @@
+// Validates a function's code and turns it into variable form, in one pass. Operands on the stack become SSA
+// values, the results of blocks become block parameters, and locals become variables.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ir/module.h"
+#include "wasm/branch_hints.h"
+#include "wasm/read/cursor.h"
+#include "wasm/read/declared_locals.h"
+#include "wasm/read/flow_builder.h"
+#include "wasm/read/name_reader.h"
+#include "wasm/read/operand_stack.h"
+
+namespace reloop::wasm {
+
+// What reading a body needs to know besides the module's declarations.
+struct BodyContext {
+  std::vector<bool> declared_functions;
+  bool has_data_count = false;
+  // Whether each local.get must stay a LocalGet. Otherwise a value that is known to be in the local is used
+  // directly, which leaves SSA construction much less to do.
+  bool keeps_every_read = false;
+};
+
+// Keeps its buffers from function to function. Use one per thread.
+class BodyReader {
+ public:
+  BodyReader(const ir::Module& module, const BodyContext& context) : module_(module), context_(context) {}
+
+  // The caller must leave the body empty before the next call. Throws a Failure with the instruction's
+  // offset.
+  ir::Body& read(Cursor in, const ir::Signature& signature, const NameList& local_names,
+                 std::span<const BranchHint> hints);
+
+ private:
+  struct Frame {
+    ir::Op opener = ir::Op::Block;  // Else, in the second arm of an `if`
+    std::span<const ir::Type> params;
+    std::span<const ir::Type> results;
+    OperandStack::Floor outer_floor;
+    FlowBuilder::Label label;
+    FlowBuilder::Label otherwise;      // the edge to the second arm of an `if`
+    ir::ValueList arguments;           // of an `if`, for that arm
+    std::uint32_t table_edge = kNone;  // while a br_table is read, its edge to this label
+
+    [[nodiscard]] std::span<const ir::Type> label_types() const {
+      return opener == ir::Op::Loop ? params : results;
+    }
+  };
+
+  // What a variable holds during a stretch of blocks.
+  struct Held {
+    ir::Value value = ir::Value::None;
+    std::uint32_t stretch = kNone;
+  };
+
+  void read_instruction(Cursor& in);
+
+  // Control instructions, in body_control.cpp.
+  void open_frame(ir::Op opener, Cursor& in);
+  void read_block_type(Cursor& in, Frame& frame) const;
+  std::span<const ir::Value> pop_results();
+  void start_else();
+  void end_frame();
+  Frame& frame_at(std::uint32_t depth);
+  void branch(std::uint32_t depth);
+  void branch_if(std::uint32_t depth);
+  void weigh(BlockId test);
+  void branch_table(Cursor& in);
+  void leave(ir::Exit exit, std::span<const ir::Value> operands);
+
+  void get_local(std::uint32_t local);
+  void set_local(std::uint32_t local, bool keeps_operand);
+  void assign(std::uint32_t variable, ir::Value value);
+  Held& held(std::uint32_t variable);
+  void select(const ir::Operation& operation);
+  void check_in_module(const ir::Operation& operation) const;
+  void compute(const ir::Operation& operation);
+  void push_constant(const ir::Operation& operation);
+  void tail_call(const ir::Operation& operation);
+  void emit(const ir::Operation& operation, std::span<const ir::Type> results,
+            std::span<const ir::Value> operands);
+
+  const ir::Module& module_;
+  const BodyContext& context_;
+  ir::Body body_;
+  FlowBuilder flow_;
+  OperandStack stack_;
+  DeclaredLocals locals_;
+  std::vector<Frame> frames_;
+  List<Held> held_;
+  std::optional<bool> is_taken_;  // the hint for the instruction at hand
+};
+
+}  // namespace reloop::wasm

@@ -1,0 +1,123 @@
+#include "wasm/read/decoder.h"
+
+#include "support/table.h"
+
+namespace reloop::wasm {
+namespace {
+
+constexpr unsigned kFirstPrefix = 0xfc;
+constexpr unsigned kLastPrefix = 0xfe;
+constexpr ir::Op kNoOpcode = ir::Op::Param;
+
+// By prefix, where 0 is none, and by code.
+constexpr auto kOpcodes = [] {
+  std::array<std::array<ir::Op, 256>, kLastPrefix - kFirstPrefix + 2> opcodes{};
+  for (auto& page : opcodes) page.fill(kNoOpcode);
+  const auto add = [&](ir::Op op, unsigned prefix, unsigned code) {
+    if (prefix <= kLastPrefix) opcodes[prefix == 0 ? 0 : prefix - kFirstPrefix + 1][code] = op;
+  };
+#define RELOOP_OP(id, name, prefix, code, ...) add(ir::Op::id, prefix, code);
+#include "ir/opcodes.def"
+#undef RELOOP_OP
+  return opcodes;
+}();
+
+struct Proposal {
+  std::uint8_t prefix;
+  std::uint32_t first;
+  std::uint32_t last;
+  std::string_view name;
+};
+
+constexpr Proposal kProposals[] = {
+    {0, 0x06, 0x0a, kExceptions},          {0, 0x14, 0x15, kFunctionReferences},
+    {0, 0x18, 0x19, kExceptions},          {0, 0x1f, 0x1f, kExceptions},
+    {0, 0xd3, 0xd3, kGarbageCollection},   {0, 0xd4, 0xd6, kFunctionReferences},
+    {0, 0xe0, 0xe6, "stack switching"},    {0, 0xfb, 0xfb, kGarbageCollection},
+    {0xfc, 0x13, 0x16, "wide arithmetic"}, {0xfd, 0x100, 0x113, "relaxed SIMD"},
+};
+
+[[noreturn]] void refuse_opcode(std::uint8_t prefix, std::uint32_t code) {
+  for (const Proposal& proposal : kProposals) {
+    if (proposal.prefix == prefix && proposal.first <= code && code <= proposal.last)
+      unsupported(proposal.name);
+  }
+  fail("unknown opcode " + (prefix == 0 ? hex_byte(code) : hex_byte(prefix) + " " + std::to_string(code)));
+}
+
+[[gnu::noinline]] ir::Op read_prefixed_opcode(Cursor& in, std::uint8_t first) {
+  if (first < kFirstPrefix || first > kLastPrefix) refuse_opcode(0, first);
+  const std::uint32_t code = in.u32();
+  const auto& page = kOpcodes[first - kFirstPrefix + 1];
+  if (code >= page.size() || page[code] == kNoOpcode) refuse_opcode(first, code);
+  return page[code];
+}
+
+void read_memory_index(Cursor& in) {
+  if (in.byte() != 0) unsupported(kMultipleMemories);
+}
+
+void read_memory_argument(Cursor& in, ir::Operation& operation) {
+  constexpr std::uint32_t kNamesMemory = 64;
+  const std::uint32_t align = in.u32();
+  if (align >= 2 * kNamesMemory) fail("malformed alignment");
+  if (align >= kNamesMemory) unsupported(kMultipleMemories);
+  operation.align = static_cast<std::uint8_t>(align);
+  operation.words[0] = in.u32();
+}
+
+}  // namespace
+
+ir::Op read_opcode(Cursor& in) {
+  const std::uint8_t first = in.byte();
+  return kOpcodes[0][first] != kNoOpcode ? kOpcodes[0][first] : read_prefixed_opcode(in, first);
+}
+
+ir::Operation read_immediates(Cursor& in, ir::Op op) {
+  using ir::Immediate;
+  ir::Operation operation{op};
+  auto& words = operation.words;
+  switch (ir::info(operation.op).immediate) {
+    case Immediate::None:
+    case Immediate::BlockType:
+    case Immediate::DepthTable: break;
+    case Immediate::I32: words[0] = static_cast<std::uint32_t>(in.signed_int(32)); break;
+    case Immediate::I64: operation = ir::Operation::of_bits(operation.op, in.signed_int(64)); break;
+    case Immediate::F32: words[0] = in.word(); break;
+    case Immediate::F64: words[0] = in.word(), words[1] = in.word(); break;
+    case Immediate::V128:
+    case Immediate::Shuffle:
+      for (std::uint32_t& word : words) word = in.word();
+      break;
+    case Immediate::MemArg: read_memory_argument(in, operation); break;
+    case Immediate::MemArgLane: read_memory_argument(in, operation); [[fallthrough]];
+    case Immediate::Lane: operation.lane = in.byte(); break;
+    case Immediate::TwoMemories: read_memory_index(in); [[fallthrough]];
+    case Immediate::Memory: read_memory_index(in); break;
+    case Immediate::Fence:
+      if (in.byte() != 0) fail("unknown memory order");
+      break;
+    case Immediate::Function:
+    case Immediate::Global:
+    case Immediate::Local:
+    case Immediate::Table:
+    case Immediate::Element:
+    case Immediate::Data:
+    case Immediate::Depth: words[0] = in.u32(); break;
+    case Immediate::Indirect:
+    case Immediate::TwoTables:
+    case Immediate::ElementTable: words[0] = in.u32(), words[1] = in.u32(); break;
+    case Immediate::DataMemory: words[0] = in.u32(), read_memory_index(in); break;
+    case Immediate::RefType:
+      if (in.peek() < 0x40) unsupported(kFunctionReferences);
+      words[0] = index_of(in.reference_type());
+      break;
+    case Immediate::SelectType:
+      if (in.u32() != 1) fail("select must have one result type");
+      words[0] = index_of(in.value_type());
+      break;
+  }
+  return operation;
+}
+
+}  // namespace reloop::wasm

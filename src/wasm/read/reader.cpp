@@ -1,0 +1,159 @@
+// Walks a module's sections, and reads the bodies last, in parallel, when all that they refer to is known.
+#include "wasm/read/reader.h"
+
+#include <algorithm>
+
+#include "ir/ssa.h"
+#include "support/parallel.h"
+#include "support/schedule.h"
+#include "wasm/read/body_reader.h"
+#include "wasm/read/declaration_reader.h"
+#include "wasm/read/hint_reader.h"
+
+namespace reloop::wasm {
+namespace {
+
+// Whether a custom section describes code by its byte offsets, which rewriting changes.
+bool holds_code_offsets(std::string_view name) {
+  return name.starts_with(".debug_") || name.starts_with("metadata.code.") || name == "sourceMappingURL" ||
+         name == "external_debug_info";
+}
+
+class ModuleReader {
+ public:
+  ModuleReader(std::string_view bytes, std::vector<std::string>& warnings)
+      : in_(bytes), warnings_(warnings) {}
+
+  ir::Module read(const ReadOptions& options) {
+    in_.locating([&] { read_preamble(); });
+    while (!in_.at_end()) in_.locating([&] { read_section(); });
+    in_.locating([&] { check_counts(); });
+    apply_names();
+    read_hints();
+    read_bodies(options);
+    if (!dropped_.empty()) {
+      warnings_.push_back("dropped the custom sections that refer to offsets in the old code: " + dropped_);
+    }
+    return std::move(module_);
+  }
+
+ private:
+  void read_preamble() {
+    const std::string_view preamble = in_.bytes(kPreamble.size());
+    if (!has_magic_number(preamble)) fail("this is not a WebAssembly module: the magic number is missing");
+    if (preamble.ends_with(std::string_view("\1\0", 2))) unsupported("the component model (components)");
+    if (preamble != kPreamble) fail("unknown version of the binary format");
+  }
+
+  void read_section() {
+    const auto id = static_cast<Section>(in_.byte());
+    if (id == Section::Tag) unsupported(kExceptions);
+    if (id > Section::Tag) fail("unknown section " + std::to_string(index_of(id)));
+    Cursor content = in_.part();
+    if (id == Section::Custom) return read_custom_section(content);
+
+    while (sections_passed_ < kSectionOrder.size() && kSectionOrder[sections_passed_] != id)
+      ++sections_passed_;
+    if (sections_passed_++ == kSectionOrder.size()) {
+      fail("section " + std::to_string(index_of(id)) + " is repeated or out of order");
+    }
+    previous_ = static_cast<std::uint8_t>(id);
+    if (id == Section::Code) {
+      content.list([&] { bodies_.push_back(content.part()); });
+    } else if (id == Section::DataCount) {
+      data_count_ = content.u32();
+    } else {
+      read_declarations(id, content, module_);
+    }
+    content.finish("section");
+  }
+
+  void read_custom_section(Cursor& content) {
+    const std::string_view name = content.name();
+    if (name == "linking" || name.starts_with("reloc.")) {
+      fail("this is an object file with relocations (it has a " + quote(name) + " section); link it first");
+    }
+    if (name == "name") {
+      name_sections_.push_back(content);
+      previous_ = UINT8_MAX;  // the writer puts it last, and what follows it must go on following it
+    } else if (name == kBranchHintSection) {
+      hint_section_ = content;
+    } else if (holds_code_offsets(name)) {
+      dropped_ += (dropped_.empty() ? "" : ", ") + quote(name);
+    } else {
+      module_.custom_sections.push_back(
+          {std::string(name), std::string(content.bytes(content.remaining())), previous_});
+    }
+  }
+
+  void check_counts() const {
+    const auto check = [](std::size_t declared, std::size_t present, const char* things) {
+      if (declared == present) return;
+      fail("the module declares " + std::to_string(declared) + " " + things + ", and has " +
+           std::to_string(present));
+    };
+    check(std::count_if(module_.functions.begin(), module_.functions.end(),
+                        [](const ir::Function& function) { return !function.import; }),
+          bodies_.size(), "function bodies");
+    if (data_count_) check(*data_count_, module_.data.size(), "data segments");
+  }
+
+  // A mistake in a custom section does not make a module invalid.
+  void apply_names() {
+    local_names_.resize(module_.functions.size());
+    for (const Cursor& section : name_sections_) {
+      for (const Error& mistake : mistakes_of([&] { read_names(section, module_, local_names_); }))
+        warnings_.push_back("dropped the rest of a malformed name section: " + mistake.message());
+    }
+  }
+
+  void read_hints() {
+    hints_.resize(module_.functions.size());
+    if (!hint_section_) return;
+    if (const auto error =
+            catch_failure([&] { hints_ = read_branch_hints(*hint_section_, hints_.size()); })) {
+      warnings_.push_back("dropped the malformed section " + quote(kBranchHintSection) + ": " +
+                          error->message());
+    }
+  }
+
+  void read_bodies(const ReadOptions& options) {
+    const BodyContext context{declared_functions(module_), data_count_.has_value(), options.keep_variables};
+    const std::uint32_t imported = size_of(module_.functions) - size_of(bodies_);
+    const std::vector<std::uint32_t> order =
+        large_jobs_first(size_of(bodies_), [&](std::uint32_t i) { return bodies_[i].remaining(); });
+    parallel_for(
+        order.size(), options.jobs, [&] { return BodyReader(module_, context); },
+        [&](BodyReader& reader, std::size_t job) {
+          const std::uint32_t function = imported + order[job];
+          in_function(module_.function_label(function), [&] {
+            ir::Body& body = reader.read(bodies_[order[job]], module_.signature(function),
+                                         local_names_[function], hints_[function]);
+            module_.functions[function].body =
+                options.keep_variables ? std::exchange(body, {}) : ir::take_as_ssa(body, options.max_merges);
+          });
+        });
+  }
+
+  Cursor in_;
+  std::vector<std::string>& warnings_;
+  ir::Module module_;
+  std::size_t sections_passed_ = 0;  // in kSectionOrder
+  std::uint8_t previous_ = 0;        // as ir::CustomSection::after
+  std::optional<std::uint32_t> data_count_;
+  std::vector<Cursor> bodies_;
+  std::vector<Cursor> name_sections_;
+  std::vector<NameList> local_names_;
+  std::optional<Cursor> hint_section_;
+  std::vector<BranchHints> hints_;
+  std::string dropped_;
+};
+
+}  // namespace
+
+ir::Module read_module(std::string_view bytes, const ReadOptions& options,
+                       std::vector<std::string>& warnings) {
+  return ModuleReader(bytes, warnings).read(options);
+}
+
+}  // namespace reloop::wasm

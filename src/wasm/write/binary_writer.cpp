@@ -1,0 +1,238 @@
+#include "support/failure.h"
+#include "support/wasm_limits.h"
+#include "wasm/write/bodies.h"
+#include "wasm/write/encoder.h"
+#include "wasm/write/writer.h"
+
+namespace reloop::wasm {
+namespace {
+
+using ir::EntityKind;
+
+// An index and its name.
+using NameMap = std::vector<std::pair<std::uint32_t, std::string_view>>;
+
+void write_name_map(Encoder& out, const NameMap& names) {
+  out.list(names, [&](const auto& entry) { out.u32(entry.first), out.sized(entry.second); });
+}
+
+template <class NameOf>
+NameMap collect_names(std::size_t count, const NameOf& name_of) {
+  NameMap names;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::string_view name = name_of(i);
+    if (!name.empty()) names.emplace_back(i, name);
+  }
+  return names;
+}
+
+class BinaryWriter {
+ public:
+  BinaryWriter(ir::Module& module, unsigned jobs) : module_(module), layout_(module, jobs), out_(layout_) {}
+
+  std::string run(const WriteOptions& options, GeneratorStats& stats) {
+    const auto defined = layout_[EntityKind::Function].defined();
+    bodies_.resize(defined.size());
+    generate_bodies(module_, defined, options, stats,
+                    [&](std::uint32_t i, const Code& code) { bodies_[i] = encode_body(defined[i], code); });
+
+    out_.bytes = kPreamble;
+    write_custom_sections(0, 0);
+    for (const Section id : kSectionOrder) {
+      if (id == Section::Code && options.branch_hints) write_branch_hints();
+      write_section(id);
+      write_custom_sections(index_of(id), index_of(id));
+    }
+    write_names();
+    write_custom_sections(index_of(Section::Tag), UINT8_MAX);
+    return std::move(out_.bytes);
+  }
+
+ private:
+  struct EncodedBody {
+    std::string code;
+    std::string local_names;  // the function's entry in the name section, if it has one
+    BranchHints hints;
+  };
+
+  [[nodiscard]] EncodedBody encode_body(std::uint32_t function, const Code& code) const {
+    Encoder body(layout_);
+    BranchHints hints = body.body(code, module_.signature(function).params.size());
+    if (body.bytes.size() > kMaxBodyBytes) {
+      fail("its code takes " + std::to_string(body.bytes.size()) +
+           " bytes; engines allow a function at most " + std::to_string(kMaxBodyBytes));
+    }
+    const NameMap locals = collect_names(code.locals.size(), [&](std::uint32_t i) {
+      return local_name(module_.functions[function].body, code.locals[i]);
+    });
+    Encoder names(layout_);
+    if (!locals.empty()) names.entity(EntityKind::Function, function), write_name_map(names, locals);
+    return {std::move(body.bytes), std::move(names.bytes), std::move(hints)};
+  }
+
+  void write_section(Section id) {
+    // An empty list needs no section.
+    const auto section = [&](const auto& items, const auto& write) {
+      if (!items.empty()) out_.part(index_of(id), [&] { out_.list(items, write); });
+    };
+    const auto definitions = [&](EntityKind kind) {
+      section(layout_[kind].defined(), [&](std::uint32_t index) { write_entity(kind, index); });
+    };
+    switch (id) {
+      case Section::Type:
+        return section(layout_.types().items, [&](auto i) { write_signature(module_.types[i]); });
+      case Section::Import: return section(layout_.imports(), [&](const auto& item) { write_import(item); });
+      case Section::Function: return definitions(EntityKind::Function);
+      case Section::Table: return definitions(EntityKind::Table);
+      case Section::Memory: return definitions(EntityKind::Memory);
+      case Section::Global: return definitions(EntityKind::Global);
+      case Section::Export: return section(module_.exports, [&](const auto& item) { write_export(item); });
+      case Section::Element: return section(module_.elements, [&](const auto& item) { write_element(item); });
+      case Section::Code: return section(bodies_, [&](const auto& body) { out_.sized(body.code); });
+      case Section::Data: return section(module_.data, [&](const auto& item) { write_data(item); });
+      case Section::Start:
+        if (module_.start)
+          out_.part(index_of(id), [&] { out_.entity(EntityKind::Function, *module_.start); });
+        return;
+      case Section::DataCount:
+        if (layout_.needs_data_count()) out_.part(index_of(id), [&] { out_.u32(module_.data.size()); });
+        return;
+      default: return;
+    }
+  }
+
+  void write_signature(const ir::Signature& signature) {
+    out_.byte(kFunctionTypeCode);
+    for (const auto* types : {&signature.params, &signature.results}) {
+      out_.list(*types, [&](ir::Type type) { out_.type(type); });
+    }
+  }
+
+  void write_limits(const ir::Limits& limits, bool is_shared) {
+    out_.byte((limits.max ? kHasMaximum : 0) | (is_shared ? kShared : 0));
+    out_.u32(limits.min);
+    if (limits.max) out_.u32(*limits.max);
+  }
+
+  void write_entity(EntityKind kind, std::uint32_t index) {
+    switch (kind) {
+      case EntityKind::Function: return out_.u32(layout_.types().number[module_.functions[index].type]);
+      case EntityKind::Table:
+        out_.type(module_.tables[index].type);
+        return write_limits(module_.tables[index].limits, false);
+      case EntityKind::Memory:
+        return write_limits(module_.memories[index].limits, module_.memories[index].is_shared);
+      case EntityKind::Global:
+        const ir::Global& global = module_.globals[index];
+        out_.type(global.type);
+        out_.byte(global.is_mutable ? 1 : 0);
+        if (!global.import) out_.expression(global.init);
+    }
+  }
+
+  void write_import(const ImportRef& item) {
+    out_.sized(item.import->module);
+    out_.sized(item.import->name);
+    out_.byte(index_of(item.kind));
+    write_entity(item.kind, item.index);
+  }
+
+  void write_export(const ir::Export& item) {
+    out_.sized(item.name);
+    out_.byte(index_of(item.kind));
+    out_.entity(item.kind, item.index);
+  }
+
+  void write_element(const ir::ElementSegment& segment) {
+    const bool holds_indices = is_function_list(segment);
+    const bool is_active = segment.mode == ir::SegmentMode::Active;
+    const std::uint32_t table = is_active ? layout_[EntityKind::Table].number[segment.table] : 0;
+    const bool names_table = is_active && (table != 0 || segment.type != ir::Type::FuncRef);
+    out_.byte((is_active ? 0 : kNotActive) | (holds_indices ? 0 : kHasExpressions) |
+              (names_table || segment.mode == ir::SegmentMode::Declared ? kExplicitIndex : 0));
+    if (names_table) out_.u32(table);
+    if (is_active) out_.expression(segment.offset);
+    if (names_table || !is_active) out_.byte(holds_indices ? 0 : kTypeCodes[index_of(segment.type)]);
+    out_.list(segment.items, [&](const ir::Operation& item) {
+      holds_indices ? out_.entity(EntityKind::Function, item.index()) : out_.expression({&item, 1});
+    });
+  }
+
+  void write_data(const ir::DataSegment& segment) {
+    const bool is_active = segment.mode == ir::SegmentMode::Active;
+    out_.byte(is_active ? 0 : kNotActive);
+    if (is_active) out_.expression(segment.offset);
+    out_.sized(segment.bytes);
+  }
+
+  void write_custom_section(std::string_view name, std::string_view content) {
+    out_.part(index_of(Section::Custom), [&] { out_.sized(name), out_.bytes += content; });
+  }
+
+  void write_branch_hints() {
+    std::vector<std::uint32_t> hinted;
+    for (std::uint32_t i = 0; i < bodies_.size(); ++i) {
+      if (!bodies_[i].hints.empty()) hinted.push_back(i);
+    }
+    Encoder hints(layout_);
+    hints.list(hinted, [&](std::uint32_t i) {
+      hints.entity(EntityKind::Function, layout_[EntityKind::Function].defined()[i]);
+      hints.list(bodies_[i].hints, [&](BranchHint hint) {
+        hints.u32(hint.offset), hints.u32(1), hints.byte(hint.is_taken ? 1 : 0);
+      });
+    });
+    if (!hinted.empty()) write_custom_section(kBranchHintSection, hints.bytes);
+  }
+
+  // Those that follow a section with an id in this range.
+  void write_custom_sections(unsigned first, unsigned last) {
+    for (const ir::CustomSection& section : module_.custom_sections) {
+      if (section.after >= first && section.after <= last) write_custom_section(section.name, section.bytes);
+    }
+  }
+
+  template <class Entity>
+  [[nodiscard]] NameMap entity_names(EntityKind kind, const std::vector<Entity>& entities) const {
+    return collect_names(entities.size(),
+                         [&](std::uint32_t i) -> auto& { return entities[layout_[kind].items[i]].name; });
+  }
+
+  template <class Segment>
+  static NameMap segment_names(const std::vector<Segment>& segments) {
+    return collect_names(segments.size(), [&](std::uint32_t i) -> auto& { return segments[i].name; });
+  }
+
+  void write_names() {
+    Encoder names(layout_);
+    const auto subsection = [&](NameKind kind, const NameMap& map) {
+      if (!map.empty()) names.part(index_of(kind), [&] { write_name_map(names, map); });
+    };
+    if (!module_.name.empty()) names.part(index_of(NameKind::Module), [&] { names.sized(module_.name); });
+    subsection(NameKind::Function, entity_names(EntityKind::Function, module_.functions));
+    const NameMap locals =
+        collect_names(bodies_.size(), [&](std::uint32_t i) -> auto& { return bodies_[i].local_names; });
+    if (!locals.empty()) {
+      names.part(index_of(NameKind::Local),
+                 [&] { names.list(locals, [&](const auto& entry) { names.bytes += entry.second; }); });
+    }
+    subsection(NameKind::Table, entity_names(EntityKind::Table, module_.tables));
+    subsection(NameKind::Memory, entity_names(EntityKind::Memory, module_.memories));
+    subsection(NameKind::Global, entity_names(EntityKind::Global, module_.globals));
+    subsection(NameKind::Element, segment_names(module_.elements));
+    subsection(NameKind::Data, segment_names(module_.data));
+    if (!names.bytes.empty()) write_custom_section("name", names.bytes);
+  }
+
+  ir::Module& module_;
+  Layout layout_;
+  Encoder out_;
+  std::vector<EncodedBody> bodies_;
+};
+
+}  // namespace
+
+std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats) {
+  return BinaryWriter(module, options.jobs).run(options, stats);
+}
+
+}  // namespace reloop::wasm

@@ -1,0 +1,61 @@
+// Appends the binary format's values and instructions to a string.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "wasm/binary.h"
+#include "wasm/branch_hints.h"
+#include "wasm/codegen/code.h"
+#include "wasm/write/layout.h"
+
+namespace reloop::wasm {
+
+class Encoder {
+ public:
+  explicit Encoder(const Layout& layout) : layout_(layout) {}
+
+  std::string bytes;
+
+  void byte(unsigned value) { bytes.push_back(static_cast<char>(value)); }
+  void type(ir::Type type) { byte(kTypeCodes[index_of(type)]); }
+
+  void u32(std::size_t value);
+
+  // The length, then the bytes.
+  void sized(std::string_view content) {
+    u32(content.size());
+    bytes += content;
+  }
+
+  // The number of items, then what `write` makes of each.
+  template <class Items, class Write>
+  void list(const Items& items, const Write& write) {
+    u32(items.size());
+    for (const auto& item : items) write(item);
+  }
+
+  // An id, the length of what `write` appends, and that: a section or a subsection.
+  template <class Write>
+  void part(unsigned id, const Write& write) {
+    byte(id);
+    const std::size_t start = bytes.size();
+    write();
+    insert_length(start);
+  }
+
+  // The index in the output of the module's function, table, memory or global `index`.
+  void entity(ir::EntityKind kind, std::uint32_t index) { u32(layout_[kind].number[index]); }
+
+  // A constant expression, with its `end`.
+  void expression(std::span<const ir::Operation> operations);
+  // A function's local declarations and instructions, with the last `end`, into an empty encoder.
+  BranchHints body(const Code& code, std::size_t params);
+
+ private:
+  void insert_length(std::size_t start);
+
+  const Layout& layout_;
+};
+
+}  // namespace reloop::wasm

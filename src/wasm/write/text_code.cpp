@@ -1,0 +1,197 @@
+#include "wasm/write/text_code.h"
+
+#include <algorithm>
+
+#include "ir/cfg.h"
+#include "ir/spelling.h"
+#include "wasm/write/bodies.h"
+
+namespace reloop::wasm {
+namespace {
+
+// Deeper code is not indented further, so that the text grows linearly.
+constexpr std::size_t kMaxIndent = 80;
+
+template <class Item>
+Identifiers identifiers_of(const std::vector<Item>& items, const IndexSpace* space = nullptr) {
+  std::vector<std::string_view> names(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i)
+    names[space == nullptr ? i : space->number[i]] = items[i].name;
+  return Identifiers(names);
+}
+
+// Declares the locals in a range, with one list for each run of unnamed ones.
+std::vector<std::string> local_lists(const char* keyword, const Code& code, const Identifiers& names,
+                                     std::uint32_t first, std::uint32_t end) {
+  std::vector<std::string> lists;
+  for (std::uint32_t i = first; i < end; ++i) {
+    if (i == first || names.is_named(i) || names.is_named(i - 1)) {
+      lists.push_back(std::string("(") + keyword + (names.is_named(i) ? " " + names.use(i) : ""));
+    } else {
+      lists.back().pop_back();
+    }
+    lists.back().append(" ").append(ir::name_of(code.locals[i].type)).append(")");
+  }
+  return lists;
+}
+
+std::span<const std::uint32_t> branch_depths(const Code& code, const Instruction& instruction) {
+  switch (ir::info(instruction.op).immediate) {
+    case ir::Immediate::Depth: return {instruction.words.data(), 1};
+    case ir::Immediate::DepthTable:
+      return std::span(code.tables).subspan(instruction.index(), instruction.second());
+    default: return {};
+  }
+}
+
+// Follows the open scopes through a function's instructions.
+class OpenScopes {
+ public:
+  void step(const Instruction& instruction) {
+    if (instruction.op == ir::Op::End) open_.pop_back();
+    if (ir::info(instruction.op).immediate == ir::Immediate::BlockType) open_.push_back(count_++);
+  }
+  [[nodiscard]] std::size_t depth() const { return open_.size(); }
+  [[nodiscard]] std::uint32_t count() const { return count_; }
+  // Scopes are numbered as they open. The function's own is kNone.
+  [[nodiscard]] std::uint32_t at(std::uint32_t depth) const {
+    return depth < open_.size() ? open_[open_.size() - 1 - depth] : kNone;
+  }
+
+ private:
+  std::vector<std::uint32_t> open_;
+  std::uint32_t count_ = 0;
+};
+
+// For each scope, its label, or nothing if no branch goes to it.
+std::vector<std::string> scope_labels(const Code& code) {
+  std::vector<std::string> labels;
+  OpenScopes scopes;
+  for (const Instruction& instruction : code.instructions) {
+    scopes.step(instruction);
+    labels.resize(scopes.count());
+    for (const std::uint32_t depth : branch_depths(code, instruction)) {
+      if (scopes.at(depth) != kNone) labels[scopes.at(depth)] = "$L";
+    }
+  }
+  std::uint32_t next = 0;
+  for (std::string& label : labels) {
+    if (!label.empty()) label += std::to_string(next++);
+  }
+  return labels;
+}
+
+}  // namespace
+
+CodePrinter::CodePrinter(const ir::Module& module, const Layout& layout)
+    : module_(module),
+      layout_(layout),
+      entities_{identifiers_of(module.functions, &layout[ir::EntityKind::Function]),
+                identifiers_of(module.tables, &layout[ir::EntityKind::Table]),
+                identifiers_of(module.memories, &layout[ir::EntityKind::Memory]),
+                identifiers_of(module.globals, &layout[ir::EntityKind::Global])},
+      elements_(identifiers_of(module.elements)),
+      data_(identifiers_of(module.data)) {}
+
+std::string CodePrinter::type_use(std::uint32_t type) const {
+  return " (type " + std::to_string(layout_.types().number[type]) + ")";
+}
+
+std::string CodePrinter::signature(const ir::Signature& signature) {
+  return ir::spell_types("param", signature.params) + ir::spell_types("result", signature.results);
+}
+
+std::string CodePrinter::expression(std::span<const ir::Operation> operations) const {
+  std::string text;
+  for (const ir::Operation& operation : operations) {
+    text += " (";
+    append_operation(text, operation);
+    text += ')';
+  }
+  return text;
+}
+
+// Leaves out locals and labels, which belong to a function.
+void CodePrinter::append_operation(std::string& text, const ir::Operation& operation) const {
+  using ir::Immediate;
+  const std::uint32_t index = operation.index();
+  const auto add = [&](const std::string& word) { text.append(" ").append(word); };
+  const auto add_table = [&](std::uint32_t table) { add(use(ir::EntityKind::Table, table)); };
+  text += ir::info(operation.op).name;
+  switch (ir::info(operation.op).immediate) {
+    case Immediate::Function: return add(use(ir::EntityKind::Function, index));
+    case Immediate::Global: return add(use(ir::EntityKind::Global, index));
+    case Immediate::Table: return add_table(index);
+    case Immediate::TwoTables: return add_table(index), add_table(operation.second());
+    case Immediate::ElementTable: return add_table(operation.second()), add(elements_.use(index));
+    case Immediate::Element: return add(elements_.use(index));
+    case Immediate::DataMemory:
+    case Immediate::Data: return add(data_.use(index));
+    case Immediate::Indirect:
+      if (module_.tables.size() > 1) add_table(operation.second());
+      text += type_use(index);
+      return;
+    default: return ir::append_plain_immediates(text, operation);
+  }
+}
+
+void CodePrinter::append_code(std::string& text, const ir::Body& body, const Code& code,
+                              const Identifiers& locals, std::size_t indent) const {
+  const std::vector<std::string> labels = scope_labels(code);
+  OpenScopes scopes;
+  BlockId origin = kNone;
+  for (const Instruction& instruction : code.instructions) {
+    const bool closes = instruction.op == ir::Op::End || instruction.op == ir::Op::Else;
+    const std::size_t margin = std::min(indent + 2 * (scopes.depth() - (closes ? 1 : 0)), kMaxIndent);
+    if (instruction.origin != origin && instruction.origin != kNone) {
+      origin = instruction.origin;
+      const std::string label = ir::block_label(body, origin);
+      text.append(margin, ' ')
+          .append(";; ")
+          .append(is_identifier(label) ? label : string_literal(label))
+          .append(":\n");
+    }
+    text.append(margin, ' ');
+    append_operation(text, instruction);
+
+    scopes.step(instruction);
+    const ir::Immediate immediate = ir::info(instruction.op).immediate;
+    if (immediate == ir::Immediate::Local) text.append(" ").append(locals.use(instruction.index()));
+    if (immediate == ir::Immediate::BlockType && !labels[scopes.at(0)].empty())
+      text += " " + labels[scopes.at(0)];
+    if (immediate == ir::Immediate::BlockType || immediate == ir::Immediate::SelectType) {
+      const auto result = static_cast<ir::Type>(instruction.index());
+      if (result != ir::Type::Void) text += ir::spell_types("result", {&result, 1});
+    }
+    for (const std::uint32_t depth : branch_depths(code, instruction)) {
+      text.append(" ").append(scopes.at(depth) == kNone ? std::to_string(depth) : labels[scopes.at(depth)]);
+    }
+    text += '\n';
+  }
+}
+
+std::string CodePrinter::function(std::uint32_t function, const Code& code, std::size_t indent) const {
+  const ir::Function& source = module_.functions[function];
+  const ir::Signature& type = module_.signature(function);
+  std::vector<std::string_view> names;
+  names.reserve(code.locals.size());
+  for (const Local& local : code.locals) names.push_back(local_name(source.body, local));
+  const Identifiers locals(names);
+
+  std::string text(indent, ' ');
+  text += "(func " + declaration(ir::EntityKind::Function, function) + type_use(source.type);
+  for (const std::string& list : local_lists("param", code, locals, 0, size_of(type.params)))
+    text += " " + list;
+  text += ir::spell_types("result", type.results);
+  if (!source.name.empty() && !is_identifier(source.name)) text += "  ;; " + string_literal(source.name);
+  text += '\n';
+  for (const std::string& list :
+       local_lists("local", code, locals, size_of(type.params), size_of(code.locals))) {
+    text.append(indent + 2, ' ').append(list).append("\n");
+  }
+  append_code(text, source.body, code, locals, indent + 2);
+  text.append(indent, ' ').append(")\n");
+  return text;
+}
+
+}  // namespace reloop::wasm

@@ -1,0 +1,45 @@
+// Functions and instructions in the text format.
+#pragma once
+
+#include "wasm/codegen/code.h"
+#include "wasm/write/layout.h"
+#include "wasm/write/text_names.h"
+
+namespace reloop::wasm {
+
+// Indices given to it are places in the module's lists. Threads may share one.
+class CodePrinter {
+ public:
+  CodePrinter(const ir::Module& module, const Layout& layout);
+
+  [[nodiscard]] const std::string& use(ir::EntityKind kind, std::uint32_t index) const {
+    return entities_[index_of(kind)].use(layout_[kind].number[index]);
+  }
+  [[nodiscard]] std::string declaration(ir::EntityKind kind, std::uint32_t index) const {
+    return entities_[index_of(kind)].declaration(layout_[kind].number[index]);
+  }
+  [[nodiscard]] const Identifiers& elements() const { return elements_; }
+  [[nodiscard]] const Identifiers& data() const { return data_; }
+
+  // Each of these three starts with a space, unless it is empty.
+  [[nodiscard]] std::string type_use(std::uint32_t type) const;
+  [[nodiscard]] static std::string signature(const ir::Signature& signature);
+  [[nodiscard]] std::string expression(std::span<const ir::Operation> operations) const;
+
+  // Whole lines. Before the code of each of the body's blocks stands the comment `;; LABEL:`, where LABEL is
+  // a string literal if it is not a plain word.
+  [[nodiscard]] std::string function(std::uint32_t function, const Code& code, std::size_t indent) const;
+
+ private:
+  void append_operation(std::string& text, const ir::Operation& operation) const;
+  void append_code(std::string& text, const ir::Body& body, const Code& code, const Identifiers& locals,
+                   std::size_t indent) const;
+
+  const ir::Module& module_;
+  const Layout& layout_;
+  std::array<Identifiers, 4> entities_;
+  Identifiers elements_;
+  Identifiers data_;
+};
+
+}  // namespace reloop::wasm

@@ -1,0 +1,24 @@
+// Writes a module in SSA form in the binary or the text format. Both throw Failure, and use up the bodies.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ir/module.h"
+#include "wasm/codegen/generator.h"
+
+namespace reloop::wasm {
+
+struct WriteOptions {
+  EngineOptions engine;
+  unsigned jobs = 0;
+  bool branch_hints = false;  // in the binary format
+};
+
+std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats);
+
+// With `only`, the text of that one function.
+std::string write_text(ir::Module& module, const WriteOptions& options, GeneratorStats& stats,
+                       std::optional<std::uint32_t> only = std::nullopt);
+
+}  // namespace reloop::wasm
