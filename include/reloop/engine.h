@@ -11,9 +11,10 @@
 
 namespace reloop {
 
-/// Blocks and edges are numbered from 0 in the order they were added.
+/// Blocks, edges and handlers are each numbered from 0 in the order they were added.
 using BlockId = std::uint32_t;
 using EdgeId = std::uint32_t;
+using HandlerId = std::uint32_t;
 inline constexpr std::uint32_t kNone = UINT32_MAX;
 
 /// How a block ends. An open set: later releases may add kinds.
@@ -32,6 +33,7 @@ class Graph {
     Terminator terminator = Terminator::Unreachable;
     std::uint32_t cost = 8;       ///< The size of its code and return, in bytes or thereabouts.
     std::int8_t negate_cost = 1;  ///< The bytes that negating its condition adds: 1, 0 or -1.
+    bool may_throw = true;        ///< False if nothing in its code throws, so that any Try may hold it.
   };
 
   struct Edge {
@@ -39,6 +41,18 @@ class Graph {
     BlockId to = 0;
     bool has_code = false;  ///< Whether the plan needs an EdgeCode step for it.
     float weight = 1;       ///< Its frequency, relative to the other edges of `from`.
+  };
+
+  /// Where control goes if the code of `from` throws. Handlers with equal `clause`, `to` and `code` are the
+  /// same handler, and share one landing.
+  struct Handler {
+    BlockId from = 0;
+    BlockId to = 0;
+    std::uint32_t clause = 0;    ///< The client's number for what it matches and what it delivers.
+    bool catches_all = false;    ///< Whether it matches every exception.
+    bool has_payload = false;    ///< Whether it delivers values on the stack.
+    std::uint32_t code = kNone;  ///< The client's number for the code on its edge, or kNone.
+    float weight = 0;            ///< Its frequency, on the scale of the edges of `from`.
   };
 
   /// The cases of a Switch on an i32: the value v takes its edge number `edges[v]`, counted among its own,
@@ -59,6 +73,13 @@ class Graph {
     return static_cast<EdgeId>(edges_.size() - 1);
   }
 
+  /// The handlers of one block keep the order of their calls, and the first that matches wins. None may
+  /// follow one that catches all. They cover the block's Code step alone.
+  HandlerId add_handler(Handler handler) {
+    handlers_.push_back(handler);
+    return static_cast<HandlerId>(handlers_.size() - 1);
+  }
+
   /// Optional. It lets a switch that leads into an irreducible loop be that loop's dispatcher, and so allows
   /// SetLabelToValue in the plan.
   void add_table(Table table) { tables_.push_back(std::move(table)); }
@@ -74,6 +95,7 @@ class Graph {
   void clear() {
     blocks_.clear();
     edges_.clear();
+    handlers_.clear();
     tables_.clear();
     entry_ = 0;
     has_results_ = true;
@@ -81,6 +103,7 @@ class Graph {
 
   [[nodiscard]] std::span<const Block> blocks() const { return blocks_; }
   [[nodiscard]] std::span<const Edge> edges() const { return edges_; }
+  [[nodiscard]] std::span<const Handler> handlers() const { return handlers_; }
   [[nodiscard]] std::span<const Table> tables() const { return tables_; }
   [[nodiscard]] BlockId entry() const { return entry_; }
   [[nodiscard]] bool has_results() const { return has_results_; }
@@ -88,6 +111,7 @@ class Graph {
  private:
   std::vector<Block> blocks_;
   std::vector<Edge> edges_;
+  std::vector<Handler> handlers_;
   std::vector<Table> tables_;
   BlockId entry_ = 0;
   bool has_results_ = true;
@@ -106,8 +130,8 @@ enum class StepKind : std::uint8_t {
   Code,          ///< The code of block `id`, without its terminator. A copied block appears more than once.
   EdgeCode,      ///< The code of edge `id`.
   Return,        ///< The return of block `id`. With `implicit`, running on to the end does the same.
-  Unreachable,   ///< The trap of block `id`; or, with kNone, the last step of a plan whose end nothing
-                 ///< reaches.
+  Unreachable,   ///< The trap of block `id`; or, with kNone, a place that nothing reaches, where validation
+                 ///< needs to be told so.
   SetLabel,      ///< Sets the label variable to `id`. It may come between a block's code and its test.
   IfLabel,       ///< If, on the condition "label >= id" (with `negate`: "label < id").
   BrIfLabel,     ///< BrIf, on that same condition.
@@ -115,14 +139,21 @@ enum class StepKind : std::uint8_t {
   /// Sets the label to the value of block `id`, or to `depth` if that is less (unsigned). Only for a block
   /// with a Graph::Table.
   SetLabelToValue,
+  /// Opens a `try_table` with a clause for each of the first handlers of block `id`. Plan::depths has one
+  /// depth for each clause, counted from outside this scope. A branch to it goes to its End.
+  Try,
+  /// Opens a `block` whose results are the payload of handler `id`. Only a Try's clauses come to its End.
+  Landing,
+  /// Follows the End of a Landing. Takes the payload of handler `id` off the stack, and runs its code.
+  HandlerCode,
 };
 
 struct Step {
   StepKind kind = StepKind::End;
   bool negate = false;
   bool implicit = false;
-  std::uint32_t id = kNone;  ///< A block, an edge or a label's value, as `kind` says.
-  std::uint32_t depth = 0;   ///< Of Br, BrIf and BrIfLabel. In a table step, for Plan::depths alone.
+  std::uint32_t id = kNone;  ///< A block, an edge, a handler or a label's value, as `kind` says.
+  std::uint32_t depth = 0;   ///< Of Br, BrIf and BrIfLabel. In a table step or a Try, for Plan::depths alone.
 };
 
 /// Structured control flow as a flat list, with branch depths resolved.
@@ -132,7 +163,7 @@ struct Plan {
   std::uint32_t dispatchers = 0;      ///< If not zero, the function needs one i32 label variable.
   std::uint32_t copied_blocks = 0;
 
-  /// The depths of a BrTable or BrTableLabel step.
+  /// The depths of a BrTable, BrTableLabel or Try step.
   [[nodiscard]] std::span<const std::uint32_t> depths(const Step& step) const {
     return {tables.data() + step.depth + 1, tables[step.depth]};
   }

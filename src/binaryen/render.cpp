@@ -42,7 +42,10 @@ class Renderer {
       case StepKind::BrTable: return add_table(step, value_of(step.id), lowered_.nodes[step.id].table);
       case StepKind::BrTableLabel: return add_table(step, subtract(module_, get_label(), step.id), {});
       case StepKind::SetLabel: return add(BinaryenLocalSet(module_, label_, i32_const(module_, step.id)));
-      case StepKind::SetLabelToValue: return;  // only for a graph with tables
+      case StepKind::SetLabelToValue:
+      case StepKind::Try:
+      case StepKind::Landing:
+      case StepKind::HandlerCode: return;  // only for a graph with tables or handlers
       case StepKind::Code: return add_code(step.id);
       case StepKind::EdgeCode: return;  // the code of a branch is in a block of its own
       case StepKind::Return: return add_exit(step);

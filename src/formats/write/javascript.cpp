@@ -201,7 +201,10 @@ class JsWriter {
       case StepKind::EdgeCode: return write_assignment(step.id);
       case StepKind::Return:
       case StepKind::Unreachable: return write_exit(step);
-      case StepKind::SetLabelToValue: return;  // only for a graph with tables
+      case StepKind::SetLabelToValue:
+      case StepKind::Try:
+      case StepKind::Landing:
+      case StepKind::HandlerCode: return;  // only for a graph with tables or handlers
       case StepKind::SetLabel: return line("$label = " + std::to_string(step.id) + ";");
     }
   }

@@ -50,6 +50,9 @@ class Emitter {
       case StepKind::Code: return emit_code(step.id);
       case StepKind::EdgeCode: return emit_copies(function_.copies_on(step.id));
       case StepKind::SetLabel: add(Op::I32Const, 1, step.id); return add(Op::LocalSet, -1, label_);
+      case StepKind::Try:
+      case StepKind::Landing:
+      case StepKind::HandlerCode: return;  // only for a graph with handlers
       case StepKind::SetLabelToValue: return set_label_to_value(step);
       case StepKind::Return:
         push_operands(step);
