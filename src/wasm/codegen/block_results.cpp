@@ -137,9 +137,21 @@ class BlockResults {
     if (one.op != Op::Drop || other.op != Op::Drop || one.index() != other.index()) return false;
     at_[scope.start].words[0] = one.index();
     at_[end + 1] = one;
+    if (one.origin != other.origin) at_[end + 1].origin = {};
     remove(one);
     remove(other);
     return true;
+  }
+
+  // Of the statements by which the ways set the local, if they all have the same.
+  [[nodiscard]] Origin shared_origin(const Scope& scope) const {
+    std::optional<Origin> shared;
+    for (std::uint32_t way = scope.last_way; way != kNone; way = ways_[way].previous) {
+      if (ways_[way].set == kNone) continue;
+      if (shared && shared != at_[ways_[way].set].origin) return {};
+      shared = at_[ways_[way].set].origin;
+    }
+    return shared.value_or(Origin());
   }
 
   bool try_local(const Scope& scope, std::uint32_t end, std::uint32_t local) {
@@ -156,8 +168,8 @@ class BlockResults {
     const bool falls_without_set = ways_[scope.last_way].at == end && ways_[scope.last_way].set == kNone;
     if (saved < 0 || (needs_else && falls_without_set)) return false;
 
-    const BlockId origin = at_[end].origin;
-    const Instruction get{Operation::of(Op::LocalGet, local), origin, 1};
+    const Origin origin = shared_origin(scope);
+    const Instruction get{Operation::of(Op::LocalGet, local), {}, 1};
     for (std::uint32_t way = scope.last_way; way != kNone; way = ways_[way].previous) {
       if (ways_[way].set != kNone) {
         remove(at_[ways_[way].set]);
@@ -169,7 +181,7 @@ class BlockResults {
     at_[scope.start].words[0] = index_of(type);
     if (scope.else_at != kNone) type_dead_loops(scope.else_at, type);
     type_dead_loops(end, type);
-    if (needs_else) at_[end - 2] = {Operation::of(Op::Else), origin}, at_[end - 1] = get;
+    if (needs_else) at_[end - 2] = {Operation::of(Op::Else)}, at_[end - 1] = get;
     if (read == nullptr) {
       at_[end + 1] = {Operation::of(Op::LocalSet, local), origin, -1};
     } else if (read->is_last_use) {

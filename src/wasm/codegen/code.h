@@ -12,10 +12,31 @@
 
 namespace reloop::wasm {
 
+// What an instruction was made for. One that only nests the code, or serves several origins, has none.
+class Origin {
+ public:
+  enum class Kind : std::uint8_t { None, Block, Edge, Dispatcher };
+
+  constexpr Origin() = default;
+  static constexpr Origin block(BlockId block) { return {Kind::Block, block}; }
+  // Edges are counted through the body's blocks, in their order.
+  static constexpr Origin edge(EdgeId edge) { return {Kind::Edge, edge}; }
+  static constexpr Origin dispatcher() { return {Kind::Dispatcher, 0}; }
+
+  [[nodiscard]] constexpr Kind kind() const { return static_cast<Kind>(place_ & 3); }
+  [[nodiscard]] constexpr std::uint32_t id() const { return place_ >> 2; }
+  bool operator==(const Origin&) const = default;
+
+ private:
+  constexpr Origin(Kind kind, std::uint32_t id) : place_(id << 2 | static_cast<std::uint32_t>(kind)) {}
+
+  std::uint32_t place_ = 0;  // one word, so that an instruction fits in 32 bytes
+};
+
 // Functions, globals, tables and types keep the numbers that they have in the ir::Module. A drop holds its
 // operand's type in index().
 struct Instruction : ir::Operation {
-  BlockId origin = kNone;  // the block of the body that it came from
+  Origin origin;
   std::int16_t stack_change = 0;
   bool is_last_use = false;      // of a local.get: nothing reads this value from the local again
   bool is_only_use = false;      // of a local.get: nothing else reads this value from the local at all

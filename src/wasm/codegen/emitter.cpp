@@ -34,7 +34,24 @@ class Emitter {
   }
 
  private:
+  [[nodiscard]] Origin origin_of(const Step& step) const {
+    switch (step.kind) {
+      case StepKind::Block:
+      case StepKind::Loop:
+      case StepKind::Else:
+      case StepKind::End: return {};
+      case StepKind::Br: return origin_;  // it ends what came before it
+      case StepKind::EdgeCode: return Origin::edge(step.id);
+      case StepKind::SetLabel:
+      case StepKind::IfLabel:
+      case StepKind::BrIfLabel:
+      case StepKind::BrTableLabel: return Origin::dispatcher();
+      default: return step.id == kNone ? Origin() : Origin::block(step.id);
+    }
+  }
+
   void emit_step(const Step& step) {
+    origin_ = origin_of(step);
     switch (step.kind) {
       case StepKind::Block: return open(Op::Block, 0);
       case StepKind::Loop: return open(Op::Loop, 0);
@@ -137,7 +154,6 @@ class Emitter {
   }
 
   void emit_code(BlockId block) {
-    origin_ = block;
     emit_items(function_.form.blocks[block].begin, function_.form.blocks[block].operands);
     if (body_.blocks[block].exit == ir::Exit::Goto) emit_copies(function_.copies_hoisted_to(block));
   }
@@ -197,6 +213,7 @@ class Emitter {
 
   void set_label_to_value(const Step& step) {
     push_operands(step);
+    origin_ = Origin::dispatcher();
     if (step.depth != kNone) {
       add(Op::LocalTee, 0, label_);
       add(Op::I32Const, 1, step.depth);
@@ -235,7 +252,7 @@ class Emitter {
   const Plan& plan_;
   Code& code_;
   List<Instruction>& out_;
-  BlockId origin_ = 0;
+  Origin origin_;
   std::uint32_t label_ = 0;
 };
 

@@ -81,7 +81,29 @@ std::vector<std::string> scope_labels(const Code& code) {
   return labels;
 }
 
+std::string comment_on(Origin origin, const ir::Body& body,
+                       std::span<const std::pair<BlockId, BlockId>> edges) {
+  const auto word = [&](BlockId block) {
+    const std::string label = ir::block_label(body, block);
+    return is_identifier(label) ? label : string_literal(label);
+  };
+  switch (origin.kind()) {
+    case Origin::Kind::Block: return ";; " + word(origin.id()) + ":\n";
+    case Origin::Kind::Edge:
+      return ";; " + word(edges[origin.id()].first) + " -> " + word(edges[origin.id()].second) + "\n";
+    default: return ";; dispatcher\n";
+  }
+}
+
 }  // namespace
+
+std::vector<std::pair<BlockId, BlockId>> edge_ends(const ir::Body& body) {
+  std::vector<std::pair<BlockId, BlockId>> ends;
+  for (BlockId from = 0; from < body.blocks.size(); ++from) {
+    for (const ir::Edge& edge : body.blocks[from].edges) ends.emplace_back(from, edge.to);
+  }
+  return ends;
+}
 
 CodePrinter::CodePrinter(const ir::Module& module, const Layout& layout)
     : module_(module),
@@ -136,21 +158,21 @@ void CodePrinter::append_operation(std::string& text, const ir::Operation& opera
 }
 
 void CodePrinter::append_code(std::string& text, const ir::Body& body, const Code& code,
-                              const Identifiers& locals, std::size_t indent) const {
+                              const Identifiers& locals, std::size_t indent, LineInstructions* lines) const {
   const std::vector<std::string> labels = scope_labels(code);
   OpenScopes scopes;
-  BlockId origin = kNone;
+  const auto edges = edge_ends(body);
+  Origin origin;
+  if (lines != nullptr) lines->assign(std::count(text.begin(), text.end(), '\n'), nullptr);
   for (const Instruction& instruction : code.instructions) {
     const bool closes = instruction.op == ir::Op::End || instruction.op == ir::Op::Else;
     const std::size_t margin = std::min(indent + 2 * (scopes.depth() - (closes ? 1 : 0)), kMaxIndent);
-    if (instruction.origin != origin && instruction.origin != kNone) {
+    const bool is_announced = instruction.origin != origin && instruction.origin != Origin();
+    if (is_announced) {
       origin = instruction.origin;
-      const std::string label = ir::block_label(body, origin);
-      text.append(margin, ' ')
-          .append(";; ")
-          .append(is_identifier(label) ? label : string_literal(label))
-          .append(":\n");
+      text.append(margin, ' ').append(comment_on(origin, body, edges));
     }
+    if (lines != nullptr) lines->insert(lines->end(), is_announced ? 2 : 1, &instruction);
     text.append(margin, ' ');
     append_operation(text, instruction);
 
@@ -170,7 +192,8 @@ void CodePrinter::append_code(std::string& text, const ir::Body& body, const Cod
   }
 }
 
-std::string CodePrinter::function(std::uint32_t function, const Code& code, std::size_t indent) const {
+std::string CodePrinter::function(std::uint32_t function, const Code& code, std::size_t indent,
+                                  LineInstructions* lines) const {
   const ir::Function& source = module_.functions[function];
   const ir::Signature& type = module_.signature(function);
   std::vector<std::string_view> names;
@@ -189,7 +212,7 @@ std::string CodePrinter::function(std::uint32_t function, const Code& code, std:
        local_lists("local", code, locals, size_of(type.params), size_of(code.locals))) {
     text.append(indent + 2, ' ').append(list).append("\n");
   }
-  append_code(text, source.body, code, locals, indent + 2);
+  append_code(text, source.body, code, locals, indent + 2, lines);
   text.append(indent, ' ').append(")\n");
   return text;
 }

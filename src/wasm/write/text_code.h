@@ -7,6 +7,12 @@
 
 namespace reloop::wasm {
 
+// The blocks at the two ends of each edge, by Origin::id.
+std::vector<std::pair<BlockId, BlockId>> edge_ends(const ir::Body& body);
+
+// For each line of a function's text, the instruction that it shows or announces, or null.
+using LineInstructions = std::vector<const Instruction*>;
+
 // Indices given to it are places in the module's lists. Threads may share one.
 class CodePrinter {
  public:
@@ -27,13 +33,15 @@ class CodePrinter {
   [[nodiscard]] std::string expression(std::span<const ir::Operation> operations) const;
 
   // Whole lines. Before the code of each of the body's blocks stands the comment `;; LABEL:`, where LABEL is
-  // a string literal if it is not a plain word.
-  [[nodiscard]] std::string function(std::uint32_t function, const Code& code, std::size_t indent) const;
+  // a string literal if it is not a plain word. An edge's code has `;; LABEL -> LABEL`, and a dispatcher's
+  // `;; dispatcher`.
+  [[nodiscard]] std::string function(std::uint32_t function, const Code& code, std::size_t indent,
+                                     LineInstructions* lines = nullptr) const;
 
  private:
   void append_operation(std::string& text, const ir::Operation& operation) const;
   void append_code(std::string& text, const ir::Body& body, const Code& code, const Identifiers& locals,
-                   std::size_t indent) const;
+                   std::size_t indent, LineInstructions* lines) const;
 
   const ir::Module& module_;
   const Layout& layout_;
