@@ -49,7 +49,7 @@ test('modules from wasm-opt -ttf keep their behaviour', (t) => {
     const random = new Random(seed);
     const original = fuzzModule(random, folder);
     const expected = observeExports(original);
-    for (const flags of [['-O0'], ...passConfigurations(random, 3)]) {
+    for (const flags of [['-O0'], ['-O1'], ['-O2'], ...passConfigurations(random, 3)]) {
       assert.deepEqual(observeExports(compile(original, flags)), expected, `seed ${seed}, ${flags.join(' ')}`);
     }
   }

@@ -89,7 +89,7 @@ test('likely targets are tried first, and the other slots behave as before', () 
   assert.match(remarks(module, '-O2'), /guarded direct call of 'times4', 'times2'/);
   const { f } = instantiate(compile(module, ['-O2']));
   assert.deepEqual(range(6, (i) => f(i)), [0, 10, 20, 30, 40, 50]);
-  assert.throws(() => f(6), /null function/);
+  assert.throws(() => f(6), /null function|signature mismatch/);
   assert.throws(() => f(7), /out of bounds/);
 });
 

@@ -1,6 +1,6 @@
 // passes/NAME.txt says what the pass NAME must do and must leave alone. A case is a `# title`, perhaps a line of
 // `options` to use in place of `--passes NAME`, functions in the notation of passes/notation.mjs, and then either
-// `becomes` with the result, or `stays`. UPDATE=1 writes the present results into the files.
+// `becomes` with the result, or `stays`. `./dev expect` sets UPDATE, which writes the present results into the files.
 import assert from 'node:assert/strict';
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';

@@ -7,19 +7,21 @@ import { PASSES, compile, passConfigurations } from './programs/configurations.m
 import { generateModule } from './programs/generate.mjs';
 import { observeInterpreted, observeWasm } from './programs/observe.mjs';
 import { Random } from './programs/random.mjs';
+import { run } from './reloop.mjs';
 
-const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 6) }, (_, i) => Number(process.env.FIRST_SEED ?? 0) + i);
+const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 16) }, (_, i) => Number(process.env.FIRST_SEED ?? 0) + i);
+
+const program = (seed, options) => generateModule(seed, { count: 14, mostBlocks: seed % 2 === 0 ? 8 : 24, ...options });
 
 function check(seed, module, configurations) {
   const expected = observeInterpreted(module);
   for (const flags of configurations) {
-    const actual = observeWasm(module, compile(module, flags));
+    const place = `seed ${seed}, ${flags.join(' ')}`;
+    const { status, stdout, stderr } = run(['compile', '-', '--verify-each', ...flags], module);
+    assert.equal(status, 0, `${place}:\n${stderr}`);
+    const actual = observeWasm(module, stdout);
     const at = expected.findIndex((line, i) => line !== actual[i]);
-    assert.equal(
-      actual[at],
-      expected[at],
-      `seed ${seed}, ${flags.join(' ')}:\n${actual[at]}\nshould be\n${expected[at]}`,
-    );
+    assert.equal(actual[at], expected[at], `${place}:\n${actual[at]}\nshould be\n${expected[at]}`);
   }
 }
 
@@ -27,26 +29,36 @@ test('every algorithm and way with irreducible loops runs as the graph does', ()
   const configurations = ['linear', 'classic'].flatMap((algorithm) =>
     ['auto', 'dispatch', 'split'].map((way) => ['-O0', '--algorithm', algorithm, '--irreducible', way]),
   );
-  for (const seed of SEEDS) check(seed, generateModule(seed, { mostBlocks: 10 }), configurations);
+  for (const seed of SEEDS) check(seed, program(seed, { mostBlocks: 10 }), configurations);
 });
 
-test('every level, each pass alone and random orders of passes keep behaviour', () => {
-  for (const seed of SEEDS) {
-    const module = generateModule(seed, { mostBlocks: seed % 2 === 0 ? 8 : 24 });
-    check(seed, module, passConfigurations(new Random(seed), 6));
-  }
+test('every level keeps behaviour, also in huge functions', () => {
+  for (const seed of SEEDS) check(seed, program(seed, { huge: seed % 8 === 0 }), [['-O1'], ['-O2']]);
+});
+
+test('each pass alone and random orders of passes keep behaviour', () => {
+  for (const seed of SEEDS) check(seed, program(seed), passConfigurations(new Random(seed), 4));
 });
 
 test('the programs give every pass something to do', () => {
-  const modules = [0, 1].map((seed) => generateModule(seed));
+  const modules = [0, 1, 2, 3].map((seed) => program(seed));
   const print = (module, flags) => compile(module, [...flags, '--emit', 'cfg']).toString();
   const before = modules.map((module) => print(module, ['-O0']));
   const idle = PASSES.filter((pass) => modules.every((module, i) => print(module, ['--passes', pass]) === before[i]));
   assert.deepEqual(idle, []);
 });
 
-test('most runs of the programs return, and some trap', () => {
-  const runs = SEEDS.flatMap((seed) => observeInterpreted(generateModule(seed, { count: 10 })));
-  const traps = runs.filter((line) => line.includes('-> trap')).length;
-  assert.ok(traps > 0 && traps < runs.length / 3, `${traps} of ${runs.length} runs trap`);
+test('the programs are large enough for the passes that act only above some size', () => {
+  const remarks = (module, ...flags) => run(['compile', '-', '--remarks', ...flags], module).stderr;
+  const atLevel = [0, 8].map((seed) => remarks(program(seed, { huge: true }), '-O2')).join('');
+  const expected = [/lift-loops: lifted/, /the caller would be too large/, /thread-jumps: threaded/];
+  assert.deepEqual(expected.filter((pattern) => !pattern.test(atLevel)), []);
+  assert.match(remarks(program(0), '--passes', 'fission'), /split into [3-8] loops/);
+});
+
+test('most runs of the programs return, and the others trap in many ways', () => {
+  const runs = Array.from({ length: 16 }, (_, seed) => observeInterpreted(program(seed))).flat();
+  const traps = runs.flatMap((line) => line.match(/-> trap: [^;]*/) ?? []);
+  assert.ok(traps.length < runs.length / 3, `${traps.length} of ${runs.length} runs trap`);
+  assert.ok(new Set(traps).size >= 5, [...new Set(traps)].join(', '));
 });

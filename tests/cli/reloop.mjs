@@ -2,10 +2,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
-
-// Debian 12 has Node 18, where tail calls are behind a flag.
-if (parseInt(process.versions.node) < 20) setFlagsFromString('--experimental-wasm-return_call');
 
 export const pathOf = (relative) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
 export const program = process.env.RELOOP ?? pathOf('build/release/bin/reloop');

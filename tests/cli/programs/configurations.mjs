@@ -9,8 +9,8 @@ export const PASSES = run(['compile', '-', '--passes', '?'])
   .stderr.match(/the passes are (.*)/)[1]
   .split(', ');
 
-/** Both levels, each pass alone, and `count` random orders of passes. */
+/** Each pass alone, and `count` random orders of passes. */
 export function passConfigurations(random, count) {
   const orders = random.list(count, () => random.list(2 + random.below(12), () => random.pick(PASSES)).join(','));
-  return [['-O1'], ['-O2'], ...[...PASSES, ...orders].map((passes) => ['--passes', passes])];
+  return [...PASSES, ...orders].map((passes) => ['--passes', passes]);
 }

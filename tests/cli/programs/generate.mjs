@@ -1,228 +1,112 @@
-// Seeded random modules in CFG JSON: any graph, irreducible ones too, with block parameters, switches of both
-// widths, all scalar types, memory, globals, direct and indirect calls, several results and traps.
+// Seeded random modules in CFG JSON, with every type of value, memory, globals, tables, traps, several results, and
+// direct, indirect and tail calls. observe.mjs says what their imports do.
 //
-// Every call ends. An edge that leads backwards spends fuel or closes a counted loop, and a function calls
-// only those of a lower tier.
-import { CodeWriter, randomLiteral } from './code.mjs';
+// Every call ends: a function calls only those of a lower tier, but for a few calls that the host allows.
+import { VALUE_TYPES, randomLiteral } from './code.mjs';
+import { FunctionWriter } from './graphs.mjs';
 import { TYPES } from './operations.mjs';
 import { Random } from './random.mjs';
 
 const TABLE_FUNCTIONS = 3;
 
-class FunctionWriter {
-  constructor(random, scope, { params, results }, size) {
-    this.random = random;
-    this.results = results;
-    this.code = new CodeWriter(random, scope, params);
-    this.fuel = this.code.declare('i32');
-    this.extra = [];
-    this.ending = [];
-    this.blocks = random.list(size, (id) => ({ id, types: id > 0 && random.chance(30) ? this.#someTypes() : [] }));
-    for (const block of this.blocks) block.params = block.types.map((type) => this.code.variable(type));
-  }
+/** JavaScript can neither give nor take a vector. */
+const HOST_TYPES = VALUE_TYPES.filter((type) => type !== 'v128');
 
-  /** Different types, so that the variables are different too. */
-  #someTypes() {
-    return TYPES.filter((type) => this.random.chance(type === 'i32' ? 80 : 25));
-  }
+const TAGS = [[], ['i32'], ['i64', 'f64', 'externref']].map((params, i) => ({ name: `tag${i}`, params, export: true }));
 
-  write() {
-    const blocks = this.blocks.map(({ id, params }) => {
-      this.#statements(id);
-      const exit = this.#terminator(id);
-      return { id, ...(params.length > 0 && { params }), code: this.code.take(), ...exit };
-    });
-    return { locals: this.code.locals, blocks: [...blocks, ...this.extra] };
-  }
+const imported = (name, params, results = []) => ({ name, import: ['env', name], params, results });
 
-  #statements(id) {
-    const { random, code } = this;
-    if (id === 0) code.emit(`${this.fuel} = ${random.pick([3, 6, 12])}`);
-    for (const type of id === 0 ? TYPES : []) if (random.chance(60)) code.assignment(type, 1);
-    const count = this.blocks.length === 1 ? 20 : random.pick([0, 0, 1, 1, 2, 3, 6]);
-    for (let i = 0; i < count; i++) code.statement();
-    if (random.chance(15)) code.emit(...this.#sharedEnding());
-  }
+const LOG_VECTOR = {
+  name: 'log_v128',
+  params: ['vector: v128'],
+  locals: ['half: i64'],
+  blocks: [{ id: 0, code: [0, 1].flatMap((i) => [`half = i64x2.extract_lane ${i} vector`, 'call log_i64 half']), return: [] }],
+};
 
-  /** Lines that several blocks end with. */
-  #sharedEnding() {
-    if (this.ending.length === 0) {
-      const before = this.code.take();
-      this.code.statement();
-      this.code.statement();
-      this.ending = this.code.take();
-      this.code.emit(...before);
-    }
-    return this.ending;
-  }
-
-  #addBlock(block) {
-    const id = `x${this.extra.length}`;
-    this.extra.push(Object.assign(block, { id }));
-    return id;
-  }
-
-  #edgeTo(id) {
-    const args = this.blocks[id].types.map((type) => this.code.value(type, 0));
-    return args.length > 0 ? { to: id, args } : id;
-  }
-
-  #forwardEdge(from) {
-    const ahead = this.blocks.length - 1 - from;
-    return this.#edgeTo(from + 1 + this.random.below(this.random.chance(70) ? Math.min(ahead, 2) : ahead));
-  }
-
-  #edge(from) {
-    const { random, fuel } = this;
-    if (from === 0 || random.chance(75)) return this.#forwardEdge(from);
-    const left = this.code.declare('i32');
-    return this.#addBlock({
-      code: [`${fuel} = i32.sub ${fuel} 1`, `${left} = i32.gt_s ${fuel} 0`],
-      if: left,
-      then: this.#edgeTo(random.chance(50) ? Math.max(1, from - random.below(2)) : 1 + random.below(from)),
-      else: this.#forwardEdge(from),
-    });
-  }
-
-  #terminator(id) {
-    const { random, code } = this;
-    const leave = () => ({ return: this.results.map((type) => code.value(type, random.below(2))) });
-    if (id === this.blocks.length - 1) return leave();
-    return random.choose(
-      [25, () => ({ goto: this.#edge(id) })],
-      [35, () => ({ if: code.condition(), then: this.#edgeTo(id + 1), else: this.#edge(id) })],
-      [20, () => this.#smallBranch(id)],
-      [12, () => this.#switch(id)],
-      [10, () => this.#countedLoop(id)],
-      [id > 1 ? 6 : 0, leave],
-      [id > 1 ? 1 : 0, () => ({ unreachable: true })],
-    );
-  }
-
-  /** A diamond, a triangle, or two tests with a common target. */
-  #smallBranch(id) {
-    const { random, code } = this;
-    const condition = code.condition();
-    const before = code.take();
-    const join = this.#edge(id);
-    const shuffled = (a, b) => (random.chance(50) ? { then: a, else: b } : { then: b, else: a });
-    const arm = () => {
-      code.assignment(code.type(), random.below(2));
-      return this.#addBlock({ code: code.take(), goto: join });
-    };
-    const test = () => this.#addBlock({ if: code.condition(1), code: code.take(), ...shuffled(join, this.#edge(id)) });
-    const edges = random.choose(
-      [1, () => shuffled(arm(), arm())],
-      [1, () => shuffled(arm(), join)],
-      [1, () => shuffled(test(), join)],
-    );
-    code.emit(...before);
-    return { if: condition, ...edges };
-  }
-
-  /** A loop of a few turns over separate sums, tested first or last. It may have a second exit or an inner loop. */
-  #countedLoop(id, exit = this.#edge(id), depth = 0) {
-    const { random, code } = this;
-    const turns = code.compute('i32', `i32.and ${code.variable('i32')} 3`);
-    const counter = code.compute('i32', '0');
-    const sums = random.list(1 + random.below(3), () => code.type())
-      .map((type) => [type, code.compute(type, code.value(type, 0))]);
-    const before = code.take();
-    const header = {};
-    const top = this.#addBlock(header);
-
-    for (const [type, sum] of sums) code.emit(`${code.variable(type)} = ${sum}`);
-    const after = this.#addBlock({ code: code.take(), goto: exit });
-    const work = () => {
-      for (const [type, sum] of sums) {
-        code.emit(`${sum} = ${type}.${random.pick(['add', 'mul'])} ${sum} ${code.value(type, random.below(3))}`);
-      }
-      if (random.chance(35)) code.statement();
-    };
-    const test = (then) => ({ if: code.compute('i32', `i32.lt_u ${counter} ${turns}`), then, else: after });
-    const testsFirst = random.chance(40);
-    work();
-    code.emit(`${counter} = i32.add ${counter} 1`);
-    const latch = this.#addBlock({ ...(testsFirst ? { goto: top } : test(top)), code: code.take() });
-    work();
-    const onward = random.choose(
-      [4, () => ({ goto: latch })],
-      [2, () => ({ if: code.condition(1), then: latch, else: random.chance(50) ? after : exit })],
-      [depth === 0 ? 1 : 0, () => this.#countedLoop(id, latch, 1)],
-    );
-    const body = this.#addBlock({ ...onward, code: code.take() });
-    Object.assign(header, testsFirst ? test(body) : { goto: body }, { code: code.take() });
-    code.emit(...before);
-    return { goto: top };
-  }
-
-  #switch(id) {
-    const { random, code } = this;
-    const type = random.pick(['i32', 'i32', 'i64']);
-    const start = random.pick([0, 0, 0, -3, 100, type === 'i32' ? 2 ** 31 - 12 : 2 ** 32 - 3]);
-    const small = code.compute(type, `${type}.and ${code.value(type)} 7`);
-    const selector = random.chance(75) ? code.compute(type, `${type}.add ${small} ${start}`) : code.variable(type);
-    const keys = random.list(1 + random.below(12), (i) =>
-      random.chance(70) ? start + i : randomLiteral(random, type),
-    );
-    const edges = random.list(2 + random.below(4), () => this.#edge(id));
-    const cases = Object.fromEntries(keys.map((key) => [key, random.pick(edges)]));
-    return { switch: selector, cases, default: random.pick(edges) };
-  }
+function randomSignature(random, types) {
+  const type = () => random.pick(random.chance(70) ? ['i32', 'i32', 'i64', ...TYPES] : types);
+  return { params: ['i32', ...random.list(random.below(5), type)], results: random.list(random.pick([0, 1, 1, 1, 2, 3]), type) };
 }
 
-function randomSignature(random) {
-  const types = ['i32', ...random.list(random.below(5), () => random.pick(['i32', 'i64', ...TYPES]))];
-  return {
-    params: types.map((type, i) => ({ name: `p${i}`, type })),
-    results: random.list(random.pick([0, 1, 1, 1, 2, 3]), () => random.pick(['i32', ...TYPES])),
-  };
-}
-
-function randomFunction(random, scope, name, signature, mostBlocks) {
-  const size = random.chance(15) ? 1 : 2 + random.below(mostBlocks - 1);
-  return {
-    name,
-    params: signature.params.map((param) => `${param.name}: ${param.type}`),
-    results: signature.results,
-    ...new FunctionWriter(random, scope, signature, size).write(),
-  };
-}
-
-/** A module with `count` exported functions of up to about `mostBlocks` blocks, and the few that they call. */
-export function generateModule(seed, { count = 40, mostBlocks = 14 } = {}) {
-  const random = new Random(seed);
-  const imports = TYPES.map((type) => ({ name: `log_${type}`, import: ['env', `log_${type}`], params: [type] }));
-  imports.push({ name: 'next', import: ['env', 'next'], results: ['i32'] });
-  const globals = [...TYPES, 'i32', ...TYPES].map((type, i) => ({
-    name: `g${i}`,
+function randomGlobals(random) {
+  const global = (type, mutable) => ({
     type,
-    mutable: i <= TYPES.length,
-    init: randomLiteral(random, type),
-    export: true,
-  }));
-  const scope = { globals, callees: imports, table: [] };
-  const functions = [];
-  const addTier = (size, blocks, signatureFor) => {
-    const tier = random.list(size, (i) =>
-      randomFunction(random, scope, `f${functions.length + i}`, signatureFor(i), blocks),
-    );
-    tier.push({ ...tier[0], name: `twin_of_${tier[0].name}` });
-    functions.push(...tier);
+    mutable,
+    ...(TYPES.includes(type) && { init: randomLiteral(random, type) }),
+    export: HOST_TYPES.includes(type),
+  });
+  const globals = [...['i32', ...VALUE_TYPES].map((type) => global(type, true)), ...TYPES.map((type) => global(type, false))];
+  return globals.map((fields, i) => ({ name: `g${i}`, ...fields }));
+}
+
+class ModuleWriter {
+  functions = [];
+
+  constructor(random, scope) {
+    this.random = random;
+    this.scope = scope;
+  }
+
+  /** Adds a function for each signature, and a twin of the first. Later tiers may call them. */
+  addTier(signatures, mostBlocks, padding = 0) {
+    const { random, scope } = this;
+    scope.tier = signatures.map(({ params, results }, i) => ({
+      name: `f${this.functions.length + i}`,
+      params: params.map((type, k) => `p${k}: ${type}`),
+      results,
+    }));
+    const tier = scope.tier.map((header, i) => {
+      const params = signatures[i].params.map((type, k) => ({ name: `p${k}`, type }));
+      const size = padding > 0 ? mostBlocks : random.chance(15) ? 1 : 2 + random.below(mostBlocks - 1);
+      return { ...header, ...new FunctionWriter(random, scope, { params, results: header.results }, size).write(padding) };
+    });
+    if (padding === 0) tier.push({ ...tier[0], name: `twin_of_${tier[0].name}` });
+    this.functions.push(...tier);
     scope.callees = [...scope.callees, ...tier];
     return tier;
-  };
-  const shared = randomSignature(random);
-  const leaves = addTier(Math.ceil(count / 8) + TABLE_FUNCTIONS, 4, (i) => (i < 2 ? shared : randomSignature(random)));
+  }
+}
+
+/**
+ * A module with `count` exported functions of up to about `mostBlocks` blocks, and the few that they call.
+ * With `exceptions` they throw and catch. With `huge`, one more has over 10,000 instructions.
+ */
+export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions = false, huge = false } = {}) {
+  const random = new Random(seed);
+  const given = [
+    ...HOST_TYPES.map((type) => imported(`log_${type}`, [type])),
+    imported('next', [], ['i32']),
+    imported('may_recurse', [], ['i32']),
+    imported('call_back', ['i32'], ['i32']),
+    ...(exceptions ? [imported('may_throw', ['i32'])] : []),
+    LOG_VECTOR,
+  ];
+  const scope = { globals: randomGlobals(random), tags: exceptions ? TAGS : [], callees: given, table: [] };
+  const writer = new ModuleWriter(random, scope);
+  const signatures = (size, types) => random.list(size, () => randomSignature(random, types));
+  const few = Math.ceil(count / 8);
+
+  // Only leaves are ever in a table, and they call through none.
+  const shared = randomSignature(random, VALUE_TYPES);
+  const leaves = writer.addTier([shared, shared, ...signatures(few + 1, VALUE_TYPES)], 4);
   scope.table = [...leaves.slice(0, TABLE_FUNCTIONS), leaves.at(-1)];
-  addTier(Math.ceil(count / 8), 6, () => randomSignature(random));
-  for (const func of addTier(count - 1, mostBlocks, () => randomSignature(random))) func.export = true;
+  const [callback] = writer.addTier([{ params: ['i32'], results: ['i32'] }, ...signatures(few, VALUE_TYPES)], 6);
+  callback.export = 'callback';
+  for (const func of writer.addTier(signatures(count - 1, HOST_TYPES), mostBlocks)) func.export = true;
+  if (huge) writer.addTier(signatures(1, HOST_TYPES), 40, 11_000)[0].export = true;
+
+  const functions = scope.table.map(({ name }) => name);
   return {
-    functions: [...imports, ...functions],
-    globals,
+    functions: [...given, ...writer.functions],
+    globals: scope.globals,
+    ...(exceptions && { tags: TAGS }),
     memories: [{ name: 'memory', min: 1, export: true }],
-    tables: [{ name: 'table', type: 'funcref', min: scope.table.length + 1 }],
-    elements: [{ offset: 0, functions: scope.table.map(({ name }) => name) }],
+    tables: [
+      { name: 'fixed', type: 'funcref', min: functions.length + 1 },
+      { name: 'funcrefs', type: 'funcref', min: 5, max: 12, export: random.chance(50) },
+      { name: 'externrefs', type: 'externref', min: 5, max: 12, export: true },
+    ],
+    elements: ['fixed', 'funcrefs'].map((table) => ({ table, offset: 0, functions })),
     data: [{ offset: 0, base64: Buffer.from(random.list(160, () => random.below(256))).toString('base64') }],
   };
 }

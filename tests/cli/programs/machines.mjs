@@ -135,9 +135,5 @@ export function generateMachines(seed, count) {
       ...random.list(count, (i) => [machine, machine, threaded, tabular][i % 4](random, `f${i}`)),
     ],
     memories: [{ name: 'memory', min: 1, export: true }],
-    globals: [],
-    tables: [{ name: 'table', type: 'funcref', min: 0 }],
-    elements: [],
-    data: [],
   };
 }

@@ -1,10 +1,13 @@
 // WebAssembly's scalar instructions in JavaScript. Integers of both widths are signed BigInts, and floats are
 // numbers, so the bits of a NaN are not modelled.
 
+/** Its message is the kind of trap. */
 export class Trap extends Error {}
 
 export const TYPES = ['i32', 'i64', 'f32', 'f64'];
 export const isInteger = (type) => type[0] === 'i';
+export const isFloat = (type) => type === 'f32' || type === 'f64';
+export const isReference = (type) => type.endsWith('ref');
 export const widthOf = (type) => Number(type.slice(1));
 
 /** Brings a number into its type: wraps an integer, or rounds a float. */
@@ -17,6 +20,9 @@ export function parseLiteral(type, word) {
   const text = String(word);
   return normalize(type, isInteger(type) ? BigInt(text) : Number(text.replace('inf', 'Infinity')));
 }
+
+/** What a variable, global or table entry holds until it is assigned. */
+export const zeroOf = (type) => (isReference(type) ? null : isFloat(type) ? 0 : 0n);
 
 /** By name: `{ params, result, run }`. */
 export const OPERATIONS = new Map();
@@ -59,7 +65,7 @@ function defineIntegers(type) {
     add: (a, b) => a + b,
     sub: (a, b) => a - b,
     mul: (a, b) => a * b,
-    div_s: (a, b) => (a / divisor(b) === 1n << BigInt(width - 1) ? trap('overflow') : a / b),
+    div_s: (a, b) => (a / divisor(b) === 1n << BigInt(width - 1) ? trap('division overflows') : a / b),
     div_u: (a, b) => unsigned(a) / unsigned(divisor(b)),
     rem_s: (a, b) => a % divisor(b),
     rem_u: (a, b) => unsigned(a) % unsigned(divisor(b)),
@@ -105,7 +111,7 @@ function defineConversions(integer, float, sign) {
   const fits = (a) => Math.trunc(a) >= low && Math.trunc(a) <= high;
   const saturate = (a) => (Number.isNaN(a) ? 0 : a < 0 ? low : high);
   define(`${integer}.trunc_${float}_${sign}`, [float], integer, (a) =>
-    fits(a) ? Math.trunc(a) : trap('out of range'),
+    fits(a) ? Math.trunc(a) : trap('float out of range'),
   );
   define(`${integer}.trunc_sat_${float}_${sign}`, [float], integer, (a) => (fits(a) ? Math.trunc(a) : saturate(a)));
   const convert = float === 'f32' ? roundToOdd : Number;
@@ -118,14 +124,14 @@ function defineConversions(integer, float, sign) {
 export const ACCESSES = new Map();
 
 export function load(view, address, { type, bytes, signed }) {
-  if (!isInteger(type)) return view[`getFloat${bytes * 8}`](address, true);
+  if (isFloat(type)) return view[`getFloat${bytes * 8}`](address, true);
   let bits = 0n;
   for (let i = bytes; i-- > 0;) bits = (bits << 8n) | BigInt(view.getUint8(address + i));
   return normalize(type, signed ? BigInt.asIntN(bytes * 8, bits) : bits);
 }
 
 export function store(view, address, { type, bytes }, value) {
-  if (!isInteger(type)) view[`setFloat${bytes * 8}`](address, value, true);
+  if (isFloat(type)) view[`setFloat${bytes * 8}`](address, value, true);
   else for (let i = 0; i < bytes; i++) view.setUint8(address + i, Number((value >> BigInt(8 * i)) & 255n));
 }
 
