@@ -63,19 +63,24 @@ install_missing() {
 
 need() { exclusively install_missing "$@"; }
 
-# Vite and Playwright need a later Node than Debian 12's. With micromamba, conda-forge's goes into build/.
+# is_node_at_least PROGRAM VERSION
+is_node_at_least() {
+  has_command "$1" && printf '%s\n' "v$2" "$("$1" --version)" | sort --version-sort --check=quiet
+}
+
+# The tests run WebAssembly 3.0, which needs a later Node than Debian 12's. With micromamba, conda-forge's goes into build/.
 need_recent_node() {
-  local least=20.19 folder=$root/build/node
+  local least=24 folder=$root/build/node
   need nodejs
-  printf '%s\n' "v$least" "$(node --version)" | sort --version-sort --check=quiet && return
-  if [[ ! -x $folder/bin/node ]]; then
+  is_node_at_least node "$least" && return
+  if ! is_node_at_least "$folder/bin/node" "$least"; then
     if ! has_command micromamba; then
-      echo "dev: the npm package and the page need Node $least or later, and this is $(node --version);" \
+      echo "dev: the tests, the npm package and the page need Node $least or later, and this is $(node --version);" \
         "put one from https://nodejs.org on the PATH, or install micromamba" >&2
       return 1
     fi
     echo "dev: installing Node" >&2
-    exclusively quietly micromamba create -y -p "$folder" -c conda-forge "nodejs>=$least"
+    exclusively quietly micromamba create -y -p "$folder" -c conda-forge nodejs=26
   fi
   export PATH=$folder/bin:$PATH
 }

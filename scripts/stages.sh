@@ -15,8 +15,15 @@ format_sources() {
 # run_cli_tests PRESET FILE...
 run_cli_tests() {
   need wabt binaryen
+  need_recent_node
   need_node_modules
   RELOOP=$root/build/$1/bin/reloop node --test --test-concurrency="$cores" --test-reporter=spec "${@:2}"
+}
+
+# Writes what the passes do into the expectations of tests/cli/passes/*.txt.
+update_expectations() {
+  build_debug reloop_cli
+  UPDATE=1 run_cli_tests debug tests/cli/passes.test.mjs
 }
 
 stage_format() { format_sources --dry-run --Werror; }
