@@ -1,6 +1,5 @@
 #include <csignal>
 #include <cstdlib>
-#include <filesystem>
 
 #include "cli/arguments.h"
 #include "cli/files.h"
@@ -29,16 +28,14 @@ service::Response respond(const Arguments& arguments, std::string_view input) {
                        }});
 }
 
-// A module may be rewritten in place. Any other output would destroy its source.
-void check_source_survives(const Arguments& arguments, std::string_view input,
-                           const service::Response& response) {
-  std::error_code no_such_file;
-  const bool rewrites_module = response.kind == service::OutputKind::Binary && input.starts_with('\0');
-  if (!rewrites_module && arguments.input != "-" &&
-      std::filesystem::is_regular_file(arguments.output, no_such_file) &&
-      std::filesystem::equivalent(arguments.input, arguments.output, no_such_file)) {
+// A module may be replaced by its rewritten self. Any other output would destroy what it was made from.
+void check_inputs_survive(const Arguments& arguments, const std::optional<std::string>& profile_path,
+                          bool rewrites_module) {
+  if (is_same_file(arguments.input, arguments.output) &&
+      (!rewrites_module || is_descriptor(arguments.output)))
     fail("the output is the same file as the input, which would be lost");
-  }
+  if (profile_path && is_same_file(*profile_path, arguments.output))
+    fail("the output is the same file as the profile, which would be lost");
 }
 
 void warn_of_text_name(const std::string& output) {
@@ -53,21 +50,22 @@ int run_command(Arguments& arguments) {
   std::string input;
   if (!succeeds(file, [&] { input = read_file(arguments.input, arguments.options.max_input_bytes); }))
     return kBadInput;
-  if (std::optional<std::string>& profile = arguments.options.profile) {
-    const std::string path = *profile;
-    if (!succeeds(path, [&] { profile = read_file(path, arguments.options.max_input_bytes); }))
-      return kBadInput;
-  }
+  const std::optional<std::string> profile_path = arguments.options.profile;
+  const auto read_profile = [&] {
+    arguments.options.profile = read_file(*profile_path, arguments.options.max_input_bytes);
+  };
+  if (profile_path && !succeeds(*profile_path, read_profile)) return kBadInput;
 
   fit_heap_to_input(input.size());
   const service::Response response = respond(arguments, input);
   print_text(response.log);
   for (const std::string& warning : response.warnings) print_warning(file, warning);
   for (const Error& error : response.errors) print_error(file, error);
-  if (response.kind == service::OutputKind::Binary) warn_of_text_name(arguments.output);
+  const bool is_binary = response.kind == service::OutputKind::Binary;
+  if (is_binary) warn_of_text_name(arguments.output);
   const auto write = [&] {
-    check_source_survives(arguments, input, response);
-    write_file(arguments.output, response.output, response.kind == service::OutputKind::Binary);
+    check_inputs_survive(arguments, profile_path, is_binary && input.starts_with('\0'));
+    write_file(arguments.output, response.output, is_binary);
   };
   if (!response.errors.empty() || !succeeds(arguments.output == "-" ? "<stdout>" : arguments.output, write))
     return kBadInput;

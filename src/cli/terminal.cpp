@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
+
+#include "cli/files.h"
+#include "support/failure.h"
 
 namespace reloop::cli {
 namespace {
@@ -39,7 +41,10 @@ void print_message(std::string_view file, const std::string& label, std::string_
 
 }  // namespace
 
-void print_text(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+// If standard error fails, there is nowhere left to say so.
+void print_text(std::string_view text) {
+  catch_failure([&] { write_all(STDERR_FILENO, text); });
+}
 
 void print_error(std::string_view file, const Error& error) {
   print_message(file, coloured("1;31", "error:"), error.message());
