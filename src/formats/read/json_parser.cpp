@@ -170,10 +170,7 @@ JsonDocument::JsonDocument(std::string_view source, std::uint32_t max_depth) : s
   const std::size_t most_nodes = 1 + std::count_if(source.begin(), source.end(), precedes_node);
   nodes_.reserve(std::min(most_nodes, 1 + source.size() / 3));
   Builder builder(*this, max_depth);
-  // Naming the parser spares the code of the binary formats, which json::sax_parse would bring in.
-  using Input = nlohmann::detail::iterator_input_adapter<const char*>;
-  const char* first = source.data();
-  nlohmann::detail::parser<nlohmann::json, Input>(Input(first, first + source.size())).sax_parse(&builder);
+  nlohmann::json::sax_parse(source.data(), source.data() + source.size(), &builder);
   builder.finish();
 }
 
