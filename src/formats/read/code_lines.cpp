@@ -1,6 +1,7 @@
 // The part of CodeReader that reads lines, values and operands.
 #include "formats/literals.h"
 #include "formats/read/code_reader.h"
+#include "formats/read/missing_features.h"
 #include "support/wasm_limits.h"
 
 namespace reloop::formats {
@@ -90,6 +91,7 @@ ir::Value CodeReader::operand(Json source, std::string_view word, Term term) {
   }
   const std::uint32_t index = variable_names_.find(word);
   if (index == kNone) {
+    if (word.find('.') != std::string_view::npos) refuse_missing_instruction(source, word);
     const std::string with_sign = "+" + std::string(word);
     source.fail("unknown variable " + quote(word) + ": nothing assigns or declares it", word,
                 parse_number(with_sign, ir::Type::F64) ? with_sign : nearest(word, variable_names_.names()));

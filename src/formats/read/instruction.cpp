@@ -4,6 +4,7 @@
 
 #include "formats/literals.h"
 #include "formats/read/line.h"
+#include "formats/read/missing_features.h"
 #include "ir/likely_callees.h"
 
 namespace reloop::formats {
@@ -15,6 +16,7 @@ using ir::Op;
 constexpr std::string_view kLikely = "likely=";
 
 [[noreturn]] void fail_unknown_instruction(Json source, std::string_view word) {
+  refuse_missing_instruction(source, word);
   if (word.find("\xc2\xa0") != std::string_view::npos) {
     source.fail(quote(word) + " holds a no-break space, which does not separate words", word);
   }
@@ -103,7 +105,7 @@ class InstructionParser {
   // The first, unless there is a word besides the `following` ones.
   std::uint32_t optional_index(const Namespace& space, std::size_t following) {
     const bool is_given = rest_.size() > following && (&space != &names_.memories || is_digits(rest_[0]) ||
-                                                       space.names.find(rest_[0]) != kNone);
+                                                       space.find(rest_[0]) != kNone);
     return is_given ? index(space) : 0;
   }
 
@@ -151,7 +153,9 @@ class InstructionParser {
   }
 
   void memory_argument(const ir::OpInfo& row, unsigned lanes) {
-    const auto is_setting = [](std::string_view word) { return word.find('=') != std::string_view::npos; };
+    const auto is_setting = [](std::string_view word) {
+      return word.find('=') != std::string_view::npos && !word.starts_with('"');
+    };
     optional_index(names_.memories,
                    row.arity + lanes + std::count_if(rest_.begin(), rest_.end(), is_setting));
     std::optional<std::uint32_t> offset, align;
@@ -183,6 +187,7 @@ class InstructionParser {
     const std::string_view word = take("'func' or 'extern'");
     if (word == "func" || word == "funcref") return ir::Type::FuncRef;
     if (word == "extern" || word == "externref") return ir::Type::ExternRef;
+    refuse_missing_type(source_, std::string(word) + "ref");
     source_.fail("expected 'func' or 'extern', not " + quote(word), word);
   }
 

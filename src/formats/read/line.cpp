@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/literals.h"
+#include "formats/read/missing_features.h"
 
 namespace reloop::formats {
 namespace {
@@ -11,6 +12,24 @@ bool separates_words(char c) { return c == ' ' || c == ',' || c == '\t' || c == 
 
 bool is_reserved(char c) {
   return c == '=' || c == ':' || c == '(' || c == ')' || c == '[' || c == ']' || c == '{' || c == '}';
+}
+
+// If a quoted name starts at `at`, where its closing quote stands. Else `at`. It is a whole word, or the
+// value of a setting such as `likely=`.
+std::size_t skip_quoted(std::string_view text, std::size_t at) {
+  if (text[at] != '"' || (at > 0 && !separates_words(text[at - 1]) && text[at - 1] != '=')) return at;
+  std::size_t end = at + 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+  return end < text.size() && (end + 1 == text.size() || separates_words(text[end + 1])) ? end : at;
+}
+
+std::string unquoted(std::string_view word) {
+  std::string name;
+  for (std::size_t at = 1; at + 1 < word.size(); ++at) {
+    if (word[at] == '\\') ++at;
+    name += word[at];
+  }
+  return name;
 }
 
 void skip_separators(std::string_view& text) {
@@ -49,13 +68,13 @@ void split_words(std::string_view text, std::vector<std::string_view>& words) {
   words.clear();
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::size_t start = at;
-    while (at < text.size() && !separates_words(text[at])) ++at;
+    while (at < text.size() && !separates_words(text[at])) at = skip_quoted(text, at) + 1;
     if (at > start) words.emplace_back(text.data() + start, at - start);
   }
 }
 
 std::size_t find_assignment(std::string_view line) {
-  for (std::size_t at = 0; at < line.size(); ++at) {
+  for (std::size_t at = 0; at < line.size(); at = skip_quoted(line, at) + 1) {
     if (line[at] == '=' && (at == 0 || separates_words(line[at - 1])) &&
         (at + 1 == line.size() || separates_words(line[at + 1]))) {
       return at;
@@ -69,8 +88,18 @@ bool is_variable_name(std::string_view word) {
          std::none_of(word.begin(), word.end(), [](char c) { return is_reserved(c) || separates_words(c); });
 }
 
+std::string quoted_name(std::string_view name) {
+  std::string word = "\"";
+  for (const char c : name) {
+    if (c == '"' || c == '\\') word += '\\';
+    word += c;
+  }
+  return word + '"';
+}
+
 ir::Type parse_type(Json source, std::string_view word) {
   if (const std::optional<ir::Type> type = ir::find_type(word)) return *type;
+  refuse_missing_type(source, word);
   std::array<std::string_view, ir::kValueTypes> known;
   for (unsigned i = 0; i < known.size(); ++i) known[i] = ir::name_of(static_cast<ir::Type>(i));
   source.fail(
@@ -96,16 +125,35 @@ Declaration parse_parameter(Json source) {
                                            : Declaration{{}, parse_type(source, declaration.name)};
 }
 
+std::uint32_t Namespace::find(std::string_view word) const {
+  const std::uint32_t index = names.find(word);
+  const bool is_quoted =
+      index == kNone && !word.empty() && skip_quoted(word, 0) + 1 == word.size() && word.size() > 1;
+  return is_quoted ? names.find(unquoted(word)) : index;
+}
+
 std::uint32_t Namespace::resolve(Json source, std::string_view word) const {
-  std::uint64_t index = names.find(word);
+  std::uint64_t index = find(word);
   if (is_digits(word) || source.is(JsonKind::Number)) {
     const std::optional<Integer> position = parse_integer(word);
     index = position && !position->negative ? position->magnitude : kNone;
   }
   if (index >= names.names().size()) {
-    source.fail("unknown " + std::string(kind) + " " + quote(word), word, nearest(word, names.names()));
+    source.fail("unknown " + std::string(kind) + " " + quote(word), word, suggestion_for(word));
   }
   return static_cast<std::uint32_t>(index);
+}
+
+std::string Namespace::suggestion_for(std::string_view word) const {
+  const bool is_quoted = word.size() > 1 && word.starts_with('"');
+  const std::string_view near = nearest(is_quoted ? unquoted(word) : std::string(word), names.names());
+  if (!near.empty()) return is_quoted ? quoted_name(near) : std::string(near);
+  // The word may be the start of a name that needs quotes.
+  for (const std::string_view name : names.names()) {
+    if (name.size() > word.size() && name.starts_with(word) && separates_words(name[word.size()]))
+      return quoted_name(name);
+  }
+  return {};
 }
 
 }  // namespace reloop::formats

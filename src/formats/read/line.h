@@ -13,13 +13,16 @@ namespace reloop::formats {
 
 using Words = std::span<const std::string_view>;
 
-// Replaces `words` by those of `text`.
+// Replaces `words` by those of `text`. A name in double quotes is one word, with its quotes.
 void split_words(std::string_view text, std::vector<std::string_view>& words);
 
 // Where the `=` that is a word by itself stands, or npos.
 std::size_t find_assignment(std::string_view line);
 
 bool is_variable_name(std::string_view word);
+
+// The word that stands for any name in a line.
+std::string quoted_name(std::string_view name);
 
 struct Declaration {
   std::string_view name;
@@ -39,7 +42,10 @@ struct Namespace {
   std::string_view kind;
   NameIndex names;
 
+  // By a name, which may be in quotes. kNone if there is none.
+  [[nodiscard]] std::uint32_t find(std::string_view word) const;
   [[nodiscard]] std::uint32_t resolve(Json source, std::string_view word) const;
+  [[nodiscard]] std::string suggestion_for(std::string_view word) const;
 };
 
 struct ModuleNames {
