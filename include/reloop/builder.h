@@ -186,6 +186,8 @@ struct Compiled {
   std::string bytes;  ///< The module, in the format that the options ask for.
   CompileStats stats;
   std::vector<Remark> remarks;
+  /// What is valid but can hardly be meant, such as a segment that does not fit. For a person to read.
+  std::vector<std::string> warnings;
 };
 
 /// Use a module and its functions from one thread at a time. Separate modules share nothing.

@@ -229,10 +229,12 @@ typedef struct reloop_compiled {
   reloop_compile_stats stats;
   const reloop_remark* remarks;
   size_t remark_count;
+  const char* const* warnings; /* What is valid but can hardly be meant, for a person to read. */
+  size_t warning_count;
 } reloop_compiled;
 
 /* Fills `compiled`; after an error it is empty. `options` may be NULL, for the defaults. The bytes, the
- * remarks and the message last until the module is compiled again or destroyed. */
+ * remarks, the warnings and the message last until the module is compiled again or destroyed. */
 const char* reloop_module_compile(reloop_module* module, const reloop_compile_options* options,
                                   reloop_compiled* compiled);
 

@@ -10,25 +10,26 @@ void adopt_imported_state(ir::Module& module) {
   for (ir::Memory& memory : module.memories) memory.import.reset();
   for (ir::TableDecl& table : module.tables) table.import.reset();
   ir::Body zeros;
-  // A constant expression may read only imported globals, so each read becomes that zero too.
-  const auto inline_globals = [&](std::vector<ir::Operation>& operations) {
+  for (ir::Global& global : module.globals) {
+    if (!global.import) continue;
+    const ir::Value zero = zeros.constant(global.type, 0);
+    global.init = {zeros[zero]};
+  }
+  // Many engines let a constant expression read only imported globals, so each such read becomes that zero
+  // too.
+  const auto inline_imports = [&](std::vector<ir::Operation>& operations) {
     for (ir::Operation& operation : operations) {
-      if (operation.op != ir::Op::GlobalGet) continue;
-      const ir::Value zero = zeros.constant(module.globals[operation.index()].type, 0);
-      operation = zeros[zero];
+      if (operation.op == ir::Op::GlobalGet && module.globals[operation.index()].import)
+        operation = module.globals[operation.index()].init[0];
     }
   };
-  for (std::uint32_t i = 0; i < module.globals.size(); ++i) {
-    ir::Global& global = module.globals[i];
-    if (global.import) global.init = {ir::Operation::of(ir::Op::GlobalGet, i)};
-    global.import.reset();
-    inline_globals(global.init);
-  }
-  for (ir::DataSegment& segment : module.data) inline_globals(segment.offset);
+  for (ir::Global& global : module.globals) inline_imports(global.init);
+  for (ir::DataSegment& segment : module.data) inline_imports(segment.offset);
   for (ir::ElementSegment& segment : module.elements) {
-    inline_globals(segment.offset);
-    inline_globals(segment.items);
+    inline_imports(segment.offset);
+    inline_imports(segment.items);
   }
+  for (ir::Global& global : module.globals) global.import.reset();
 }
 
 // Renames them by position, so that no name in the input can clash with ours.

@@ -1,13 +1,9 @@
 #include "builder/compile.h"
 
-#include <algorithm>
-
 #include "ir/verify.h"
-#include "service/options.h"
+#include "service/job.h"
 #include "support/failure.h"
 #include "support/parallel.h"
-#include "support/stopwatch.h"
-#include "wasm/write/writer.h"
 
 namespace reloop::builder {
 namespace {
@@ -18,6 +14,20 @@ ir::Module finished_copy(const ModuleState& state, unsigned jobs) {
   ir::verify_declarations(module);
   parallel_for(state.functions.size(), jobs, [&](std::size_t i) { state.functions[i].finish(module); });
   return module;
+}
+
+service::Options service_options(const CompileOptions& given) {
+  service::Options options;
+  options.emit = given.format == Format::Text ? "wat" : "wasm";
+  options.pipeline.level = given.level;
+  options.pipeline.passes = given.passes;
+  options.pipeline.jobs = given.jobs;
+  options.pipeline.remarks = given.remarks;
+  if (given.engine) {
+    options.engine = *given.engine;
+    options.growth_budget = given.engine->growth_budget;
+  }
+  return options;
 }
 
 }  // namespace
@@ -33,27 +43,22 @@ Compiled compile(const ModuleState& state, const CompileOptions& options) {
     stats.blocks += function.body.blocks.size();
   }
 
-  const service::Options settings{.pipeline = {.level = options.level,
-                                               .passes = options.passes,
-                                               .jobs = options.jobs,
-                                               .remarks = options.remarks}};
-  const bool has_weights = ir::has_weights(module);
-  const Stopwatch passing;
-  passes::PipelineReport report = passes::run_pipeline(module, settings.pipeline);
-  stats.passes_ms = passing.milliseconds();
-  for (auto& [pass, function, block, text] : report.remarks) {
-    compiled.remarks.push_back({std::string(pass), std::move(function), std::move(block), std::move(text)});
-  }
+  const service::Request request{.options = service_options(options)};
+  service::Response response;
+  service::Job job{request, request.options, response};
+  service::compile_module(job, module);
 
-  const Stopwatch writing;
-  const wasm::WriteOptions how{options.engine.value_or(settings.engine_options()), options.jobs, has_weights};
-  wasm::GeneratorStats generated;
-  compiled.bytes = options.format == Format::Text ? wasm::write_text(module, how, generated)
-                                                  : wasm::write_binary(module, how, generated);
-  stats.write_ms = std::max(0.0, writing.milliseconds() - generated.structure_ms);
-  stats.structure_ms = generated.structure_ms;
-  stats.dispatchers = generated.dispatchers;
-  stats.copied_blocks = generated.copied_blocks;
+  compiled.bytes = std::move(response.output);
+  compiled.warnings = std::move(response.warnings);
+  for (passes::Remark& remark : response.remarks) {
+    compiled.remarks.push_back({std::string(remark.pass), std::move(remark.function), std::move(remark.block),
+                                std::move(remark.text)});
+  }
+  stats.dispatchers = response.stats.dispatchers;
+  stats.copied_blocks = response.stats.copied_blocks;
+  stats.passes_ms = response.stats.passes;
+  stats.structure_ms = response.stats.structure;
+  stats.write_ms = response.stats.write;
   return compiled;
 }
 

@@ -78,6 +78,7 @@ Handle ModuleState::add_function(std::string_view name, const std::vector<Type>&
     module.functions.push_back(
         {{std::string(name)}, types.intern(module, {ir_types(params), ir_types(results)})});
   });
+  module.functions.back().id = size_of(functions);
   functions.emplace_back(*this, size_of(functions));
   return newest(Sort::Function);
 }

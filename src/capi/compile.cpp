@@ -20,18 +20,22 @@ CompileOptions compile_options(const reloop_compile_options& given) {
 
 reloop_compiled compile_module(reloop_module& module, const CompileOptions& options) {
   module.compiled = builder::compile(module.state, options);
-  const auto& [bytes, stats, remarks] = module.compiled;
+  const auto& [bytes, stats, remarks, warnings] = module.compiled;
   module.remarks.clear();
   for (const auto& [pass, function, block, text] : remarks) {
     module.remarks.push_back(
         {pass.c_str(), function.c_str(), block ? block->c_str() : nullptr, text.c_str()});
   }
+  module.warnings.clear();
+  for (const std::string& warning : warnings) module.warnings.push_back(warning.c_str());
   return {bytes.c_str(),
           bytes.size(),
           {stats.functions, stats.blocks, stats.dispatchers, stats.copied_blocks, stats.passes_ms,
            stats.structure_ms, stats.write_ms},
           module.remarks.data(),
-          module.remarks.size()};
+          module.remarks.size(),
+          module.warnings.data(),
+          module.warnings.size()};
 }
 
 }  // namespace

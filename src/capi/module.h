@@ -8,5 +8,6 @@ struct reloop_module {
   // What the last compilation's result points into.
   reloop::Compiled compiled;
   std::vector<reloop_remark> remarks;
+  std::vector<const char*> warnings;
   std::string message;
 };

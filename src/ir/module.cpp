@@ -2,6 +2,13 @@
 
 namespace reloop::ir {
 
+std::optional<std::uint32_t> Module::find_function(std::uint32_t id) const {
+  for (std::uint32_t i = 0; i < functions.size(); ++i) {
+    if (functions[i].id == id) return i;
+  }
+  return std::nullopt;
+}
+
 std::vector<bool> declared_functions(const Module& module) {
   std::vector<bool> declared(module.functions.size());
   const auto declare = [&](const std::vector<Operation>& operations) {

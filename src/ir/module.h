@@ -26,6 +26,10 @@ struct Entity {
 struct Function : Entity {
   std::uint32_t type = 0;  // in Module::types
   Body body;               // without blocks, if imported
+  // Its position in the input, which it keeps while the passes move and remove functions. One that was not in
+  // the input has kNone.
+  std::uint32_t id = kNone;
+  std::vector<std::string> param_names;  // of an import, which has no variables; empty, or one for each
 };
 
 // A constant expression in stack order, without its `end`.
@@ -60,7 +64,8 @@ struct ElementSegment {
   Type type = Type::FuncRef;
   std::uint32_t table = 0;
   Initializer offset;
-  std::vector<Operation> items;  // each a ref.func, ref.null or global.get
+  std::vector<Operation> items;               // each a ref.func, ref.null or global.get
+  std::optional<std::uint64_t> input_offset;  // where it is declared, for messages
 };
 
 struct DataSegment {
@@ -68,6 +73,7 @@ struct DataSegment {
   SegmentMode mode = SegmentMode::Active;
   Initializer offset;
   std::string bytes;
+  std::optional<std::uint64_t> input_offset;  // where it is declared, for messages
 };
 
 enum class EntityKind : std::uint8_t { Function, Table, Memory, Global };
@@ -101,10 +107,14 @@ struct Module {
     return types[functions[function].type];
   }
 
-  // What messages and --function call it: its name, or else its position.
+  // What messages and --function call it: its name, or else its position in the input.
   [[nodiscard]] std::string function_label(std::uint32_t function) const {
-    return functions[function].name.empty() ? std::to_string(function) : functions[function].name;
+    const Function& own = functions[function];
+    return own.name.empty() ? std::to_string(own.id == kNone ? function : own.id) : own.name;
   }
+
+  // The position of the function with this id, unless a pass has removed it. Takes linear time.
+  [[nodiscard]] std::optional<std::uint32_t> find_function(std::uint32_t id) const;
 };
 
 // For each function, whether the module mentions it outside all code, as a ref.func in code requires.

@@ -18,11 +18,11 @@ void verify_declarations(const Module& module);
 // The declarations, then each body.
 void verify_module(const Module& module, Form form = Form::Ssa);
 
-// The parts of verify_declarations, for a reader that knows where each declaration stands in its input. A
-// declaration need not be in the module yet, but what it refers to must be.
+// The parts of verify_declarations, for a reader that knows where each declaration stands in its input. What
+// a declaration refers to must be in the module already.
 void verify_table(const TableDecl& table);
 void verify_memory(const Memory& memory);
-void verify_global(const Module& module, const Global& global);
+void verify_global(const Module& module, std::uint32_t index);
 void verify_element(const Module& module, const ElementSegment& segment);
 void verify_data(const Module& module, const DataSegment& segment);
 void verify_exports(const Module& module);

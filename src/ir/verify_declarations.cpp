@@ -27,9 +27,8 @@ void verify_constant_operation(const Module& module, const Operation& operation)
   }
   if (auto cause = check_immediates(module, operation)) fail(std::move(*cause));
   if (operation.op != Op::GlobalGet) return;
-  const Global& global = module.globals[operation.index()];
-  if (!global.import || global.is_mutable)
-    fail("a constant expression can read only immutable imported globals");
+  if (module.globals[operation.index()].is_mutable)
+    fail("a constant expression can read only immutable globals");
 }
 
 void verify_initializer(const Module& module, std::span<const Operation> code, Type type) {
@@ -94,9 +93,17 @@ void verify_memory(const Memory& memory) {
   if (memory.is_shared && !memory.limits.max) fail("a shared memory needs a maximum size");
 }
 
-void verify_global(const Module& module, const Global& global) {
+void verify_global(const Module& module, std::uint32_t index) {
+  const Global& global = module.globals[index];
   if (global.type == Type::Void) fail("a global needs a value type");
-  if (!global.import) verify_initializer(module, global.init, global.type);
+  if (global.import) return;
+  verify_initializer(module, global.init, global.type);
+  for (const Operation& operation : global.init) {
+    // Imports come before all other globals, wherever the list has them.
+    if (operation.op == Op::GlobalGet && operation.index() >= index &&
+        !module.globals[operation.index()].import)
+      fail("the initial value of a global can read only imported globals and earlier ones");
+  }
 }
 
 void verify_element(const Module& module, const ElementSegment& segment) {
@@ -152,7 +159,9 @@ void verify_declarations(const Module& module) {
   });
   verify_each("table", module.tables, verify_table);
   verify_each("memory", module.memories, verify_memory);
-  verify_each("global", module.globals, [&](const Global& global) { verify_global(module, global); });
+  verify_each("global", module.globals, [&](const Global& global) {
+    verify_global(module, static_cast<std::uint32_t>(&global - module.globals.data()));
+  });
   verify_each("element segment", module.elements,
               [&](const auto& segment) { verify_element(module, segment); });
   verify_each("data segment", module.data, [&](const auto& segment) { verify_data(module, segment); });

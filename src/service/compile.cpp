@@ -1,49 +1,85 @@
+// The driver: from a module in SSA form, through the passes, to its output.
 #include <algorithm>
 
+#include "formats/json_text.h"
 #include "formats/read/profile_json.h"
 #include "formats/write/cfg_writer.h"
+#include "ir/function_lists.h"
 #include "service/engine_limits.h"
 #include "service/job.h"
+#include "service/segment_warnings.h"
 #include "support/stopwatch.h"
 #include "wasm/write/writer.h"
 
 namespace reloop::service {
+namespace {
 
-void compile(Job& job) {
+void warn_of_unlisted_functions(const ir::Module& module, std::size_t input_functions,
+                                std::vector<std::string>& warnings) {
+  const ir::SectionRenumbering renumbering(module);
+  for (const ir::CustomSection& section : module.custom_sections) {
+    const std::vector<std::uint32_t> ids = ir::listed_functions(section);
+    const auto gone = std::count_if(ids.begin(), ids.end(), [&](std::uint32_t id) {
+      return id < input_functions && !renumbering.has_function(id);
+    });
+    if (gone == 0) continue;
+    warnings.push_back("the custom section " + quote(section.name) + " loses " + std::to_string(gone) +
+                       " of its functions, which the passes inlined, merged or removed");
+  }
+}
+
+// With `only`, a text output has that function alone.
+void write_module(Job& job, ir::Module& module, bool has_weights, std::optional<std::uint32_t> only) {
   const Options& options = job.options;
   Response& response = job.response;
-  const bool is_binary = options.emit.empty() || options.emit == "wasm";
-  ir::Module module = job.read_module();
-  if (options.profile) passes::apply_profile(module, formats::read_profile(*options.profile));
-  if (options.instrument) passes::instrument(module);
-  const bool has_weights = ir::has_weights(module);
-  const std::optional<std::uint32_t> asked = job.chosen_function(module);
-  const std::size_t own_exports = module.exports.size();
-  const std::optional<std::size_t> pinned =
-      asked && !is_binary ? std::optional(pin_function(module, *asked)) : std::nullopt;
-  job.run_passes(module, asked);
-  const std::optional<std::uint32_t> only =
-      pinned ? std::optional(module.exports[*pinned].index) : std::nullopt;
-  if (pinned) module.exports.resize(own_exports);
-
   job.announce("writing");
   const Stopwatch stopwatch;
   const wasm::WriteOptions write_options{options.engine_options(), options.pipeline.jobs, has_weights};
   wasm::GeneratorStats generated;
-  if (is_binary) {
+  if (options.emit == "wat") {
+    response.output = wasm::write_text(module, write_options, generated, only);
+  } else if (options.emit == "cfg") {
+    response.output = formats::write_cfg(module, write_options.jobs, only);
+  } else {
     check_bodies_can_fit(module);
     warn_of_module_limits(module, response.warnings);
     response.output = wasm::write_binary(module, write_options, generated);
     response.kind = OutputKind::Binary;
-  } else if (options.emit == "wat") {
-    response.output = wasm::write_text(module, write_options, generated, only);
-  } else {
-    response.output = formats::write_cfg(module, write_options.jobs, only);
   }
   response.stats.dispatchers = generated.dispatchers;
   response.stats.copied_blocks = generated.copied_blocks;
   response.stats.structure = generated.structure_ms;
   response.stats.write = std::max(0.0, stopwatch.milliseconds() - generated.structure_ms);
+}
+
+// In place of a function that is gone, a text that is valid in the format, and says so.
+void write_absence(Job& job, const std::string& fate) {
+  job.response.warnings.push_back(fate + "; -O0 shows it as it was read");
+  job.response.output =
+      job.options.emit == "wat"
+          ? ";; " + fate + "\n"
+          : "{\"version\": 1, \"comment\": " + formats::json_string(fate) + ", \"functions\": []}\n";
+}
+
+}  // namespace
+
+void compile_module(Job& job, ir::Module& module) {
+  const Options& options = job.options;
+  job.warn(find_misplaced_segments(module));
+  if (options.profile) passes::apply_profile(module, formats::read_profile(*options.profile));
+  if (options.instrument) passes::instrument(module);
+  const bool has_weights = ir::has_weights(module);
+  const std::size_t input_functions = module.functions.size();
+  const std::optional<FollowedFunction> shown = job.run_passes(module, job.chosen_function(module));
+  warn_of_unlisted_functions(module, input_functions, job.response.warnings);
+  const bool is_text = options.emit == "wat" || options.emit == "cfg";
+  if (shown && !shown->position && is_text) return write_absence(job, shown->fate);
+  write_module(job, module, has_weights, shown ? shown->position : std::nullopt);
+}
+
+void compile(Job& job) {
+  ir::Module module = job.read_module();
+  compile_module(job, module);
 }
 
 }  // namespace reloop::service

@@ -47,11 +47,12 @@ ir::Module Job::read_module(bool keep_variables) {
   return module;
 }
 
-void Job::warn_of_keys(const formats::Document& document) {
-  std::vector<Error> mistakes = formats::find_key_mistakes(document);
-  formats::place_errors(request.input, mistakes);
-  for (const Error& mistake : mistakes) response.warnings.push_back(mistake.message());
+void Job::warn(std::vector<Error> findings) {
+  if (!has_binary_input()) formats::place_errors(request.input, findings);
+  for (const Error& finding : findings) response.warnings.push_back(finding.message());
 }
+
+void Job::warn_of_keys(const formats::Document& document) { warn(formats::find_key_mistakes(document)); }
 
 std::optional<std::uint32_t> Job::chosen_function(const ir::Module& module) const {
   if (!options.function) return std::nullopt;

@@ -9,6 +9,12 @@
 
 namespace reloop::service {
 
+// Where a function is once the passes have run.
+struct FollowedFunction {
+  std::optional<std::uint32_t> position;
+  std::string fate;  // if it has no position, a sentence that says why
+};
+
 struct Job {
   const Request& request;
   const Options& options;
@@ -19,8 +25,11 @@ struct Job {
 
   // The input as a module, in SSA form unless `keep_variables`. Fills the stats of reading.
   ir::Module read_module(bool keep_variables = false);
-  // With `logged`, the log is of that function alone.
-  void run_passes(ir::Module& module, std::optional<std::uint32_t> logged = std::nullopt);
+  // With `followed`, the log is of that function alone, and the result says what became of it.
+  std::optional<FollowedFunction> run_passes(ir::Module& module,
+                                             std::optional<std::uint32_t> followed = std::nullopt);
+  // Adds a warning for each, with its place in the input.
+  void warn(std::vector<Error> findings);
   // For a command that reads no declarations: a warning for each wrong key in them.
   void warn_of_keys(const formats::Document& document);
   // The function with blocks that --function names, if that option is given.
@@ -41,9 +50,9 @@ class ParsedInput {
   formats::Document document_;
 };
 
-// Passes renumber functions and remove some. An export keeps a function, and tells where it went. Returns the
-// position of one, which is added if there is none.
-std::size_t pin_function(ir::Module& module, std::uint32_t function);
+// Runs the passes on a module in SSA form, and writes it into the response with all its warnings. This is
+// what `compile` does after reading, and what the builder does with the module that it has built.
+void compile_module(Job& job, ir::Module& module);
 
 // The commands.
 void compile(Job& job);

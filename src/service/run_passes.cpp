@@ -8,55 +8,71 @@
 namespace reloop::service {
 namespace {
 
-// `shown` is the export of the one function to log.
-passes::PipelineReport run_and_log(const Job& job, ir::Module& module, std::optional<std::size_t> shown) {
-  const auto function_in = [&](const ir::Module& current) {
-    return shown ? std::optional(current.exports[*shown].index) : std::nullopt;
-  };
-  const std::string label = shown ? module.function_label(module.exports[*shown].index) : "";
-  std::string& log = job.response.log;
-  passes::PipelineOptions pipeline = job.options.pipeline;
-  const std::vector<std::string>& printed = job.options.print_after;
-  if (!printed.empty()) {
-    pipeline.after_pass = [&](std::string_view pass, const ir::Module& current) {
-      if (std::find(printed.begin(), printed.end(), pass) == printed.end()) return;
-      log.append("// after ").append(pass).append("\n");
-      log += formats::write_cfg(current, pipeline.jobs, function_in(current));
-    };
+void log_remark(const passes::Remark& remark, std::string& log) {
+  log.append("remark: function ").append(quote(remark.function));
+  if (remark.block) log.append(", block ").append(quote(*remark.block));
+  log.append(": ").append(remark.pass).append(": ").append(remark.text).append("\n");
+}
+
+// Says what became of a function that `pass` took out of the module, from the remarks of all passes.
+std::string describe_fate(const std::string& label, std::string_view pass,
+                          const std::vector<passes::Remark>& remarks) {
+  const std::string inlined = "inlined " + quote(label);
+  const passes::Remark* first_inlining = nullptr;
+  std::size_t inlinings = 0;
+  std::string last_word = "removed";
+  for (const passes::Remark& remark : remarks) {
+    if (remark.pass == pass && remark.function == label && !remark.block) last_word = remark.text;
+    if (remark.text.starts_with(inlined) && inlinings++ == 0) first_inlining = &remark;
   }
-  passes::PipelineReport report = passes::run_pipeline(module, pipeline);
-  for (const passes::Remark& remark : report.remarks) {
-    if (shown && remark.function != label) continue;
-    log.append("remark: function ").append(quote(remark.function));
-    if (remark.block) log.append(", block ").append(quote(*remark.block));
-    log.append(": ").append(remark.pass).append(": ").append(remark.text).append("\n");
+  std::string fate = "function " + quote(label) + " is not in the output: it was ";
+  if (first_inlining != nullptr) {
+    fate += "inlined into " + quote(first_inlining->function);
+    if (inlinings > 1) fate += " and at " + std::to_string(inlinings - 1) + " more of its calls";
+    fate += ", and then ";
   }
-  return report;
+  // The remark may hold another function's name, which must not end a comment.
+  std::replace_if(last_word.begin(), last_word.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return fate + last_word;
 }
 
 }  // namespace
 
-std::size_t pin_function(ir::Module& module, std::uint32_t function) {
-  for (std::size_t i = 0; i < module.exports.size(); ++i) {
-    if (module.exports[i].kind == ir::EntityKind::Function && module.exports[i].index == function) return i;
-  }
-  module.exports.push_back({"(shown by --function)", ir::EntityKind::Function, function});
-  return module.exports.size() - 1;
-}
-
-void Job::run_passes(ir::Module& module, std::optional<std::uint32_t> logged) {
+std::optional<FollowedFunction> Job::run_passes(ir::Module& module, std::optional<std::uint32_t> followed) {
   announce("running passes");
-  if (logged && (options.pipeline.remarks || !options.print_after.empty())) {
-    // On a copy, as the export and the names that keep track of the function must not reach the output.
-    ir::Module copy = module;
-    for (std::uint32_t i = 0; i < copy.functions.size(); ++i) copy.functions[i].name = copy.function_label(i);
-    run_and_log(*this, copy, pin_function(copy, *logged));
-  }
+  const std::uint32_t id = followed ? module.functions[*followed].id : kNone;
+  const std::string label = followed ? module.function_label(*followed) : "";
+  std::optional<std::uint32_t> position = followed;
+  std::string_view removing_pass;
+  const std::vector<std::string>& printed = options.print_after;
+  const auto watch = [&](std::string_view pass, const ir::Module& current) {
+    if (position) {
+      position = current.find_function(id);
+      if (!position) removing_pass = pass;
+    }
+    if (std::find(printed.begin(), printed.end(), pass) == printed.end()) return;
+    response.log.append("// after ").append(pass).append("\n");
+    response.log += followed && !position ? "// function " + quote(label) + " is gone\n"
+                                          : formats::write_cfg(current, options.pipeline.jobs, position);
+  };
+  passes::PipelineOptions pipeline = options.pipeline;
+  if (followed || !printed.empty()) pipeline.after_pass = watch;
+  if (followed) pipeline.remarks = true;
+
   const Stopwatch stopwatch;
-  response.stats.pass_times =
-      (logged ? passes::run_pipeline(module, options.pipeline) : run_and_log(*this, module, std::nullopt))
-          .times;
+  passes::PipelineReport report = passes::run_pipeline(module, pipeline);
   response.stats.passes = stopwatch.milliseconds();
+  response.stats.pass_times = std::move(report.times);
+
+  std::optional<FollowedFunction> result;
+  if (followed) result = {position, position ? "" : describe_fate(label, removing_pass, report.remarks)};
+  if (!options.pipeline.remarks) return result;
+  for (passes::Remark& remark : report.remarks) {
+    if (followed && remark.function != label) continue;
+    log_remark(remark, response.log);
+    response.remarks.push_back(std::move(remark));
+  }
+  return result;
 }
 
 }  // namespace reloop::service

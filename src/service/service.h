@@ -47,7 +47,8 @@ struct Response {
   std::string output;
   OutputKind kind = OutputKind::Text;
   Stats stats;
-  std::string log;  // what options such as --print-after ask to see besides the output
+  std::string log;                      // what options such as --print-after ask to see besides the output
+  std::vector<passes::Remark> remarks;  // those in the log, as data
   std::vector<std::string> warnings;
   std::vector<Error> errors;  // if there are any, there is no output
 };

@@ -118,7 +118,8 @@ test('odd names stay text', () => {
 test('a binary module is analysed too', () => {
   const bytes = compile(MODULE, ['-O0', '--irreducible', 'dispatch']);
   assert.equal(analyze(bytes, 'loops')[0].loops.length, 1);
-  assert.deepEqual(analyze(bytes, 'liveness')[0].blocks[0].in.slice(0, 2), ['p', 'c']);
+  // Other variables share the local of `p`, so it has no name.
+  assert.deepEqual(analyze(bytes, 'liveness')[0].blocks[0].in.slice(0, 2), ['local0', 'c']);
 });
 
 test('an unknown analysis is a wrong call, and a broken graph is bad input', () => {

@@ -86,3 +86,16 @@ TEST_CASE("C: an engine serves the next graph after a mistake") {
   CHECK(plan.steps[plan.step_count - 1].kind == RELOOP_STEP_RETURN);
   reloop_engine_destroy(engine);
 }
+
+TEST_CASE_FIXTURE(CModule, "C: a segment that does not fit gets a warning") {
+  reloop_ret(fn, nullptr, 0);
+  const reloop_ref memory = reloop_add_memory(module, 1, 1, false);
+  reloop_compiled compiled;
+  reloop_place(module, reloop_add_data(module, "fits", 4), memory, reloop_int(0));
+  REQUIRE(reloop_module_compile(module, nullptr, &compiled) == nullptr);
+  CHECK(compiled.warning_count == 0);
+  reloop_place(module, reloop_add_data(module, "hello", 5), memory, reloop_int(65534));
+  REQUIRE(reloop_module_compile(module, nullptr, &compiled) == nullptr);
+  REQUIRE(compiled.warning_count == 1);
+  CHECK(std::string(compiled.warnings[0]).starts_with("data segment 1 does not fit"));
+}

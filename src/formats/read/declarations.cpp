@@ -72,7 +72,7 @@ class DeclarationReader {
     mistakes_.finish();
     std::uint32_t next = 0;
     for (const Json object : document.globals.items()) {
-      mistakes_.attempt([&] { initialize(object, module_.globals[next++]); });
+      mistakes_.attempt([&] { initialize(object, next++); });
     }
     each(document.elements, &DeclarationReader::element_segment);
     each(document.data, &DeclarationReader::data_segment);
@@ -151,13 +151,18 @@ class DeclarationReader {
     }
     ir::Function& function = module_.functions.emplace_back();
     static_cast<ir::Entity&>(function) = entity(source, names_.functions, ir::EntityKind::Function);
+    function.id = size_of(module_.functions) - 1;
     if (takes_default_name) {
       names_.functions.names.clear();
       names_.functions.names.add("main");
       function.name = "main";
     }
     ir::Signature signature;
-    for (const Json param : source.params.items()) signature.params.push_back(parse_parameter(param).type);
+    for (const Json param : source.params.items()) {
+      const Declaration declaration = parse_parameter(param);
+      signature.params.push_back(declaration.type);
+      if (function.import) function.param_names.emplace_back(declaration.name);
+    }
     for (const Json result : source.results.items())
       signature.results.push_back(parse_parameter(result).type);
     if (signature.params.size() > kMaxParams) source.params.fail("engines allow at most 1000 parameters");
@@ -189,13 +194,14 @@ class DeclarationReader {
                                source.is_mutable.boolean()});
   }
 
-  void initialize(Json object, ir::Global& global) {
+  void initialize(Json object, std::uint32_t index) {
+    ir::Global& global = module_.globals[index];
     if (global.import) return;
     const Json init = object.find("init");
     ir::Body zero;
     global.init =
         init ? initializer(init, global.type) : ir::Initializer{zero[zero.constant(global.type, 0)]};
-    verify_at(init ? init : object, [&] { ir::verify_global(module_, global); });
+    verify_at(init ? init : object, [&] { ir::verify_global(module_, index); });
   }
 
   // A literal, or an instruction that takes its operands from the stack.
@@ -240,6 +246,7 @@ class DeclarationReader {
     }
     for (const Json item : source.items.items()) segment.items.push_back(constant_step(item, segment.type));
     verify_at(object, [&] { ir::verify_element(module_, segment); });
+    segment.input_offset = object.offset();
     module_.elements.push_back(std::move(segment));
   }
 
@@ -252,6 +259,7 @@ class DeclarationReader {
     if (source.offset) segment.offset = initializer(source.offset, ir::Type::I32);
     segment.bytes = read_bytes(object, source.text, source.base64);
     verify_at(object, [&] { ir::verify_data(module_, segment); });
+    segment.input_offset = object.offset();
     module_.data.push_back(std::move(segment));
   }
 

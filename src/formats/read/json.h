@@ -97,6 +97,9 @@ class Json {
   // None, unless this is an object with that key.
   [[nodiscard]] Json find(std::string_view key) const;
 
+  // Where it stands in the text.
+  [[nodiscard]] std::uint32_t offset() const { return node().offset; }
+
   // A mistake in this value; with `word`, in that part of its text.
   [[noreturn]] void fail(std::string cause, std::string_view word = {},
                          std::string_view suggestion = {}) const;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "formats/write/code_writer.h"
+#include "ir/function_lists.h"
 #include "ir/spelling.h"
 #include "support/parallel.h"
 
@@ -30,7 +31,7 @@ JsonList named(const std::string& name, const Mentions& mentions, std::uint32_t 
 
 class ModuleWriter {
  public:
-  explicit ModuleWriter(const ir::Module& module) : module_(module), spelling_{module} {
+  explicit ModuleWriter(const ir::Module& module) : module_(module), spelling_{module}, renumbering_(module) {
     for (const ir::Export& one : module.exports) exports_[{one.kind, one.index}].push_back(one.name);
     // Imports need no positions if the order of the lists gives the same.
     std::uint32_t last = 0;
@@ -176,12 +177,13 @@ class ModuleWriter {
     JsonList object;
     object.add_string("name", section.name);
     if (section.after != UINT8_MAX) object.add_number("after", section.after);
-    add_bytes(object, section.bytes);
+    add_bytes(object, renumbering_.bytes_of(section));
     return object;
   }
 
   const ir::Module& module_;
   Spelling spelling_;
+  ir::SectionRenumbering renumbering_;
   std::map<std::pair<ir::EntityKind, std::uint32_t>, std::vector<std::string_view>> exports_;
   bool numbers_imports_ = false;
 };

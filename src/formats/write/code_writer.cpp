@@ -17,6 +17,8 @@ std::string spell_weight(float weight) {
   return ir::spell_constant(ir::Operation::of(ir::Op::F32Const, cast_bits<std::uint32_t>(weight)));
 }
 
+bool is_plain_word(std::string_view name) { return is_variable_name(name) && !name.starts_with('"'); }
+
 // Each SSA value becomes a variable of its own. Numbers are written where they are used.
 class BodyWriter {
  public:
@@ -52,7 +54,7 @@ class BodyWriter {
     if (!name.empty()) return name;
     const std::uint32_t variable = body_.is_constant(value) ? kNone : body_[value].variable;
     const std::string_view own = variable == kNone ? std::string_view() : body_.variables[variable].name;
-    const bool is_usable = is_variable_name(own) && !ir::find_op(own);
+    const bool is_usable = is_plain_word(own) && !ir::find_op(own);
     name = is_usable ? std::string(own) : "v" + std::to_string(named_);
     while (!taken_names_.add(name)) name += "." + std::to_string(named_);
     ++named_;
@@ -171,10 +173,13 @@ class BodyWriter {
 
 void Mentions::choose(const std::vector<std::string_view>& names) {
   NameIndex taken;
-  for (const std::string_view name : names) {
-    owns_name.push_back(!name.empty() && taken.add(name));
-    words.push_back(owns_name.back() && is_variable_name(name) ? std::string(name)
-                                                               : std::to_string(words.size()));
+  for (const std::string_view name : names) owns_name.push_back(!name.empty() && taken.add(name));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const bool is_plain = is_plain_word(names[i]);
+    std::string word = is_plain ? std::string(names[i]) : quoted_name(names[i]);
+    // A word that is a name as it stands, quotes and all, means the thing with that name.
+    const bool is_usable = owns_name[i] && (is_plain || taken.find(word) == kNone);
+    words.push_back(is_usable ? std::move(word) : std::to_string(i));
   }
 }
 
@@ -209,14 +214,19 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
 void write_function_code(const Spelling& spelling, std::uint32_t function, JsonList& object) {
   const ir::Signature& signature = spelling.module.signature(function);
   const ir::Body& body = spelling.module.functions[function].body;
-  const auto type_list = [](const std::vector<ir::Type>& types) {
+  const auto type_list = [](const std::vector<ir::Type>& types, std::span<const std::string> names = {}) {
     JsonList list;
-    for (const ir::Type type : types) list.add(json_string(ir::name_of(type)));
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      const std::string name = !names.empty() && is_variable_name(names[i]) ? names[i] + ": " : "";
+      list.add(json_string(name + std::string(ir::name_of(types[i]))));
+    }
     return list.array();
   };
   BodyWriter writer(spelling, body);
   if (!signature.params.empty())
-    object.add("params", body.blocks.empty() ? type_list(signature.params) : writer.params(0));
+    object.add("params", body.blocks.empty()
+                             ? type_list(signature.params, spelling.module.functions[function].param_names)
+                             : writer.params(0));
   if (!signature.results.empty()) object.add("results", type_list(signature.results));
   if (!body.blocks.empty()) object.add("blocks", writer.blocks());
 }

@@ -9,8 +9,8 @@
 
 namespace reloop::formats {
 
-// What lines call the things of one kind: the name if it is one plain word that no earlier one has, else the
-// position.
+// What lines call the things of one kind: the name, in quotes unless it is one plain word; or the
+// position, if an earlier one has that name.
 struct Mentions {
   std::vector<std::string> words;
   std::vector<bool> owns_name;  // no earlier one has its name

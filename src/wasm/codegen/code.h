@@ -47,7 +47,7 @@ constexpr bool accesses_local(ir::Op op) { return op >= ir::Op::LocalGet && op <
 
 struct Local {
   ir::Type type;
-  std::uint32_t variable;  // in ir::Body::variables, or kNone: where to find a name. Several may share one
+  std::uint32_t variable;  // in ir::Body::variables, if it holds that variable alone; else kNone
 };
 
 struct Code {

@@ -35,6 +35,11 @@ void LocalAllocator::run(const ir::Body& body, const StackForm& form, const Live
     starts_.push_back(std::uint64_t{from} << 32 | index_of(value));
   }
   scan(body, webs, locals);
+  // Under the name of one variable, a debugger would show the values of the others too.
+  for (const ir::Value value : live.values()) {
+    Local& local = locals[local_[webs.find(value)]];
+    if (local.variable != body[value].variable) local.variable = kNone;
+  }
 }
 
 // A zero need not be copied where nothing can have run before that gives the web another value.

@@ -77,6 +77,7 @@ class DeclarationReader {
   }
 
   void read_function(ir::Function& function) {
+    function.id = size_of(module_.functions) - 1;
     function.type = in_.u32();
     if (function.type >= module_.types.size()) fail("unknown type " + std::to_string(function.type));
   }
@@ -101,7 +102,7 @@ class DeclarationReader {
     if (mutability > 1) fail("unknown mutability " + hex_byte(mutability));
     global.is_mutable = mutability == 1;
     if (!global.import) global.init = read_initializer();
-    ir::verify_global(module_, global);
+    ir::verify_global(module_, size_of(module_.globals) - 1);
   }
 
   void read_entity(ir::EntityKind kind, std::optional<ir::Import> import) {
@@ -143,6 +144,7 @@ class DeclarationReader {
 
   void read_element() {
     ir::ElementSegment& segment = module_.elements.emplace_back();
+    segment.input_offset = in_.offset();
     const std::uint32_t flags = in_.u32();
     if (flags >= 2 * kHasExpressions) fail("unknown kind of element segment " + std::to_string(flags));
     const bool is_explicit = (flags & kExplicitIndex) != 0;
@@ -166,6 +168,7 @@ class DeclarationReader {
 
   void read_data() {
     ir::DataSegment& segment = module_.data.emplace_back();
+    segment.input_offset = in_.offset();
     const std::uint32_t flags = in_.u32();
     if (flags > kExplicitIndex) fail("unknown kind of data segment " + std::to_string(flags));
     if (flags == kExplicitIndex && in_.u32() != 0) unsupported(kMultipleMemories);

@@ -21,11 +21,21 @@ void name_items(Cursor& in, std::vector<Item>& items) {
   }
 }
 
-void read_local_names(Cursor& in, std::vector<NameList>& locals) {
+void name_imported_params(ir::Module& module, std::uint32_t function, const NameList& names) {
+  std::vector<std::string>& params = module.functions[function].param_names;
+  params.resize(module.signature(function).params.size());
+  for (const Name& name : names) {
+    if (name.index < params.size()) params[name.index] = name.text;
+  }
+}
+
+void read_local_names(Cursor& in, ir::Module& module, std::vector<NameList>& locals) {
   in.list([&] {
     const std::uint32_t function = in.u32();
     NameList names = read_name_list(in);
-    if (function < locals.size()) locals[function] = std::move(names);
+    if (function >= locals.size()) return;
+    if (module.functions[function].import) name_imported_params(module, function, names);
+    locals[function] = std::move(names);
   });
 }
 
@@ -38,7 +48,7 @@ void read_names(Cursor in, ir::Module& module, std::vector<NameList>& locals) {
     switch (kind) {
       case NameKind::Module: module.name = part.name(); break;
       case NameKind::Function: name_items(part, module.functions); break;
-      case NameKind::Local: read_local_names(part, locals); break;
+      case NameKind::Local: read_local_names(part, module, locals); break;
       case NameKind::Table: name_items(part, module.tables); break;
       case NameKind::Memory: name_items(part, module.memories); break;
       case NameKind::Global: name_items(part, module.globals); break;

@@ -5,6 +5,7 @@
 
 #include "ir/ssa.h"
 #include "support/parallel.h"
+#include "support/pattern.h"
 #include "support/schedule.h"
 #include "wasm/read/body_reader.h"
 #include "wasm/read/declaration_reader.h"
@@ -13,10 +14,23 @@
 namespace reloop::wasm {
 namespace {
 
-// Whether a custom section describes code by its byte offsets, which rewriting changes.
-bool holds_code_offsets(std::string_view name) {
-  return name.starts_with(".debug_") || name.starts_with("metadata.code.") || name == "sourceMappingURL" ||
-         name == "external_debug_info";
+// The custom sections that are true only of the bytes that they came with.
+constexpr std::string_view kSectionsOfOldBytes[] = {
+    // Debug information holds offsets into the code, or names a file that does.
+    ".debug_*", ".zdebug_*", ".apple_*", ".gdb_index", ".gnu_debuglink", "external_debug_info",
+    "sourceMappingURL",
+    // Annotations go by a function's index and an offset in it.
+    "metadata.code.*", "code_annotation.*", "binaryen.*", "branchHints", "compilationHints",
+    // Bindings go by the indices of functions and types.
+    "webidl-bindings", "wasm-interface-types",
+    // An identity or a signature would vouch for another file. wasmCloud keeps its signature in the last two.
+    "build_id", "signature", "signature_delimiter", "signature_wasmsign", "jwt", "wasmcloud_jwt",
+    // Envoy, WasmEdge and WAMR would run this machine code in place of the module's own.
+    "precompiled_*", "wasmedge", "aot"};
+
+bool describes_old_bytes(std::string_view name) {
+  return std::any_of(std::begin(kSectionsOfOldBytes), std::end(kSectionsOfOldBytes),
+                     [&](std::string_view pattern) { return matches_pattern(name, pattern); });
 }
 
 class ModuleReader {
@@ -32,7 +46,9 @@ class ModuleReader {
     read_hints();
     read_bodies(options);
     if (!dropped_.empty()) {
-      warnings_.push_back("dropped the custom sections that refer to offsets in the old code: " + dropped_);
+      warnings_.push_back(
+          "dropped the custom sections that describe the input's bytes, which rewriting changes: " +
+          dropped_);
     }
     return std::move(module_);
   }
@@ -78,7 +94,7 @@ class ModuleReader {
       previous_ = UINT8_MAX;  // the writer puts it last, and what follows it must go on following it
     } else if (name == kBranchHintSection) {
       hint_section_ = content;
-    } else if (holds_code_offsets(name)) {
+    } else if (describes_old_bytes(name)) {
       dropped_ += (dropped_.empty() ? "" : ", ") + quote(name);
     } else {
       module_.custom_sections.push_back(

@@ -1,3 +1,4 @@
+#include "ir/function_lists.h"
 #include "support/failure.h"
 #include "support/wasm_limits.h"
 #include "wasm/write/bodies.h"
@@ -28,7 +29,11 @@ NameMap collect_names(std::size_t count, const NameOf& name_of) {
 
 class BinaryWriter {
  public:
-  BinaryWriter(ir::Module& module, unsigned jobs) : module_(module), layout_(module, jobs), out_(layout_) {}
+  BinaryWriter(ir::Module& module, unsigned jobs)
+      : module_(module),
+        layout_(module, jobs),
+        renumbering_(module, layout_[EntityKind::Function].number),
+        out_(layout_) {}
 
   std::string run(const WriteOptions& options, GeneratorStats& stats) {
     const auto defined = layout_[EntityKind::Function].defined();
@@ -36,6 +41,7 @@ class BinaryWriter {
     generate_bodies(module_, defined, options, stats,
                     [&](std::uint32_t i, const Code& code) { bodies_[i] = encode_body(defined[i], code); });
 
+    names_ = name_section();
     out_.bytes = kPreamble;
     write_custom_sections(0, 0);
     for (const Section id : kSectionOrder) {
@@ -43,7 +49,7 @@ class BinaryWriter {
       write_section(id);
       write_custom_sections(index_of(id), index_of(id));
     }
-    write_names();
+    if (!names_.empty()) write_custom_section("name", names_);
     write_custom_sections(index_of(Section::Tag), UINT8_MAX);
     return std::move(out_.bytes);
   }
@@ -65,9 +71,15 @@ class BinaryWriter {
     const NameMap locals = collect_names(code.locals.size(), [&](std::uint32_t i) {
       return local_name(module_.functions[function].body, code.locals[i]);
     });
+    return {std::move(body.bytes), encode_local_names(function, locals), std::move(hints)};
+  }
+
+  [[nodiscard]] std::string encode_local_names(std::uint32_t function, const NameMap& locals) const {
+    if (locals.empty()) return {};
     Encoder names(layout_);
-    if (!locals.empty()) names.entity(EntityKind::Function, function), write_name_map(names, locals);
-    return {std::move(body.bytes), std::move(names.bytes), std::move(hints)};
+    names.entity(EntityKind::Function, function);
+    write_name_map(names, locals);
+    return std::move(names.bytes);
   }
 
   void write_section(Section id) {
@@ -187,7 +199,11 @@ class BinaryWriter {
   // Those that follow a section with an id in this range.
   void write_custom_sections(unsigned first, unsigned last) {
     for (const ir::CustomSection& section : module_.custom_sections) {
-      if (section.after >= first && section.after <= last) write_custom_section(section.name, section.bytes);
+      // The tool conventions put these two after the name section, and LLVM's tools refuse any other order.
+      const bool follows_names =
+          !names_.empty() && (section.name == "producers" || section.name == "target_features");
+      const unsigned after = follows_names ? UINT8_MAX : section.after;
+      if (after >= first && after <= last) write_custom_section(section.name, renumbering_.bytes_of(section));
     }
   }
 
@@ -202,31 +218,47 @@ class BinaryWriter {
     return collect_names(segments.size(), [&](std::uint32_t i) -> auto& { return segments[i].name; });
   }
 
-  void write_names() {
+  // The name section's entry for each function that names a parameter or a local.
+  [[nodiscard]] std::vector<std::string> local_name_entries() const {
+    const IndexSpace& functions = layout_[EntityKind::Function];
+    std::vector<std::string> entries;
+    for (const std::uint32_t function : std::span(functions.items).first(functions.imported)) {
+      const std::vector<std::string>& params = module_.functions[function].param_names;
+      entries.push_back(encode_local_names(
+          function, collect_names(params.size(), [&](std::uint32_t i) -> auto& { return params[i]; })));
+    }
+    for (const EncodedBody& body : bodies_) entries.push_back(body.local_names);
+    std::erase(entries, "");
+    return entries;
+  }
+
+  // Empty if nothing has a name.
+  [[nodiscard]] std::string name_section() const {
     Encoder names(layout_);
     const auto subsection = [&](NameKind kind, const NameMap& map) {
       if (!map.empty()) names.part(index_of(kind), [&] { write_name_map(names, map); });
     };
     if (!module_.name.empty()) names.part(index_of(NameKind::Module), [&] { names.sized(module_.name); });
     subsection(NameKind::Function, entity_names(EntityKind::Function, module_.functions));
-    const NameMap locals =
-        collect_names(bodies_.size(), [&](std::uint32_t i) -> auto& { return bodies_[i].local_names; });
+    const std::vector<std::string> locals = local_name_entries();
     if (!locals.empty()) {
       names.part(index_of(NameKind::Local),
-                 [&] { names.list(locals, [&](const auto& entry) { names.bytes += entry.second; }); });
+                 [&] { names.list(locals, [&](const auto& entry) { names.bytes += entry; }); });
     }
     subsection(NameKind::Table, entity_names(EntityKind::Table, module_.tables));
     subsection(NameKind::Memory, entity_names(EntityKind::Memory, module_.memories));
     subsection(NameKind::Global, entity_names(EntityKind::Global, module_.globals));
     subsection(NameKind::Element, segment_names(module_.elements));
     subsection(NameKind::Data, segment_names(module_.data));
-    if (!names.bytes.empty()) write_custom_section("name", names.bytes);
+    return std::move(names.bytes);
   }
 
   ir::Module& module_;
   Layout layout_;
+  ir::SectionRenumbering renumbering_;
   Encoder out_;
   std::vector<EncodedBody> bodies_;
+  std::string names_;
 };
 
 }  // namespace

@@ -21,8 +21,8 @@ Identifiers identifiers_of(const std::vector<Item>& items, const IndexSpace* spa
 }
 
 // Declares the locals in a range, with one list for each run of unnamed ones.
-std::vector<std::string> local_lists(const char* keyword, const Code& code, const Identifiers& names,
-                                     std::uint32_t first, std::uint32_t end) {
+std::vector<std::string> local_lists(const char* keyword, std::span<const Local> locals,
+                                     const Identifiers& names, std::uint32_t first, std::uint32_t end) {
   std::vector<std::string> lists;
   for (std::uint32_t i = first; i < end; ++i) {
     if (i == first || names.is_named(i) || names.is_named(i - 1)) {
@@ -30,7 +30,7 @@ std::vector<std::string> local_lists(const char* keyword, const Code& code, cons
     } else {
       lists.back().pop_back();
     }
-    lists.back().append(" ").append(ir::name_of(code.locals[i].type)).append(")");
+    lists.back().append(" ").append(ir::name_of(locals[i].type)).append(")");
   }
   return lists;
 }
@@ -105,9 +105,10 @@ std::vector<std::pair<BlockId, BlockId>> edge_ends(const ir::Body& body) {
   return ends;
 }
 
-CodePrinter::CodePrinter(const ir::Module& module, const Layout& layout)
+CodePrinter::CodePrinter(const ir::Module& module, const Layout& layout, bool shows_hints)
     : module_(module),
       layout_(layout),
+      shows_hints_(shows_hints),
       entities_{identifiers_of(module.functions, &layout[ir::EntityKind::Function]),
                 identifiers_of(module.tables, &layout[ir::EntityKind::Table]),
                 identifiers_of(module.memories, &layout[ir::EntityKind::Memory]),
@@ -121,6 +122,19 @@ std::string CodePrinter::type_use(std::uint32_t type) const {
 
 std::string CodePrinter::signature(const ir::Signature& signature) {
   return ir::spell_types("param", signature.params) + ir::spell_types("result", signature.results);
+}
+
+std::string CodePrinter::imported_signature(std::uint32_t function) const {
+  const ir::Signature& type = module_.signature(function);
+  const std::vector<std::string>& own = module_.functions[function].param_names;
+  if (own.empty()) return signature(type);
+  std::vector<Local> params;
+  params.reserve(own.size());
+  for (const ir::Type param : type.params) params.push_back({param, kNone});
+  const Identifiers names(std::vector<std::string_view>(own.begin(), own.end()));
+  std::string text;
+  for (const std::string& list : local_lists("param", params, names, 0, size_of(params))) text += " " + list;
+  return text + ir::spell_types("result", type.results);
 }
 
 std::string CodePrinter::expression(std::span<const ir::Operation> operations) const {
@@ -188,6 +202,7 @@ void CodePrinter::append_code(std::string& text, const ir::Body& body, const Cod
     for (const std::uint32_t depth : branch_depths(code, instruction)) {
       text.append(" ").append(scopes.at(depth) == kNone ? std::to_string(depth) : labels[scopes.at(depth)]);
     }
+    if (shows_hints_ && instruction.is_taken) text += *instruction.is_taken ? "  ;; likely" : "  ;; unlikely";
     text += '\n';
   }
 }
@@ -203,13 +218,13 @@ std::string CodePrinter::function(std::uint32_t function, const Code& code, std:
 
   std::string text(indent, ' ');
   text += "(func " + declaration(ir::EntityKind::Function, function) + type_use(source.type);
-  for (const std::string& list : local_lists("param", code, locals, 0, size_of(type.params)))
+  for (const std::string& list : local_lists("param", code.locals, locals, 0, size_of(type.params)))
     text += " " + list;
   text += ir::spell_types("result", type.results);
   if (!source.name.empty() && !is_identifier(source.name)) text += "  ;; " + string_literal(source.name);
   text += '\n';
   for (const std::string& list :
-       local_lists("local", code, locals, size_of(type.params), size_of(code.locals))) {
+       local_lists("local", code.locals, locals, size_of(type.params), size_of(code.locals))) {
     text.append(indent + 2, ' ').append(list).append("\n");
   }
   append_code(text, source.body, code, locals, indent + 2, lines);

@@ -16,7 +16,7 @@ using LineInstructions = std::vector<const Instruction*>;
 // Indices given to it are places in the module's lists. Threads may share one.
 class CodePrinter {
  public:
-  CodePrinter(const ir::Module& module, const Layout& layout);
+  CodePrinter(const ir::Module& module, const Layout& layout, bool shows_hints);
 
   [[nodiscard]] const std::string& use(ir::EntityKind kind, std::uint32_t index) const {
     return entities_[index_of(kind)].use(layout_[kind].number[index]);
@@ -27,9 +27,10 @@ class CodePrinter {
   [[nodiscard]] const Identifiers& elements() const { return elements_; }
   [[nodiscard]] const Identifiers& data() const { return data_; }
 
-  // Each of these three starts with a space, unless it is empty.
+  // Each of these four starts with a space, unless it is empty.
   [[nodiscard]] std::string type_use(std::uint32_t type) const;
   [[nodiscard]] static std::string signature(const ir::Signature& signature);
+  [[nodiscard]] std::string imported_signature(std::uint32_t function) const;
   [[nodiscard]] std::string expression(std::span<const ir::Operation> operations) const;
 
   // Whole lines. Before the code of each of the body's blocks stands the comment `;; LABEL:`, where LABEL is
@@ -45,6 +46,7 @@ class CodePrinter {
 
   const ir::Module& module_;
   const Layout& layout_;
+  bool shows_hints_;
   std::array<Identifiers, 4> entities_;
   Identifiers elements_;
   Identifiers data_;

@@ -1,5 +1,8 @@
+#include <algorithm>
+#include <atomic>
 #include <utility>
 
+#include "wasm/branch_hints.h"
 #include "wasm/write/bodies.h"
 #include "wasm/write/text_code.h"
 #include "wasm/write/writer.h"
@@ -9,8 +12,8 @@ namespace {
 
 class TextWriter {
  public:
-  TextWriter(ir::Module& module, unsigned jobs)
-      : module_(module), layout_(module, jobs), printer_(module, layout_) {}
+  TextWriter(ir::Module& module, const WriteOptions& options)
+      : module_(module), layout_(module, options.jobs), printer_(module, layout_, options.branch_hints) {}
 
   std::string write_module(const WriteOptions& options, GeneratorStats& stats) {
     text_ = module_.name.empty() ? "(module\n" : "(module " + Identifiers({module_.name}).use(0) + "\n";
@@ -60,18 +63,26 @@ class TextWriter {
   void write_functions(std::span<const std::uint32_t> functions, const WriteOptions& options,
                        GeneratorStats& stats, std::size_t indent) {
     std::vector<std::string> texts(functions.size());
+    std::atomic<bool> has_hints = false;
     generate_bodies(module_, functions, options, stats, [&](std::uint32_t i, const Code& code) {
       texts[i] = printer_.function(functions[i], code, indent);
+      const auto is_hinted = [](const Instruction& instruction) { return instruction.is_taken.has_value(); };
+      if (std::any_of(code.instructions.begin(), code.instructions.end(), is_hinted)) has_hints = true;
     });
     for (std::string& text : texts) text_ += std::exchange(text, {});
+    // wat2wasm refuses annotations unless it is told to read them.
+    if (options.branch_hints && has_hints) {
+      text_.append(indent, ' ')
+          .append(";; custom section " + string_literal(kBranchHintSection) +
+                  " is left out; the comments 'likely' and 'unlikely' show its branch hints\n");
+    }
   }
 
   [[nodiscard]] std::string entity(Kind kind, std::uint32_t index) const {
     const std::string head = keyword(kind) + printer_.declaration(kind, index);
     switch (kind) {
       case Kind::Function:
-        return head + printer_.type_use(module_.functions[index].type) +
-               CodePrinter::signature(module_.signature(index));
+        return head + printer_.type_use(module_.functions[index].type) + printer_.imported_signature(index);
       case Kind::Table:
         return head + limits(module_.tables[index].limits) + " " +
                std::string(ir::name_of(module_.tables[index].type));
@@ -128,7 +139,7 @@ class TextWriter {
 
 std::string write_text(ir::Module& module, const WriteOptions& options, GeneratorStats& stats,
                        std::optional<std::uint32_t> only) {
-  TextWriter writer(module, options.jobs);
+  TextWriter writer(module, options);
   return only ? writer.write_function(*only, options, stats) : writer.write_module(options, stats);
 }
 

@@ -12,7 +12,7 @@ namespace reloop::wasm {
 struct WriteOptions {
   EngineOptions engine;
   unsigned jobs = 0;
-  bool branch_hints = false;  // in the binary format
+  bool branch_hints = false;  // the text format shows them as comments
 };
 
 std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats);
