@@ -14,7 +14,7 @@ format_sources() {
 
 # run_cli_tests PRESET FILE...
 run_cli_tests() {
-  need wabt binaryen
+  need wabt binaryen graphviz
   need_recent_node
   need_node_modules
   RELOOP=$root/build/$1/bin/reloop node --test --test-concurrency="$cores" --test-reporter=spec "${@:2}"

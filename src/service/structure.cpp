@@ -1,4 +1,6 @@
 // `reloop structure`: the engine on a document's bare graphs. A binary module becomes such a document first.
+#include <algorithm>
+
 #include "formats/read/each_function.h"
 #include "formats/write/cfg_writer.h"
 #include "formats/write/structured.h"
@@ -18,10 +20,27 @@ struct Structurer {
 struct StructuredText {
   std::string text;
   Stats stats;
+  std::optional<Error> warning;
 };
 
+// What the output of each function needs to know about the whole input.
+struct InputKind {
+  bool is_binary;
+  bool has_several_functions;
+};
+
+void write_javascript(const Structurer& own, const formats::FunctionSource& source, std::uint32_t position,
+                      InputKind input, StructuredText& result) {
+  if (!input.is_binary) result.warning = formats::find_foreign_text(own.outline);
+  if (result.warning) result.warning->function = source.label;
+  const std::unique_ptr<formats::JsText> text = input.is_binary || result.warning
+                                                    ? formats::js_sketch(own.outline)
+                                                    : formats::js_code(source, own.outline);
+  result.text = formats::write_js(source, position, *text, own.outline, own.graph, own.plan);
+}
+
 StructuredText structure_function(Structurer& own, const formats::FunctionSource& source,
-                                  std::uint32_t position, const Options& options) {
+                                  std::uint32_t position, InputKind input, const Options& options) {
   StructuredText result;
   Stats& stats = result.stats;
   const Stopwatch reading;
@@ -41,10 +60,14 @@ StructuredText structure_function(Structurer& own, const formats::FunctionSource
 
   const Stopwatch writing;
   if (options.emit == "js") {
-    result.text = formats::write_js(source, position, own.outline, own.graph, own.plan);
-  } else if (options.emit == "shapes" || options.emit == "dot") {
-    const auto write = options.emit == "dot" ? formats::write_dot : formats::write_shapes;
-    result.text = write(source, own.outline, structure::explain(own.graph, options.engine_options()));
+    write_javascript(own, source, position, input, result);
+  } else if (options.emit == "shapes") {
+    result.text =
+        formats::write_shapes(source, own.outline, structure::explain(own.graph, options.engine_options()));
+  } else if (options.emit == "dot") {
+    result.text =
+        formats::write_dot(source, own.outline, structure::explain(own.graph, options.engine_options()),
+                           input.has_several_functions ? std::optional(position) : std::nullopt);
   } else {
     result.text = formats::write_plan(source, own.outline, own.graph, own.plan);
   }
@@ -102,13 +125,27 @@ void structure_graphs(Job& job) {
   job.response.stats = {.read = stopwatch.milliseconds()};
 
   job.announce("structuring");
+  const auto has_blocks = [](const formats::FunctionSource& function) {
+    return static_cast<bool>(function.blocks);
+  };
+  const InputKind kind{
+      job.has_binary_input(),
+      !only && std::count_if(document.functions.begin(), document.functions.end(), has_blocks) > 1};
   std::vector<StructuredText> parts(document.functions.size());
   formats::for_each_function(
       document, options.pipeline.jobs, [&] { return Structurer{Engine(options.engine_options())}; },
       [&](Structurer& own, std::uint32_t i) {
-        if (!only || i == only) parts[i] = structure_function(own, document.functions[i], i, options);
+        if (!only || i == only) parts[i] = structure_function(own, document.functions[i], i, kind, options);
       });
   join_texts(parts, options.emit.empty() || options.emit == "plan", job.response);
+  if (options.emit == "dot" && kind.has_several_functions)
+    job.response.output.insert(0, "digraph {\n").append("}\n");
+  std::vector<Error> warnings;
+  for (StructuredText& part : parts) {
+    if (part.warning && warnings.size() < formats::Mistakes::kMost)
+      warnings.push_back(std::move(*part.warning));
+  }
+  job.warn(std::move(warnings));
 }
 
 }  // namespace reloop::service

@@ -1,5 +1,6 @@
 // The outputs of `reloop structure`.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
@@ -55,6 +56,20 @@ test('ids and names stay text', () => {
   assert.equal(runInNewContext(`(${js})()`), 42);
   assert.doesNotMatch(emit(document, 'dot').replace(/"(\\.|[^"\\\n])*"/g, ''), /script|"/);
   assert.equal(emit(document, 'shapes').trimEnd().split('\n').length, 2);
+});
+
+test('Graphviz reads several functions as one drawing, and lines of any length', () => {
+  const long = 'é"\\&'.repeat(5000);
+  const blocks = [{ id: long, code: [long], goto: { to: 1, args: [long] } }, { id: 1, params: ['x'], if: 'x', then: long, else: 2 }, { id: 2, return: [] }];
+  const draw = (functions) => {
+    const { status, stdout, stderr } = spawnSync('dot', ['-Tjson0'], { input: emit({ functions }, 'dot'), encoding: 'utf8', maxBuffer: Infinity });
+    assert.deepEqual([status, stderr], [0, '']);
+    return JSON.parse(stdout);
+  };
+  assert.equal(draw([{ name: long, blocks }]).edges.length, 3);
+  const { objects, edges } = draw([{ name: 'f', blocks }, { import: ['a', 'b'] }, { name: 'g', blocks }]);
+  assert.deepEqual(objects.filter((object) => object.nodes).map(({ label, nodes }) => [label, nodes.length]), [['f', 3], ['loop', 2], ['g', 3], ['loop', 2]]);
+  assert.equal(edges.length, 6);
 });
 
 test('wrong keys outside the functions get a warning, and change nothing', () => {

@@ -21,20 +21,40 @@ std::string node_title(const Outline& outline, const structure::ShownNode& node)
   return shown_name(outline.id(node.block)) + (node.is_copy ? " (copy)" : "");
 }
 
-// For the inside of a label, where Graphviz reads escapes and HTML entities.
-std::string dot_text(std::string_view text) {
-  std::string out;
-  for (const char c : text) {
-    if (c == '"' || c == '\\') out += '\\';
-    if (c == '&' || c == '<') {
-      out += c == '&' ? "&amp;" : "&lt;";
-    } else if (c == '\n') {
-      out += "\\l";
-    } else {
-      out += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    }
+// Graphviz reads escapes and HTML entities in a label.
+void append_dot_character(std::string& out, char c) {
+  if (c == '"' || c == '\\') out += '\\';
+  if (c == '&' || c == '<') {
+    out += c == '&' ? "&amp;" : "&lt;";
+  } else if (c == '\n') {
+    out += "\\l";
+  } else {
+    out += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
   }
-  return out;
+}
+
+// Graphviz cannot lay out very wide nodes, and reads at most 16,384 bytes between two quotes. So long lines
+// are wrapped, and a long text is a sum of strings.
+std::string dot_string(std::string_view text) {
+  constexpr std::size_t kWidestLine = 120;
+  constexpr std::size_t kLongestPiece = 4'000;
+  std::string out = "\"";
+  std::size_t column = 0;
+  std::size_t piece_start = 0;
+  for (const char c : text) {
+    const bool starts_character = (c & 0xc0) != 0x80;
+    if (starts_character && out.size() - piece_start > kLongestPiece) {
+      out += "\" +\n    \"";
+      piece_start = out.size();
+    }
+    if (starts_character && c != '\n' && column++ == kWidestLine) {
+      out += "\\l";
+      column = 1;
+    }
+    if (c == '\n') column = 0;
+    append_dot_character(out, c);
+  }
+  return out + '"';
 }
 
 std::string words_of(Json list) {
@@ -50,10 +70,10 @@ std::string block_listing(const Outline::Block& block) {
 }
 
 void append_node(std::string& text, const Outline& outline, const structure::ShownNode& node,
-                 std::uint32_t number) {
+                 std::uint32_t number, const std::string& prefix) {
   const std::string listing = node.block == kNone ? "" : block_listing(outline.blocks[node.block]);
   text +=
-      "  n" + std::to_string(number) + " [label=\"" + dot_text(node_title(outline, node) + listing) + "\"";
+      "  " + prefix + std::to_string(number) + " [label=" + dot_string(node_title(outline, node) + listing);
   if (node.block == kNone) text += ", shape=diamond";
   if (!node.is_live) text += ", style=dashed, color=gray";
   text += number == outline.entry ? ", peripheries=2];\n" : "];\n";
@@ -102,10 +122,11 @@ std::string write_shapes(const FunctionSource& source, const Outline& outline,
 }
 
 std::string write_dot(const FunctionSource& source, const Outline& outline,
-                      const structure::Explanation& shown) {
-  const std::string name = dot_text(shown_name(source.label));
-  std::string text = "digraph \"" + name + "\" {\n  label=\"" + name +
-                     "\"; labelloc=t;\n  node [shape=box, fontname=monospace];\n";
+                      const structure::Explanation& shown, std::optional<std::uint32_t> position) {
+  const std::string name = dot_string(shown_name(source.label));
+  const std::string prefix = position ? "f" + std::to_string(*position) + "_n" : "n";
+  std::string text = (position ? "subgraph cluster_" + prefix : "digraph " + name) + " {\n  label=" + name +
+                     "; labelloc=t;\n  node [shape=box, fontname=monospace];\n";
   // Each loop is a cluster. A block's place among the shapes tells the edges that go back.
   std::vector<std::uint32_t> rank(shown.nodes.size(), kNone);
   std::vector<std::uint32_t> loop_depths;
@@ -113,22 +134,22 @@ std::string write_dot(const FunctionSource& source, const Outline& outline,
     const structure::Shape& shape = shown.shapes[i];
     for (; !loop_depths.empty() && loop_depths.back() >= shape.depth; loop_depths.pop_back()) text += "  }\n";
     if (shape.kind == ShapeKind::Loop) {
-      text += "  subgraph cluster_" + std::to_string(i) + " { label=loop; style=rounded;\n";
+      text += "  subgraph cluster_" + prefix + std::to_string(i) + " { label=loop; style=rounded;\n";
       loop_depths.push_back(shape.depth);
     } else if (shape.kind == ShapeKind::Simple) {
       rank[shape.node] = i;
-      append_node(text, outline, shown.nodes[shape.node], shape.node);
+      append_node(text, outline, shown.nodes[shape.node], shape.node, prefix);
     }
   }
   for (; !loop_depths.empty(); loop_depths.pop_back()) text += "  }\n";
   for (std::uint32_t from = 0; from < shown.nodes.size(); ++from) {
     const structure::ShownNode& node = shown.nodes[from];
-    if (rank[from] == kNone) append_node(text, outline, node, from);
+    if (rank[from] == kNone) append_node(text, outline, node, from, prefix);
     for (std::uint32_t i = 0; i < node.successors.size(); ++i) {
       const std::uint32_t to = node.successors[i];
       const std::string title = node.block == kNone ? "" : edge_title(outline, outline.blocks[node.block], i);
-      text +=
-          "  n" + std::to_string(from) + " -> n" + std::to_string(to) + " [label=\"" + dot_text(title) + "\"";
+      text += "  " + prefix + std::to_string(from) + " -> " + prefix + std::to_string(to) +
+              " [label=" + dot_string(title);
       text += rank[from] == kNone      ? ", style=dashed, color=gray];\n"
               : rank[to] <= rank[from] ? ", style=bold, constraint=false];\n"
                                        : "];\n";

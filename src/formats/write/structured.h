@@ -4,6 +4,7 @@
 #include <string>
 
 #include "formats/read/outline.h"
+#include "formats/write/js_text.h"
 #include "structure/explain.h"
 
 namespace reloop::formats {
@@ -17,13 +18,14 @@ std::string write_plan(const FunctionSource& source, const Outline& outline, con
                        const Plan& plan);
 
 // A function declaration. `position` keeps names apart that had to be changed into identifiers.
-std::string write_js(const FunctionSource& source, std::uint32_t position, const Outline& outline,
-                     const Graph& graph, const Plan& plan);
+std::string write_js(const FunctionSource& source, std::uint32_t position, const JsText& text,
+                     const Outline& outline, const Graph& graph, const Plan& plan);
 
 std::string write_shapes(const FunctionSource& source, const Outline& outline,
                          const structure::Explanation& shown);
+// A whole drawing; or with the function's `position` among several, a cluster to put into one.
 std::string write_dot(const FunctionSource& source, const Outline& outline,
-                      const structure::Explanation& shown);
+                      const structure::Explanation& shown, std::optional<std::uint32_t> position);
 
 // A block's terminator without its edges, which is nothing for a goto.
 std::string exit_text(const Outline::Block& block);
