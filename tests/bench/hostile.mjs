@@ -126,6 +126,10 @@ const workForPasses = {
     ]),
     leave(size / 4),
   ]),
+  'a row of tests of one variable': (size) =>
+    oneFunction([...skippable(size / 2, () => ['n = i32.add n 3'], 'end', (i) => `c = i32.and n ${1 << i % 8}`), leave('end')]),
+  'a row of calls until one fails': (size) =>
+    oneFunction([...skippable(size / 2, (i) => [`n = call step ${i}`], 'end', () => 'c = i32.eqz n'), leave('end')]),
   'memory in branches': (size) => {
     const move = (i) => [`x = i32.load offset=${4 * i} 0`, `i32.store offset=${4 * i + 8} 0 x`];
     return oneFunction([...skippable(size / 2, move, 'end', (i) => `c = i32.load ${4 * (i % 100)}`), leave('end')]);
@@ -160,6 +164,12 @@ const manyFunctions = {
     ...times(size / 2, (i) => helper(i, [`n = call ${i < 2 ? 'step' : `f${i >> 1}`} n`, 'n = i32.mul n n'], false)),
     main([leave(0, times(size / 2, (i) => `n = call f${i} n`))]),
   ]),
+  'functions: two equal chains, with two equal callers of all': (size) => {
+    const count = size / 8;
+    const link = (i) => helper(i, [`n = call ${i < 2 ? 'step' : `f${i - 2}`} n`, 'n = i32.mul n n'], false);
+    const caller = (side) => helper(2 * count + side, times(count, (i) => `n = call f${2 * i + side} n`), true);
+    return moduleOf([...times(2 * count, link), caller(0), caller(1)]);
+  },
   'functions: a table and its callers': (size) => moduleOf(
     times(size / 2, (i) => helper(i, [`n = call_indirect (param i32) (result i32) ${i} n`], i === 0)),
     {

@@ -39,6 +39,7 @@ class ThreadPlanner {
         cfg_(context.analyses.cfg()),
         homes_(find_defining_blocks(body_)),
         marks_(body_.blocks.size()),
+        attempts_(body_.blocks.size()),
         is_refused_(body_.value_count()) {}
 
   void mark_states() {
@@ -139,6 +140,7 @@ class ThreadPlanner {
     const bool is_flag =
         is_computed && body_.blocks[branch].exit == ir::Exit::If && context_.goal != Goal::Named;
     if (has_constant && !is_counter && !is_flag) return true;
+    for (std::size_t i = first; i < marked_.size(); ++i) ++attempts_[marked_[i]];
     unmark_from(first);
     return false;
   }
@@ -146,10 +148,13 @@ class ThreadPlanner {
   // Marks the blocks from the one that defines `state` to `last`, if they are few and small.
   void mark_path(Value state, BlockId last, int bytes) {
     constexpr std::size_t kMostBlocks = 8;
+    // In a row of tests of one variable, each search would otherwise walk back over all the tests before it.
+    constexpr std::uint8_t kMostAttempts = 8;
     const std::size_t first = marked_.size();
     const auto add = [&](BlockId block) {
       Mark& mark = marks_[block];
       if (mark.state != Value::None) return mark.state == state;
+      if (attempts_[block] == kMostAttempts) return false;
       const ir::Block& at = body_.blocks[block];
       const bool is_home = block == homes_[state];
       if (marked_.size() - first == kMostBlocks || at.code.size() > 64 || (!is_home && heads_loop(block)))
@@ -283,6 +288,7 @@ class ThreadPlanner {
   ValueMap<BlockId> homes_;
   std::vector<Mark> marks_;
   std::vector<BlockId> marked_;
+  std::vector<std::uint8_t> attempts_;  // how often each block was marked for a state that was then refused
   ValueMap<bool> is_refused_;
   int most_bytes_ = 0;
 
