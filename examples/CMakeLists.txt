@@ -10,6 +10,9 @@ endif()
 add_executable(emit_plan engine/emit_plan.cpp)
 target_link_libraries(emit_plan PRIVATE reloop::engine)
 
+add_executable(emit_handlers engine/emit_handlers.cpp)
+target_link_libraries(emit_handlers PRIVATE reloop::engine)
+
 if(TARGET reloop::reloop)
   add_executable(build_gcd builder/build_gcd.cpp)
   target_link_libraries(build_gcd PRIVATE reloop::reloop)

@@ -53,7 +53,10 @@ typedef enum reloop_step_kind {
   RELOOP_STEP_SET_LABEL,
   RELOOP_STEP_IF_LABEL,
   RELOOP_STEP_BR_IF_LABEL,
-  RELOOP_STEP_BR_TABLE_LABEL
+  RELOOP_STEP_BR_TABLE_LABEL,
+  RELOOP_STEP_TRY = 17,
+  RELOOP_STEP_LANDING,
+  RELOOP_STEP_HANDLER_CODE
 } reloop_step_kind;
 
 typedef struct reloop_step {
@@ -62,7 +65,7 @@ typedef struct reloop_step {
   bool implicit;
   uint32_t id;
   uint32_t depth;         /* Of BR, BR_IF and BR_IF_LABEL. */
-  uint32_t depth_count;   /* Of BR_TABLE and BR_TABLE_LABEL, */
+  uint32_t depth_count;   /* Of BR_TABLE, BR_TABLE_LABEL and TRY, */
   const uint32_t* depths; /* which have this many depths. */
 } reloop_step;
 
@@ -104,6 +107,23 @@ void reloop_engine_destroy(reloop_engine* engine);
 uint32_t reloop_engine_add_block(reloop_engine* engine, reloop_terminator terminator, uint32_t cost);
 uint32_t reloop_engine_add_edge(reloop_engine* engine, uint32_t from, uint32_t to, bool has_code,
                                 float weight);
+
+/* As reloop_engine_add_block, for a block in whose code nothing throws, so that any TRY may hold it. */
+uint32_t reloop_engine_add_nothrow_block(reloop_engine* engine, reloop_terminator terminator, uint32_t cost);
+
+/* Where control goes if the code of block `from` throws. */
+typedef struct reloop_handler {
+  uint32_t from;
+  uint32_t to;
+  uint32_t clause; /* Your number for what it matches and what it delivers. */
+  bool catches_all;
+  bool has_payload;
+  uint32_t code; /* Your number for the code on its edge, or RELOOP_NONE. */
+  float weight;
+} reloop_handler;
+
+/* Handlers are numbered from 0. Those of one block keep their order, and the first that matches wins. */
+uint32_t reloop_engine_add_handler(reloop_engine* engine, reloop_handler handler);
 
 /* Fills `plan`, and empties the graph for the next function. After an error the plan is empty. The plan's
  * arrays and the message last until the engine structures another graph or is destroyed. */

@@ -19,6 +19,8 @@ namespace reloop::capi {
 static_assert(RELOOP_NONE == kNone);
 static_assert(index_of(RELOOP_UNREACHABLE) == index_of(Terminator::Unreachable));
 static_assert(index_of(RELOOP_STEP_BR_TABLE_LABEL) == index_of(StepKind::BrTableLabel));
+static_assert(index_of(RELOOP_STEP_TRY) == index_of(StepKind::Try));
+static_assert(index_of(RELOOP_STEP_HANDLER_CODE) == index_of(StepKind::HandlerCode));
 
 EngineOptions engine_options(const reloop_engine_options& options) {
   return {
@@ -44,6 +46,14 @@ std::uint32_t add_to_graph(reloop_engine* engine, const Add& add) {
   return id;
 }
 
+std::uint32_t add_engine_block(reloop_engine* engine, reloop_terminator terminator, std::uint32_t cost,
+                               bool may_throw) {
+  return add_to_graph(engine, [&] {
+    const auto checked = checked_enum<Terminator>(terminator, RELOOP_UNREACHABLE, "terminator");
+    return engine->graph.add_block({.terminator = checked, .cost = cost, .may_throw = may_throw});
+  });
+}
+
 reloop_plan structure_graph(reloop_engine& engine) {
   if (!engine.engine) throw Failure(*engine.options_error);
   if (engine.graph_error) throw Failure(*engine.graph_error);
@@ -53,7 +63,8 @@ reloop_plan structure_graph(reloop_engine& engine) {
 
   engine.steps.clear();
   for (const Step& step : plan.steps) {
-    const bool is_table = step.kind == StepKind::BrTable || step.kind == StepKind::BrTableLabel;
+    const bool is_table =
+        step.kind == StepKind::BrTable || step.kind == StepKind::BrTableLabel || step.kind == StepKind::Try;
     const auto depths = is_table ? plan.depths(step) : std::span<const std::uint32_t>();
     engine.steps.push_back({static_cast<reloop_step_kind>(step.kind), step.negate, step.implicit, step.id,
                             is_table ? 0 : step.depth, size_of(depths), depths.data()});
@@ -88,17 +99,24 @@ reloop_engine* reloop_engine_create(const reloop_engine_options* options) {
 void reloop_engine_destroy(reloop_engine* engine) { delete engine; }
 
 uint32_t reloop_engine_add_block(reloop_engine* engine, reloop_terminator terminator, uint32_t cost) {
-  using namespace reloop::capi;
-  return add_to_graph(engine, [&] {
-    return engine->graph.add_block(
-        {checked_enum<reloop::Terminator>(terminator, RELOOP_UNREACHABLE, "terminator"), cost});
-  });
+  return reloop::capi::add_engine_block(engine, terminator, cost, true);
+}
+
+uint32_t reloop_engine_add_nothrow_block(reloop_engine* engine, reloop_terminator terminator, uint32_t cost) {
+  return reloop::capi::add_engine_block(engine, terminator, cost, false);
 }
 
 uint32_t reloop_engine_add_edge(reloop_engine* engine, uint32_t from, uint32_t to, bool has_code,
                                 float weight) {
   return reloop::capi::add_to_graph(engine,
                                     [&] { return engine->graph.add_edge({from, to, has_code, weight}); });
+}
+
+uint32_t reloop_engine_add_handler(reloop_engine* engine, reloop_handler handler) {
+  return reloop::capi::add_to_graph(engine, [&] {
+    return engine->graph.add_handler({handler.from, handler.to, handler.clause, handler.catches_all,
+                                      handler.has_payload, handler.code, handler.weight});
+  });
 }
 
 const char* reloop_engine_structure(reloop_engine* engine, uint32_t entry, bool has_results,

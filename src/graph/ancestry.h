@@ -19,9 +19,7 @@ class Ancestry {
     const Link& above = links_[parent];
     const Link& jumped = links_[above.jump];
     const bool equal_spans = above.depth - jumped.depth == jumped.depth - links_[jumped.jump].depth;
-    // Arithmetic, as in common_ancestor, keeps the compiler from making a branch that nothing can predict.
-    links_[node] = {parent, parent ^ ((parent ^ jumped.jump) & -static_cast<Node>(equal_spans)),
-                    above.depth + 1};
+    links_[node] = {parent, equal_spans ? jumped.jump : parent, above.depth + 1};
   }
 
   [[nodiscard]] Node parent(Node node) const { return links_[node].parent; }
@@ -48,13 +46,14 @@ class Ancestry {
   }
 
   [[nodiscard]] Node common_ancestor(Node a, Node b) const {
-    // Most are a few steps away, and one loop without a branch in it is quicker for those than three.
-    for (int steps = 0; steps < 12; ++steps) {
+    // In real graphs the answer is mostly a few parents away, where a plain climb is quicker than jumps.
+    constexpr int kShortClimb = 12;
+    for (int steps = 0; steps < kShortClimb; ++steps) {
       if (a == b) return a;
-      const Link one = links_[a];
-      const Link other = links_[b];
-      a ^= (a ^ one.parent) & -static_cast<Node>(one.depth >= other.depth);
-      b ^= (b ^ other.parent) & -static_cast<Node>(other.depth >= one.depth);
+      const bool a_is_deeper = depth(a) > depth(b);
+      const Node deeper = a_is_deeper ? a : b;
+      b = a_is_deeper ? b : a;
+      a = parent(deeper);
     }
     a = ancestor_at(a, depth(b));
     b = ancestor_at(b, depth(a));

@@ -100,7 +100,8 @@ RELOOP_FLATTEN bool Dominators::run_pass(const Digraph& graph, const Order& orde
       reducible_ = false;
       const Node above = tree_.common_ancestor(candidate_[next], node);
       if (above == candidate_[next]) continue;
-      raised_.emplace_back(next, candidate_[next] = above);
+      candidate_[next] = above;
+      raised_.emplace_back(next, above);
       if (raised_.size() > kMostRaised) return false;
     }
   }

@@ -108,7 +108,10 @@ void LoopForest::absorb(Node node, LoopId loop) {
 }
 
 LoopId LoopForest::outermost(LoopId loop) {
-  while (merged_into_[loop] != loop) loop = merged_into_[loop] = merged_into_[merged_into_[loop]];
+  while (merged_into_[loop] != loop) {
+    merged_into_[loop] = merged_into_[merged_into_[loop]];  // halves the path for the next search
+    loop = merged_into_[loop];
+  }
   return loop;
 }
 

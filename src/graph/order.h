@@ -3,7 +3,7 @@
 
 #include "graph/digraph.h"
 #include "support/buckets.h"
-#include "support/scratch.h"
+#include "support/list.h"
 
 namespace reloop::graph {
 
@@ -22,7 +22,6 @@ class Order {
 
   // The place of a reached node in `nodes()`.
   [[nodiscard]] std::uint32_t position(Node node) const { return rank_[node]; }
-  [[nodiscard]] std::span<const std::uint32_t> positions() const { return rank_; }
 
   // Whether an edge between reached nodes goes against the order. Every cycle has such an edge.
   [[nodiscard]] bool retreats(Node from, Node to) const { return rank_[to] <= rank_[from]; }
@@ -35,13 +34,17 @@ class Order {
   [[nodiscard]] std::span<const Visit> search() const { return {visits_.data(), visits_.size()}; }
 
  private:
-  void follow_list(std::uint32_t count);
+  // A node on the search's current path.
+  struct Frame {
+    std::uint32_t visit;  // its place in visits_
+    std::uint32_t first_edge;
+    std::uint32_t end_edge;  // the edges from here on have been followed
+  };
 
-  Scratch<Node> nodes_;
-  std::vector<std::uint32_t> rank_;  // the index in nodes_
-  Scratch<Visit> visits_;
-  Scratch<std::uint32_t> next_;  // links visits_ in reverse postorder
-  Scratch<Visit> pending_;
+  List<Node> nodes_;
+  List<std::uint32_t> rank_;  // the index in nodes_
+  List<Visit> visits_;
+  List<Frame> path_;
 };
 
 // For each node, the source of every edge into it from a reached node, in reverse postorder.

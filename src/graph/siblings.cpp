@@ -12,7 +12,10 @@ Digraph find_sibling_cycles(const Digraph& graph, const Order& order, const Domi
   std::vector<Node> nodes;
   std::vector<std::uint32_t> number(graph.size(), kNone);
   const auto number_of = [&](Node node) {
-    if (number[node] == kNone) number[node] = size_of(nodes), nodes.push_back(node);
+    if (number[node] == kNone) {
+      number[node] = size_of(nodes);
+      nodes.push_back(node);
+    }
     return number[node];
   };
   for (Node to = 0; to < graph.size(); ++to) {

@@ -1,4 +1,4 @@
-// The Relooper (Zakai, "Emscripten: an LLVM-to-JavaScript compiler", 2011). Given a region and its entries it
+// The Relooper (Zakai, "Emscripten: an LLVM-to-JavaScript compiler", 2011). Given a part and its entries it
 // makes a Simple, a Loop or a Multiple shape, and goes on with what is left. Each Multiple floods all that is
 // left, so the worst case is O(N * E).
 #include "structure/classic.h"
@@ -6,18 +6,20 @@
 #include <algorithm>
 
 #include "structure/ownership.h"
+#include "support/assert.h"
 
 namespace reloop::structure {
 namespace {
 
+// Where the entries of a shape go in the layout.
 struct Placement {
-  Node parent = kNone;
+  Node parent = kNoNode;
   bool after_loop = false;
 };
 
-// A region that waits to become a chain of shapes.
-struct Chain {
-  std::uint32_t region;
+// A part that waits to become a chain of shapes.
+struct Work {
+  Part part;
   std::vector<Node> entries;
   Placement place;  // of the next shape's entries
   std::uint32_t depth;
@@ -26,28 +28,29 @@ struct Chain {
 
 class Relooper {
  public:
-  Relooper(const graph::Digraph& graph, const graph::Order& order, const Recorder& recorder)
-      : regions_{graph, std::vector(graph.size(), kNone), std::vector<bool>(graph.size())},
-        ownership_(regions_, recorder),
+  Relooper(const FlowGraph& flow, const graph::Order& order, const Recorder& recorder)
+      : parts_{flow, Table<Node, Part>(flow.nodes().size(), kShaped), Table<Node, bool>(flow.nodes().size())},
+        ownership_(parts_, recorder),
         order_(order),
         recorder_(recorder),
-        places_(graph.size()) {
-    graph::find_predecessors(graph, order, predecessors_);
+        places_(flow.nodes().size()) {
+    graph::find_predecessors(flow.topology(), order, predecessors_);
   }
 
   void run() {
-    for (const Node node : order_.nodes()) regions_.region_of[node] = 0;
-    chains_.push_back({0, {order_.entry()}, {}, 0});
-    while (!chains_.empty()) {
-      Chain chain = std::move(chains_.back());
-      chains_.pop_back();
-      if (chain.opens_group) recorder_.shape(ShapeKind::Group, chain.depth - 1, chain.entries.front());
-      if (chain.entries.size() > 1) {
-        make_multiple(chain);
-      } else if (is_returned_to(chain.entries.front())) {
-        make_loop(chain);
+    const Part whole = new_part();
+    for (const Node node : live_nodes(order_)) parts_.part_of[node] = whole;
+    pending_.push_back({whole, {parts_.flow.entry}, {}, 0});
+    while (!pending_.empty()) {
+      Work work = std::move(pending_.back());
+      pending_.pop_back();
+      if (work.opens_group) recorder_.shape(ShapeKind::Group, work.depth - 1, work.entries.front());
+      if (work.entries.size() > 1) {
+        make_multiple(work);
+      } else if (is_returned_to(work.entries.front())) {
+        make_loop(work);
       } else {
-        make_simple(chain);
+        make_simple(work);
       }
     }
   }
@@ -55,83 +58,91 @@ class Relooper {
   // `order` becomes that of the Simple shapes.
   void fill(const FlowGraph& flow, graph::Order& order, Layout& layout) const {
     order.rearrange(simples_);
-    layout.number(flow, order, [](const auto&...) { return true; });
-    for (Position at = 1; at <= layout.last(); ++at) {
+    layout.number(flow, order);
+    for (const Position at : layout.positions()) {
       Vertex& vertex = layout[at];
       const Placement& place = places_[vertex.node];
-      vertex.parent = place.parent == kNone ? kOutside : order.position(place.parent) + 1;
+      vertex.parent = place.parent == kNoNode ? kOutside : position_of(order, place.parent);
       vertex.after_loop = place.after_loop;
-      vertex.heads_loop = regions_.is_continued[vertex.node];
+      vertex.heads_loop = parts_.is_continued[vertex.node];
     }
   }
 
  private:
+  Part new_part() { return Part{part_count_++}; }
+
+  [[nodiscard]] IdSpan<Node> predecessors(Node node) const { return IdSpan<Node>(predecessors_[node]); }
+
   [[nodiscard]] bool is_returned_to(Node entry) const {
-    const auto sources = predecessors_[entry];
-    return std::any_of(sources.begin(), sources.end(),
-                       [&](Node from) { return regions_.leads_into(regions_.region_of[from], entry); });
+    for (const Node from : predecessors(entry)) {
+      if (parts_.leads_into(parts_.part_of[from], entry)) return true;
+    }
+    return false;
   }
 
-  void make_simple(const Chain& chain) {
-    const Node entry = chain.entries.front();
+  // The entry stands alone, and its successors are the entries of the rest.
+  void make_simple(const Work& work) {
+    const Node entry = work.entries.front();
     simples_.push_back(entry);
-    places_[entry] = chain.place;
-    regions_.region_of[entry] = kNone;
-    const std::vector<Node> next = entries_from({&entry, 1}, chain.region, {});
-    recorder_.shape(ShapeKind::Simple, chain.depth, entry);
+    places_[entry] = work.place;
+    parts_.part_of[entry] = kShaped;
+    const std::vector<Node> next = entries_from({&entry, 1}, work.part, {});
+    recorder_.shape(ShapeKind::Simple, work.depth, entry);
     recorder_.event(EventKind::MakeSimple, entry, next);
-    push_rest(chain, next, {entry, false});
+    push_rest(work, next, {entry, false});
   }
 
   // The body is the entry and all that can get back to it.
-  void make_loop(const Chain& chain) {
-    const Node entry = chain.entries.front();
-    const std::uint32_t inner = ++last_region_;
+  void make_loop(const Work& work) {
+    const Node entry = work.entries.front();
+    const Part inner = new_part();
     std::vector<Node> body{entry};
-    regions_.region_of[entry] = inner;
+    parts_.part_of[entry] = inner;
     for (std::size_t i = 0; i < body.size(); ++i) {
-      for (const Node from : predecessors_[body[i]]) {
-        if (regions_.region_of[from] != chain.region) continue;
-        regions_.region_of[from] = inner;
+      for (const Node from : predecessors(body[i])) {
+        if (parts_.part_of[from] != work.part) continue;
+        parts_.part_of[from] = inner;
         body.push_back(from);
       }
     }
-    regions_.is_continued[entry] = true;
-    recorder_.shape(ShapeKind::Loop, chain.depth, entry);
+    parts_.is_continued[entry] = true;
+    recorder_.shape(ShapeKind::Loop, work.depth, entry);
     recorder_.event(EventKind::MakeLoop, entry, body);
-    push_rest(chain, entries_from(body, chain.region, {}), {entry, true});
-    chains_.push_back({inner, {entry}, chain.place, chain.depth + 1});
+    push_rest(work, entries_from(body, work.part, {}), {entry, true});
+    pending_.push_back({inner, {entry}, work.place, work.depth + 1});
   }
 
-  // In a reducible graph the entries form no cycle, so at least one of them keeps itself and has a group.
-  void make_multiple(const Chain& chain) {
-    ownership_.flood(chain.entries);
+  // Each entry that no other reaches is *handled*: it and all that it owns become a group. In a reducible
+  // graph the entries form no cycle, so at least one is handled.
+  void make_multiple(const Work& work) {
+    ownership_.find_owners(work.entries);
     std::vector<Node> handled;
     std::vector<Node> unhandled;
-    for (const Node entry : chain.entries) {
+    for (const Node entry : work.entries) {
       (ownership_.owner(entry) == entry ? handled : unhandled).push_back(entry);
     }
-    for (const Node entry : handled) regions_.region_of[entry] = ++last_region_;
+    RELOOP_ASSERT(!handled.empty());
+    for (const Node entry : handled) parts_.part_of[entry] = new_part();
     std::vector<Node> owned;
     for (const Node node : ownership_.reached()) {
-      if (ownership_.owner(node) == kNone) continue;
-      regions_.region_of[node] = regions_.region_of[ownership_.owner(node)];
+      if (ownership_.owner(node) == kNoNode) continue;
+      parts_.part_of[node] = parts_.part_of[ownership_.owner(node)];
       owned.push_back(node);
     }
-    recorder_.shape(ShapeKind::Multiple, chain.depth, kNone);
-    recorder_.event(EventKind::MakeMultiple, kNone, handled);
-    push_rest(chain, entries_from(owned, chain.region, std::move(unhandled)), chain.place);
+    recorder_.shape(ShapeKind::Multiple, work.depth, kNoNode);
+    recorder_.event(EventKind::MakeMultiple, kNoNode, handled);
+    push_rest(work, entries_from(owned, work.part, std::move(unhandled)), work.place);
     for (auto entry = handled.rbegin(); entry != handled.rend(); ++entry) {
-      chains_.push_back({regions_.region_of[*entry], {*entry}, chain.place, chain.depth + 2, true});
+      pending_.push_back({parts_.part_of[*entry], {*entry}, work.place, work.depth + 2, true});
     }
   }
 
-  // Adds to `entries` the nodes of `region` that `shaped` leads to.
-  [[nodiscard]] std::vector<Node> entries_from(std::span<const Node> shaped, std::uint32_t region,
+  // Adds to `entries` the nodes of `part` that `shaped` leads to.
+  [[nodiscard]] std::vector<Node> entries_from(std::span<const Node> shaped, Part part,
                                                std::vector<Node> entries) const {
     for (const Node node : shaped) {
-      for (const Node to : regions_.graph.successors(node)) {
-        if (regions_.leads_into(region, to)) entries.push_back(to);
+      for (const Node to : parts_.flow.successors(node)) {
+        if (parts_.leads_into(part, to)) entries.push_back(to);
       }
     }
     std::sort(entries.begin(), entries.end(),
@@ -140,25 +151,25 @@ class Relooper {
     return entries;
   }
 
-  void push_rest(const Chain& chain, const std::vector<Node>& entries, Placement place) {
-    if (!entries.empty()) chains_.push_back({chain.region, entries, place, chain.depth});
+  void push_rest(const Work& work, const std::vector<Node>& entries, Placement place) {
+    if (!entries.empty()) pending_.push_back({work.part, entries, place, work.depth});
   }
 
-  Regions regions_;
+  Parts parts_;
   Ownership ownership_;
   const graph::Order& order_;
   const Recorder& recorder_;
-  std::vector<Placement> places_;
-  std::vector<Node> simples_;
+  Table<Node, Placement> places_;
+  std::vector<graph::Node> simples_;
   graph::Predecessors predecessors_;
-  std::vector<Chain> chains_;
-  std::uint32_t last_region_ = 0;
+  std::vector<Work> pending_;
+  std::uint32_t part_count_ = 0;
 };
 
 }  // namespace
 
 void lay_out_by_floods(const FlowGraph& flow, graph::Order& order, const Recorder& recorder, Layout& layout) {
-  Relooper relooper(flow.graph, order, recorder);
+  Relooper relooper(flow, order, recorder);
   relooper.run();
   relooper.fill(flow, order, layout);
 }

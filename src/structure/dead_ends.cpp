@@ -1,67 +1,93 @@
 #include "structure/dead_ends.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace reloop::structure {
 namespace {
 
 constexpr std::int64_t kBranchBytes = 2;
 
+// How an edge would reach a dead end that is not copied.
+enum class Arrival : std::uint8_t {
+  Jump,         // by a br, unless it falls through
+  Conditional,  // by a br_if. A copy needs an `if` and an `end` instead, which are one byte more
+  Fixed,        // by a br_table or a handler's clause, neither of which can hold a copy
+};
+
+Arrival arrival_by(const FlowGraph& flow, Edge edge) {
+  const Terminator terminator = flow[flow[edge].source].terminator;
+  if (terminator == Terminator::Switch || flow[edge].handler != kNone) return Arrival::Fixed;
+  return terminator == Terminator::If && flow[edge].code == kNone ? Arrival::Conditional : Arrival::Jump;
+}
+
+// The live edges into one dead end.
+struct Arrivals {
+  std::uint32_t jumps = 0;
+  std::uint32_t conditional = 0;
+  bool has_fixed = false;
+  bool has_kept_original = false;
+
+  void count(Arrival arrival) {
+    if (arrival == Arrival::Jump) ++jumps;
+    if (arrival == Arrival::Conditional) ++conditional;
+    if (arrival == Arrival::Fixed) has_fixed = true;
+  }
+
+  // The bytes that copying adds. One of the jumps falls through anyway, so a copy saves nothing there.
+  [[nodiscard]] std::int64_t growth(std::int64_t cost) const {
+    const std::int64_t copies = std::int64_t{jumps} + conditional - (has_fixed ? 0 : 1);
+    return copies * cost + conditional - kBranchBytes * (std::max(jumps, 1U) - 1);
+  }
+};
+
+// The live edges into the dead ends of which one copy might fit the budget.
+Worklist<Edge> find_edges_to_small_dead_ends(const FlowGraph& flow, const graph::Order& order,
+                                             std::int64_t budget) {
+  Worklist<Edge> found;
+  for (const Edge edge : flow.edges()) {
+    const Node to = flow.target(edge);
+    if (flow.edges_of(to).empty() && flow[to].cost <= budget + kBranchBytes &&
+        order.reaches(flow[edge].source))
+      found.push_back(edge);
+  }
+  return found;
+}
+
+void record_copies(const FlowGraph& flow, IdRange<Node> copies, const Recorder& recorder) {
+  if (!recorder.wants_events()) return;
+  Buckets<Node> copies_of;
+  copies_of.fill(flow.nodes().size(), [&](const auto& add) {
+    for (const Node copy : copies) add(flow[copy].block, copy);
+  });
+  for (const Node node : flow.nodes()) {
+    if (!copies_of[node].empty()) recorder.event(EventKind::SplitDeadEnd, node, copies_of[node]);
+  }
+}
+
 }  // namespace
 
-// The bytes that copying adds. One of the jumps falls through anyway, so a copy saves nothing there.
-std::int64_t DeadEnds::Arrivals::growth(std::int64_t cost) const {
-  const std::int64_t copies = std::int64_t{jumps} + conditional - (has_table ? 0 : 1);
-  return copies * cost + conditional - kBranchBytes * (std::max(jumps, 1U) - 1);
-}
+bool split_dead_ends(FlowGraph& flow, const graph::Order& order, const EngineOptions& options,
+                     const Recorder& recorder) {
+  const auto budget = static_cast<std::int64_t>(share_of_cost(flow, order, options.dead_end_budget));
+  const Worklist<Edge> edges = find_edges_to_small_dead_ends(flow, order, budget);
+  if (edges.size() < 2) return false;
 
-// The edges to dead ends that cost no more than `most_cost`.
-std::span<const std::uint32_t> DeadEnds::find_edges(const FlowGraph& flow, std::uint32_t most_cost) {
-  std::uint8_t* const is_cheap = is_cheap_.take(flow.nodes.size());
-  std::uint32_t cheap = 0;
-  for (std::uint8_t* flag = is_cheap; const FlowNode& node : flow.nodes)
-    cheap += * flag++ =
-        static_cast<std::uint8_t>((node.terminator >= Terminator::Return) & (node.cost <= most_cost));
-  if (cheap == 0) return {};
-
-  const std::span<const Node> targets = flow.graph.targets;
-  std::uint32_t* const edges = edges_.take(targets.size());
-  std::size_t count = 0;
-  for (std::uint32_t edge = 0; edge < targets.size(); ++edge) {
-    edges[count] = edge;
-    count += is_cheap[targets[edge]];
-  }
-  return {edges, count};
-}
-
-bool DeadEnds::split(FlowGraph& flow, const graph::Order& order, const EngineOptions& options) {
-  const auto budget = static_cast<std::int64_t>(flow.share_of_cost(order.nodes(), options.dead_end_budget));
-  const auto edges =
-      find_edges(flow, static_cast<std::uint32_t>(std::min<std::int64_t>(budget + kBranchBytes, kNone)));
-  std::vector<Node>& targets = flow.graph.targets;
-  Arrivals* const arrivals = arrivals_.take(flow.nodes.size());
-  for (const std::uint32_t edge : edges) arrivals[targets[edge]] = {};
-  for (const std::uint32_t edge : edges) {
-    const FlowEdge& along = flow.edges[edge];
-    if (!order.reaches(along.source)) continue;
-    const Terminator terminator = flow.nodes[along.source].terminator;
-    const bool is_conditional = (terminator == Terminator::If) & (along.code == kNone);
-    Arrivals& into = arrivals[targets[edge]];
-    into.has_table |= terminator == Terminator::Switch;
-    into.conditional += static_cast<std::uint32_t>(is_conditional);
-    into.jumps += static_cast<std::uint32_t>((terminator != Terminator::Switch) & !is_conditional);
-  }
-  for (const std::uint32_t edge : edges) {
-    const Node source = flow.edges[edge].source;
-    const Node dead_end = targets[edge];
+  const std::uint32_t originals = flow.nodes().size();
+  Table<Node, Arrivals, kStackBytes / sizeof(Arrivals)> arrivals(originals);
+  for (const Edge edge : edges) arrivals[flow.target(edge)].count(arrival_by(flow, edge));
+  for (const Edge edge : edges) {
+    const Node dead_end = flow.target(edge);
     Arrivals& into = arrivals[dead_end];
-    if (into.growth(flow.nodes[dead_end].cost) > budget) continue;
-    if (!order.reaches(source) || flow.nodes[source].terminator == Terminator::Switch) continue;
-    const bool needs_copy = std::exchange(into.is_taken, true) || into.has_table;
-    if (needs_copy && flow.copied_blocks < options.max_copied_blocks) targets[edge] = flow.add_copy(dead_end);
+    if (into.growth(flow[dead_end].cost) > budget || arrival_by(flow, edge) == Arrival::Fixed) continue;
+    if (!into.has_fixed && !into.has_kept_original) {
+      into.has_kept_original = true;
+    } else if (flow.copied_blocks < options.max_copied_blocks) {
+      flow.redirect(edge, flow.add_copy(dead_end));
+    }
   }
-  return flow.copied_blocks != 0;
+  const IdRange<Node> copies(originals, flow.nodes().size());
+  record_copies(flow, copies, recorder);
+  return !copies.empty();
 }
 
 }  // namespace reloop::structure

@@ -17,7 +17,9 @@ class MemberOrder {
     links_of_.fill(size_of(members_), [&](const auto& add) {
       for (std::uint32_t i = 0; i < limit.links.size(); ++i) {
         const Link& link = limit.links[i];
-        if (link.from != kNone && link.from != link.to) add(link.from, i), add(link.to, i);
+        if (link.from == kNone || link.from == link.to) continue;
+        add(link.from, i);
+        add(link.to, i);
       }
     });
     double total = 0;
@@ -33,7 +35,7 @@ class MemberOrder {
   std::vector<std::uint32_t> compute() {
     back_ = size_of(members_);
     for (Member member = 0; member < members_.size(); ++member)
-      queue_.push({members_[member].surplus, ~member});
+      queue_.push({members_[member].surplus, member});
     while (front_ < back_) {
       if (!ends_.empty()) {
         const Member member = ends_.back();
@@ -41,9 +43,10 @@ class MemberOrder {
         place(member);
         continue;
       }
-      const auto [surplus, inverted] = queue_.top();
+      const auto [surplus, member] = queue_.top();
       queue_.pop();
-      if (surplus == members_[~inverted].surplus) place(~inverted);
+      // A member is queued again whenever its surplus changes, and only its latest entry counts.
+      if (surplus == members_[member].surplus) place(member);
     }
     std::vector<std::uint32_t> places;
     places.reserve(members_.size());
@@ -58,6 +61,16 @@ class MemberOrder {
     std::int32_t in = 0;
     std::int32_t out = 0;
     std::uint32_t place = kNone;
+  };
+
+  // The greatest surplus comes first, and the earliest member wins a tie.
+  struct Candidate {
+    double surplus;
+    Member member;
+
+    bool operator<(const Candidate& other) const {
+      return surplus != other.surplus ? surplus < other.surplus : member > other.member;
+    }
   };
 
   void count(const Link& link, int sign) {
@@ -79,7 +92,7 @@ class MemberOrder {
       if (members_[other].in == 0 || members_[other].out == 0) {
         ends_.push_back(other);
       } else {
-        queue_.push({members_[other].surplus, ~other});
+        queue_.push({members_[other].surplus, other});
       }
     }
   }
@@ -87,8 +100,8 @@ class MemberOrder {
   const LimitGraph& limit_;
   std::vector<State> members_;
   Buckets<std::uint32_t> links_of_;
-  std::priority_queue<std::pair<double, Member>> queue_;  // inverted members, so that the earliest wins a tie
-  std::vector<Member> ends_;                              // sources and sinks
+  std::priority_queue<Candidate> queue_;
+  std::vector<Member> ends_;  // sources and sinks
   double least_weight_ = 0;
   std::uint32_t front_ = 0;
   std::uint32_t back_ = 0;
@@ -103,7 +116,7 @@ Node add_label_test(FlowGraph& flow, std::uint32_t least, Node from_there, Node 
 
 // Nodes that lead from each label to its target. Returns the first.
 Node add_label_branches(FlowGraph& flow, std::span<const Node> targets) {
-  Node below = kNone;
+  Node below = kNoNode;
   for (std::uint32_t first = 0; first < targets.size(); first += kMaxTableTargets) {
     const auto part = targets.subspan(first, std::min(size_of(targets) - first, kMaxTableTargets));
     Node node = part[0];
@@ -113,7 +126,7 @@ Node add_label_branches(FlowGraph& flow, std::span<const Node> targets) {
       node = flow.add_node({.label = first, .terminator = Terminator::Switch});
       for (const Node target : part) flow.add_edge(target, {});
     }
-    below = below == kNone ? node : add_label_test(flow, first, node, below);
+    below = below == kNoNode ? node : add_label_test(flow, first, node, below);
   }
   return below;
 }
@@ -142,8 +155,10 @@ std::uint64_t estimate_dispatch_bytes(const LimitGraph& limit) {
   std::uint64_t bytes = 0;
   Member last_entry = kNone;
   for (const Link& link : limit.links) {
-    if (link.from == kNone || link.from > link.to)
-      bytes += kSetLabel + (std::exchange(last_entry, link.to) == link.to ? 0 : kPerEntry);
+    if (link.from != kNone && link.from <= link.to) continue;
+    bytes += kSetLabel;
+    if (link.to != last_entry) bytes += kPerEntry;
+    last_entry = link.to;
   }
   return bytes;
 }
@@ -162,15 +177,18 @@ void add_dispatcher(FlowGraph& flow, const LimitGraph& limit, const DispatchPlan
     router.route(limit.links[index], plan.labels[limit.links[index].to]);
 }
 
-// Switches share a label's pad, but not across the loop's boundary: it would be a second entry.
+// Switches share a label's pad, but not across the loop's boundary: it would be a second entry. A handler's
+// edge keeps its label until it gets a landing.
 void Router::route(const Link& link, std::uint32_t label) {
-  if (flow_.nodes[link.source].terminator == Terminator::Switch && flow_.uses_pads) {
+  const bool is_case =
+      flow_[link.source].terminator == Terminator::Switch && flow_[link.edge].handler == kNone;
+  if (is_case && flow_.uses_pads) {
     const auto [pad, is_new] = pads_.try_emplace({label, link.from == kNone});
     if (is_new) pad->second = flow_.add_pad(dispatcher_, {.label = label});
-    flow_.graph.targets[link.edge] = pad->second;
+    flow_.redirect(link.edge, pad->second);
   } else {
-    flow_.graph.targets[link.edge] = dispatcher_;
-    flow_.edges[link.edge].label = label;
+    flow_.redirect(link.edge, dispatcher_);
+    flow_[link.edge].label = label;
   }
 }
 

@@ -1,8 +1,11 @@
+// A *dispatcher* gives a loop with several entries a single one: it branches on the label variable, which the
+// edges that lead to it set.
 #pragma once
 
 #include <map>
 
 #include "structure/limit_graph.h"
+#include "structure/recorder.h"
 
 namespace reloop::structure {
 

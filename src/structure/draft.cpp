@@ -1,53 +1,66 @@
 #include "structure/draft.h"
 
-#include <algorithm>
-#include <array>
-#include <cstddef>
-#include <cstring>
+#include "support/assert.h"
 
 namespace reloop::structure {
-
-static_assert(offsetof(DraftStep, id) == offsetof(Step, id) &&
-              offsetof(DraftStep, scope) == offsetof(Step, depth));
-
 namespace {
 
-// Copying in runs takes a fifth of the instructions that a vector's own fill does.
-void fill_with_blocks(std::vector<Step>& steps, std::size_t count) {
-  static constexpr auto kRun = [] {
-    std::array<Step, 128> run;
-    for (Step& step : run) step.kind = StepKind::Block;
-    return run;
-  }();
-  make_room(steps, count);
-  steps.clear();
-  while (steps.size() < count)
-    steps.insert(steps.end(), kRun.begin(), kRun.begin() + std::min(kRun.size(), count - steps.size()));
+// A function's last return can be left to the end of its body. But one with results is not valid if its last
+// step closes a scope, even though nothing comes out of that.
+void finish_function(bool has_results, std::vector<Step>& steps) {
+  if (has_results && steps.back().kind == StepKind::End) return steps.push_back({StepKind::Unreachable});
+  auto last = steps.rbegin();
+  while (last->kind == StepKind::End) ++last;
+  last->implicit = last->kind == StepKind::Return;
 }
 
 }  // namespace
 
-// Goes backwards, which meets the end of each scope before the branches to it.
-void resolve_draft(std::span<const DraftStep> draft, std::size_t blocks, std::uint32_t* levels, Plan& plan) {
-  fill_with_blocks(plan.steps, draft.size() + blocks);
-  Step* step = plan.steps.data() + plan.steps.size();
-  std::uint32_t level = 0;
-  for (const DraftStep* line = draft.data() + draft.size(); line-- != draft.data();) {
-    const std::int32_t opens = line->opens;  // NOLINT(bugprone-signed-char-misuse): it is a number
-    const Scope scope = line->scope;
-    const std::size_t opened = line->blocks;
-    std::memcpy(static_cast<void*>(--step), line, offsetof(Step, depth));
-    if (opens != DraftStep::kKeepsDepth) [[likely]] {
-      level -= opens;
-      levels[scope & (opens >> 1)] = level;
-      step->depth = level - levels[scope];
-    } else if (step->depth = scope; line->kind != StepKind::SetLabelToValue) {
-      for (Scope& entry : std::span(&plan.tables[scope + 1], plan.tables[scope]))
-        entry = level - levels[entry];
+void resolve_depths(const Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan) {
+  std::uint32_t level = 0;  // how many scopes are open
+  levels.resize(draft.scope_count);
+  const auto add_depths = [&](const DraftStep& step) {
+    const std::uint32_t start = size_of(plan.tables);
+    plan.tables.push_back(draft.list_of(step).size());
+    for (const Scope scope : draft.list_of(step)) plan.tables.push_back(level - levels[scope]);
+    return start;
+  };
+
+  plan.tables.clear();
+  plan.steps.clear();
+  plan.steps.reserve(draft.steps.size() + 1);
+  for (const DraftStep& step : draft.steps) {
+    if (step.is_dropped) continue;
+    std::uint32_t depth = 0;
+    switch (step.kind) {
+      case StepKind::Block:
+      case StepKind::Loop:
+      case StepKind::If:
+      case StepKind::IfLabel:
+      case StepKind::Landing: levels[Scope{step.operand}] = ++level; break;
+      case StepKind::End: --level; break;
+      case StepKind::Br:
+      case StepKind::BrIf:
+      case StepKind::BrIfLabel: depth = level - levels[Scope{step.operand}]; break;
+      case StepKind::BrTable:
+      case StepKind::BrTableLabel: depth = add_depths(step); break;
+      case StepKind::SetLabelToValue: depth = step.operand; break;
+      case StepKind::Try:
+        depth = add_depths(step);
+        ++level;
+        break;
+      case StepKind::Else:
+      case StepKind::Code:
+      case StepKind::EdgeCode:
+      case StepKind::HandlerCode:
+      case StepKind::Return:
+      case StepKind::Unreachable:
+      case StepKind::SetLabel: break;
     }
-    level -= opened;
-    step -= opened;
+    plan.steps.push_back({step.kind, step.negate, false, step.id, depth});
   }
+  RELOOP_ASSERT(level == 0);
+  finish_function(has_results, plan.steps);
 }
 
 }  // namespace reloop::structure

@@ -1,30 +1,37 @@
-// A plan in the making. Whether a `block` is needed shows only at its end, so a draft leaves blocks unopened
-// until then, and its branches name scopes, not depths.
+// A plan in the making. Whether a `block` is needed shows only at its end, and try scopes are added later
+// still, so a draft's branches name scopes, and get their depths last.
 #pragma once
 
 #include "reloop/engine.h"
-#include "support/scratch.h"
+#include "support/ids.h"
+#include "support/table.h"
 
 namespace reloop::structure {
 
-// A number that no two open scopes share. 0 is for steps without one.
-using Scope = std::uint32_t;
+// Lowering names a scope by the place of the step that opens it, so an inner scope is greater than an outer.
+enum Scope : std::uint32_t {};
 
-// It starts as a Step does, with `opens` in the padding, so that one move copies that part.
 struct DraftStep {
-  static constexpr std::int8_t kKeepsDepth = 2;
-
-  StepKind kind;
-  bool negate;
-  bool implicit;
-  std::int8_t opens;  // 1 if it opens a scope, -1 if it closes one, 0, or kKeepsDepth
-  std::uint32_t id;
-  Scope scope;           // what it closes or branches to; with kKeepsDepth, its Step::depth
-  std::uint32_t blocks;  // that open just before it
+  StepKind kind = StepKind::End;
+  bool negate = false;
+  bool is_dropped = false;  // a Block that no branch uses, and that has no End
+  std::uint32_t id = kNone;
+  // The Scope that it opens or branches to. For a table step, a Try and the Code of a block with handlers,
+  // its list in Draft::lists. For SetLabelToValue, the bound.
+  std::uint32_t operand = 0;
 };
 
-// Writes the steps of `plan`, and turns the scopes in its tables into depths. `blocks` is the sum over the
-// draft, and `levels` has room for every scope.
-void resolve_draft(std::span<const DraftStep> draft, std::size_t blocks, std::uint32_t* levels, Plan& plan);
+struct Draft {
+  List<DraftStep> steps;
+  List<std::uint32_t> lists;      // lists of scopes, each after its length
+  std::uint32_t scope_count = 0;  // every Scope is less than this
+
+  [[nodiscard]] IdSpan<Scope> list_of(const DraftStep& step) const {
+    return IdSpan<Scope>({&lists[step.operand] + 1, lists[step.operand]});
+  }
+};
+
+// Writes the steps and tables of `plan`. `levels` is working memory.
+void resolve_depths(const Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan);
 
 }  // namespace reloop::structure

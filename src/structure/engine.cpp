@@ -8,7 +8,7 @@ namespace reloop {
 
 struct Engine::State {
   structure::Stages stages;
-  structure::Lowering lowering;
+  structure::LoweringMemory lowering;
 };
 
 Engine::Engine(const EngineOptions& options) : options_(options) {}
@@ -17,12 +17,11 @@ Engine& Engine::operator=(Engine&& other) noexcept = default;
 Engine::~Engine() = default;
 
 std::optional<Error> Engine::structure(const Graph& graph, Plan& plan) {
-  plan.tables.clear();
   std::optional<Error> error = catch_failure([&] {
     if (!state_) state_ = std::make_unique<State>();
     structure::Stages& stages = state_->stages;
-    stages.lay_out(graph, options_, {});
-    state_->lowering.run(stages.flow, stages.layout, plan);
+    structure::lay_out(graph, options_, {}, stages);
+    structure::lower(stages.flow, stages.layout, state_->lowering, plan);
   });
   if (error) {
     plan = {};

@@ -22,18 +22,18 @@ Explanation explain(const Graph& graph, const EngineOptions& options, bool recor
   const Recorder recorder(explanation, record_events);
   Stages stages;
   stages.flow.uses_pads = false;
-  stages.lay_out(graph, bounded, recorder);
+  lay_out(graph, bounded, recorder, stages);
   const FlowGraph& flow = stages.flow;
   if (options.algorithm == Algorithm::Linear) record_shapes(stages.layout, recorder);
 
-  explanation.nodes.reserve(flow.nodes.size());
-  for (Node node = 0; node < flow.nodes.size(); ++node) {
-    const BlockId block = flow.nodes[node].block;
-    const auto successors = flow.graph.successors(node);
-    explanation.nodes.push_back({block,
-                                 block != kNone && block != node,
-                                 stages.order.reaches(node),
-                                 {successors.begin(), successors.end()}});
+  explanation.nodes.reserve(flow.nodes().size());
+  for (const Node node : flow.nodes()) {
+    const BlockId block = flow[node].block;
+    ShownNode shown{block, block != kNone && block != node, stages.order.reaches(node)};
+    for (const Edge edge : flow.branches_of(node)) shown.successors.push_back(flow.target(edge));
+    for (const Edge edge : flow.handlers_of(node))
+      shown.handlers.push_back({flow[edge].handler, flow.target(edge)});
+    explanation.nodes.push_back(std::move(shown));
   }
   return explanation;
 }

@@ -8,13 +8,19 @@
 
 namespace reloop::structure {
 
+struct ShownHandler {
+  HandlerId handler;  // the client's
+  std::uint32_t to;
+};
+
 // A node of the graph that is structured, after copies and dispatchers were added. The first nodes are the
 // client's blocks, under their own numbers.
 struct ShownNode {
   BlockId block = kNone;  // kNone for a dispatcher
   bool is_copy = false;
   bool is_live = false;
-  std::vector<std::uint32_t> successors;
+  std::vector<std::uint32_t> successors;  // by the edges of its terminator
+  std::vector<ShownHandler> handlers = {};
 };
 
 enum class ShapeKind : std::uint8_t { Simple, Loop, Multiple, Group };

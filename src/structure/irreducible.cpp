@@ -4,7 +4,6 @@
 #include "structure/irreducible.h"
 
 #include <algorithm>
-#include <numeric>
 #include <string>
 
 #include "structure/label_tables.h"
@@ -21,15 +20,13 @@ class Rewriter {
         flow_(stages.flow),
         options_(options),
         recorder_(recorder),
-        allowance_(flow_.share_of_cost(stages.order.nodes(), options.growth_budget)) {}
+        allowance_(share_of_cost(flow_, stages.order, options.growth_budget)) {}
 
   void run() {
     constexpr int kAutoRounds = 4;
     int round = 0;
     do {
-      stages_.dominators.compute(flow_.graph, stages_.order);
-      stages_.loops.compute(flow_.graph, stages_.order, stages_.dominators);
-      LimitGraphs limits(stages_);
+      LimitGraphs limits(flow_, stages_.order);
       const bool weighs_copies = options_.growth_budget > 0;
       if (weighs_copies) limits.estimate_frequencies(false);
       const bool may_split = options_.irreducible == Irreducible::Split ||
@@ -38,37 +35,35 @@ class Rewriter {
         if (!weighs_copies) limits.estimate_frequencies(true);
         dispatch_loops(limits);
       }
-      stages_.find_live();
-    } while (!stages_.find_nesting());
+      find_live_blocks(stages_);
+    } while (!find_loops(stages_));
   }
 
  private:
   void dispatch_loops(const LimitGraphs& limits) {
-    EntryTables tables(stages_);
+    EntryTables tables(flow_);
     for (const graph::LoopId loop : limits.loops()) {
       const LimitGraph limit = limits.of(loop);
       const DispatchPlan plan = plan_dispatch(limit);
-      if (!tables.adopt(limit, plan)) add_dispatcher(flow_, limit, plan, recorder_);
+      if (!tables.adopt(limits.dominator_of(limit), limit, plan))
+        add_dispatcher(flow_, limit, plan, recorder_);
     }
     tables.apply(recorder_);
   }
 
   bool split_loops(LimitGraphs& limits) {
-    const Node first_copy = flow_.graph.size();
+    const std::uint32_t originals = flow_.nodes().size();
     Splitter splitter(flow_, limits);
     for (const graph::LoopId loop : limits.loops()) {
-      if (splitter.was_copied(stages_.loops.headers(loop)[0])) continue;
+      if (splitter.was_copied(limits.first_header(loop))) continue;
       const LimitGraph limit = limits.of(loop);
       const std::optional<SplitPlan> plan =
           options_.irreducible == Irreducible::Split ? insist(limit) : weigh(limit);
       if (plan) splitter.apply(limit, *plan);
     }
-    if (flow_.graph.size() == first_copy) return false;
-    if (recorder_.wants_events()) {
-      std::vector<Node> copies(flow_.graph.size() - first_copy);
-      std::iota(copies.begin(), copies.end(), first_copy);
-      recorder_.event(EventKind::SplitLoop, kNone, copies);
-    }
+    const IdRange<Node> copies(originals, flow_.nodes().size());
+    if (copies.empty()) return false;
+    recorder_.event(EventKind::SplitLoop, kNoNode, copies);
     return true;
   }
 
@@ -85,7 +80,7 @@ class Rewriter {
       spent_ += plan->copied.cost;
       return plan;
     }
-    const BlockId block = flow_.nodes[limit.headers[0]].block;
+    const BlockId block = flow_[limit.headers[0]].block;
     throw Failure(Error{.cause = "splitting this irreducible loop passes the budget of " +
                                  std::to_string(options_.max_copied_blocks) +
                                  " copied blocks; use the auto or dispatch strategy, or raise the limit "

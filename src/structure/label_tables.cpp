@@ -8,20 +8,23 @@ namespace reloop::structure {
 namespace {
 
 // For each value of a switch that has a table, and last for the default, its edge.
-std::vector<std::uint32_t> edges_by_value(const FlowGraph& flow, Node node) {
-  std::vector<std::uint32_t> edges = *flow.table_of(node);
-  for (std::uint32_t& edge : edges) edge += flow.first_edge(node);
-  edges.push_back(flow.end_edge(node) - 1);
+std::vector<Edge> edges_by_value(const FlowGraph& flow, Node node) {
+  const IdRange<Edge> own = flow.branches_of(node);
+  std::vector<Edge> edges;
+  edges.reserve(flow.table_of(node)->size() + 1);
+  for (const std::uint32_t place : *flow.table_of(node)) edges.push_back(own[place]);
+  edges.push_back(own.back());
   return edges;
 }
 
 }  // namespace
 
 // The switch dominates the loop, so the edges from outside can stay as they are.
-bool EntryTables::adopt(const LimitGraph& limit, const DispatchPlan& plan) {
+bool EntryTables::adopt(Node entry, const LimitGraph& limit, const DispatchPlan& plan) {
   constexpr std::ptrdiff_t kLeastEntries = 3;  // fewer make do with a br_if
-  const Node entry = stages_.dominators.immediate(limit.headers[0]);
-  const std::vector<std::uint32_t>* table = stages_.flow.table_of(entry);
+  // A handler could lead into the loop without passing the table.
+  if (flow_[entry].handler_count != 0) return false;
+  const std::vector<std::uint32_t>* table = flow_.table_of(entry);
   const auto from_entry = [&](const Link& link) { return link.source == entry; };
   if (table == nullptr || std::count_if(limit.links.begin(), limit.links.end(), from_entry) < kLeastEntries)
     return false;
@@ -38,48 +41,46 @@ bool EntryTables::adopt(const LimitGraph& limit, const DispatchPlan& plan) {
 }
 
 void EntryTables::apply(const Recorder& recorder) {
-  FlowGraph& flow = stages_.flow;
   std::vector<std::pair<Node, Node>> tables;
   tables.reserve(routes_.size());
   for (const auto& [entry, routes] : routes_) tables.emplace_back(entry, add_table(entry, routes, recorder));
   for (const auto& [entry, table] : tables) {
     // A switch may lie in a loop that another serves, and then its own edges have been routed since.
-    const std::vector<std::uint32_t> edges = edges_by_value(flow, entry);
+    const std::vector<Edge> edges = edges_by_value(flow_, entry);
     for (std::uint32_t value = 0; value < edges.size(); ++value)
-      flow.graph.targets[flow.first_edge(table) + value] = flow.graph.targets[edges[value]];
+      flow_.redirect(flow_.edges_of(table)[value], flow_.target(edges[value]));
 
     // The switch now only sets the label. Edges cannot be removed, so all of them lead to the table.
-    FlowNode& node = flow.nodes[entry];
+    FlowNode& node = flow_[entry];
     node.terminator = Terminator::Goto;
     node.sets_label = true;
-    node.label = flow.graph.successors(table).size() > edges.size() ? size_of(edges) - 1 : kNone;
-    for (std::uint32_t edge = flow.first_edge(entry); edge < flow.end_edge(entry); ++edge)
-      flow.graph.targets[edge] = table;
+    node.label = flow_.edges_of(table).size() > edges.size() ? size_of(edges) - 1 : kNone;
+    for (const Edge edge : flow_.edges_of(entry)) flow_.redirect(edge, table);
   }
 }
 
 // Adds a dispatcher with the table of `entry`, and after that the headers that it lacks.
 Node EntryTables::add_table(Node entry, std::span<const Route> routes, const Recorder& recorder) {
-  FlowGraph& flow = stages_.flow;
-  const std::vector<std::uint32_t> edges = edges_by_value(flow, entry);
-  std::vector<float> shares(flow.graph.successors(entry).size());
-  for (const std::uint32_t edge : edges) ++shares[edge - flow.first_edge(entry)];
+  const std::vector<Edge> edges = edges_by_value(flow_, entry);
+  // The values that take one edge divide its weight among them.
+  const Edge first = flow_.edges_of(entry)[0];
+  std::vector<float> shares(flow_.edges_of(entry).size());
+  for (const Edge edge : edges) ++shares[edge - first];
 
-  const Node table = flow.add_node({.cost = size_of(edges), .terminator = Terminator::Switch});
-  ++flow.dispatchers;
+  const Node table = flow_.add_node({.cost = size_of(edges), .terminator = Terminator::Switch});
+  ++flow_.dispatchers;
   std::map<Node, std::uint32_t> labels;
   const auto add_label = [&](Node target, float weight) {
-    labels.emplace(target, size_of(flow.graph.successors(table)));
-    flow.add_edge(target, {.weight = weight});
+    labels.emplace(target, flow_.edges_of(table).size());
+    flow_.add_edge(target, {.weight = weight});
   };
-  for (const std::uint32_t edge : edges)
-    add_label(flow.graph.targets[edge], flow.edges[edge].weight / shares[edge - flow.first_edge(entry)]);
+  for (const Edge edge : edges) add_label(flow_.target(edge), flow_[edge].weight / shares[edge - first]);
   for (const Route& route : routes) {
     if (!labels.contains(route.header)) add_label(route.header, 1);
   }
-  recorder.event(EventKind::Dispatch, table, flow.graph.successors(table));
+  recorder.event(EventKind::Dispatch, table, flow_.successors(table));
 
-  Router router(flow, table);
+  Router router(flow_, table);
   for (const Route& route : routes) router.route(route.link, labels[route.header]);
   return table;
 }

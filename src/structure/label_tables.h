@@ -12,10 +12,11 @@ namespace reloop::structure {
 // Collects the loops that are entered through one switch, such as a coroutine's, which can dispatch for them.
 class EntryTables {
  public:
-  explicit EntryTables(Stages& stages) : stages_(stages) {}
+  explicit EntryTables(FlowGraph& flow) : flow_(flow) {}
 
-  // Returns false if the loop has no such switch, and needs a dispatcher of its own.
-  bool adopt(const LimitGraph& limit, const DispatchPlan& plan);
+  // `entry` dominates the loop. Returns false if it is no such switch, so that the loop needs a dispatcher of
+  // its own.
+  bool adopt(Node entry, const LimitGraph& limit, const DispatchPlan& plan);
 
   // Rewrites the graph. Call it after adding all other dispatchers.
   void apply(const Recorder& recorder);
@@ -28,7 +29,7 @@ class EntryTables {
 
   Node add_table(Node entry, std::span<const Route> routes, const Recorder& recorder);
 
-  Stages& stages_;
+  FlowGraph& flow_;
   std::map<Node, std::vector<Route>> routes_;  // for each switch, the retreating edges that it is to serve
 };
 

@@ -3,316 +3,350 @@
 #include <algorithm>
 #include <utility>
 
+#include "structure/try_scopes.h"
+#include "support/assert.h"
 #include "support/tuning.h"
 
 namespace reloop::structure {
 namespace {
 
-// An exit with one predecessor stays inside its loop up to this many vertices. That saves a block; a larger
-// one would let loop after loop nest without end.
-constexpr std::uint32_t kSmallExit = 16;
+// Past this many open tasks, the shallower form of an `if` wins over the smaller.
+constexpr std::uint32_t kDeepNesting = 48;
 
-// Past this many tasks, the shallower form wins over the smaller.
-constexpr std::uint16_t kDeepNesting = 48;
+// The vertex whose code comes now, or kOutside if the code so far has come to an end.
+struct Cursor {
+  Position at = kOutside;
+  Position next = kOutside;
+};
 
-// For one vertex: the end of its block, a loop and an if with their ends, an else, its code, and on each of
-// two edges code, a label and a branch. Its tasks are its loop, two lists of followers and its if.
-constexpr std::size_t kMostSteps = 13;
-constexpr std::size_t kMostTasks = 4;
+// One of the two edges of an If.
+struct Arm {
+  Edge edge;
+  Position to;
+  bool is_else;
+  bool is_inline;
+  bool is_bare_jump;  // a br_if can take it, since it has no code and its target is not inline
+};
 
-constexpr std::uint64_t filter_bit(Position at) { return std::uint64_t{1} << (at % 64); }
-
-}  // namespace
-
-// An edge is a vertex and a *side*: false for its first edge, and true for the else of an If.
-class Lowering::Walk {
+class Lowerer {
  public:
-  Walk(Lowering& buffers, const FlowGraph& flow, const Layout& layout, Plan& plan)
+  Lowerer(const FlowGraph& flow, const Layout& layout, LoweringMemory& memory)
       : flow_(flow),
         layout_(layout),
-        plan_(plan),
-        vertices_(&layout[kOutside]),
-        edges_(flow.edges.data()),
-        subtrees_(buffers.subtrees_.data()),
-        tasks_(buffers.tasks_.take(kMostTasks * layout.last() + 1)),
-        draft_(buffers.draft_.take(kMostSteps * layout.last())),
-        free_task_(tasks_),
-        free_step_(draft_),
-        has_bare_edges_(!flow.has_edge_code && flow.dispatchers == 0) {}
+        subtrees_(memory.subtrees),
+        targets_(memory.targets),
+        tasks_(memory.tasks),
+        draft_(memory.draft) {}
 
-  void run(std::uint32_t* levels) {
-    Cursor cursor{1, kOutside};
+  void run() {
+    targets_.resize(layout_.rows());
+    draft_.steps.clear();
+    draft_.steps.reserve(3 * layout_.rows());
+    draft_.lists.clear();
+
+    Cursor cursor{kEntry, kOutside};
     while (true) {
-      while (cursor.at != kOutside) cursor = place(cursor);
-      if (free_task_ == tasks_) break;
-      cursor = resume(free_task_[-1]);
+      while (cursor.at != kOutside) cursor = place(cursor.at, cursor.next);
+      if (tasks_.empty()) break;
+      cursor = resume();
     }
-    resolve_draft({draft_, free_step_}, blocks_, levels, plan_);
+    draft_.scope_count = size_of(draft_.steps);
   }
 
  private:
-  // The vertex to lower at once, if any.
-  struct Cursor {
-    Position at = kOutside;
-    Position next = kOutside;
-  };
+  // ---- Vertices ----
 
-  Cursor place(Cursor cursor) {
-    const Position at = cursor.at;
-    const Vertex& vertex = vertices_[at];
+  // Opens the scopes that start at a vertex, and lowers its code and its terminator.
+  Cursor place(Position at, Position next) {
+    const Vertex& vertex = layout_[at];
     if (vertex.heads_loop) {
-      cursor.next = expect(subtrees_[at].followers[1], cursor.next);
-      emit(StepKind::Loop).opens = 1;
-      add_task(Task::EndLoop, at, kOutside, 0);
+      next = open_blocks(subtrees_[at].first_exit, next);
+      targets_[at].scope = open_scope(StepKind::Loop);
+      tasks_.push_back({.kind = Task::EndLoop, .at = at});
     }
-    const Position next = expect(subtrees_[at].followers[0], cursor.next);
-    if (vertex.block != kNone) emit(StepKind::Code, vertex.block);
-    if (vertex.terminator == Terminator::If) return lower_if(at, next);
-    if (vertex.terminator == Terminator::Goto) {
-      if (const FlowNode& node = flow_.nodes[vertex.node]; !has_bare_edges_ && node.sets_label)
-        emit(StepKind::SetLabelToValue, vertex.block, node.label).opens = DraftStep::kKeepsDepth;
-      return take(at, false, next);
-    }
-    if (vertex.terminator == Terminator::Switch) {
-      lower_switch(vertex);
-    } else {
-      emit(vertex.terminator == Terminator::Return ? StepKind::Return : StepKind::Unreachable, vertex.block);
+    next = open_blocks(subtrees_[at].first_follower, next);
+
+    const FlowNode& node = flow_[vertex.node];
+    if (node.block != kNone)
+      emit(StepKind::Code, node.block,
+           node.handler_count == 0 ? 0 : add_list(flow_.handlers_of(vertex.node)));
+
+    switch (node.terminator) {
+      case Terminator::Goto:
+        if (node.sets_label) emit(StepKind::SetLabelToValue, node.block, node.label);
+        return lower_edge(at, vertex.edges[0], next);
+      case Terminator::If: return lower_if(at, next);
+      case Terminator::Switch: lower_switch(vertex.node); break;
+      case Terminator::Return: emit(StepKind::Return, node.block); break;
+      case Terminator::Unreachable: emit(StepKind::Unreachable, node.block); break;
     }
     falls_through_ = false;
     return {};
   }
 
-  // Schedules a list of followers, whose blocks open at the coming step. Returns the first, or else `next`.
-  Position expect(Position first, Position next) {
-    add_task(Task::Follower, first, next, static_cast<std::uint32_t>(free_step_ - draft_));
-    free_task_ -= static_cast<int>(first == kOutside);
-    return first != kOutside ? first : next;
+  Cursor resume() {
+    switch (tasks_.back().kind) {
+      case Task::PlaceFollowers: return start_follower();
+      case Task::EndFirstArm: return end_first_arm();
+      case Task::EndIf: end_if(); break;
+      case Task::EndLoop: end_loop(); break;
+    }
+    return {};
   }
 
-  Cursor resume(Task& task) {
-    if (task.kind == Task::Follower) return start_follower(task);
-    if (task.kind == Task::EndLoop) {
-      end_loop();
-      return {};
+  // ---- Blocks and loops ----
+
+  // Opens a `block` for each follower in a list, the last one's outermost. Returns `next` for the code
+  // inside.
+  Position open_blocks(Position first, Position next) {
+    if (first == kOutside) return next;
+    for (Position at = first; at != kOutside; at = subtrees_[at].next_follower) open_scope(StepKind::Block);
+    std::uint32_t scope = size_of(draft_.steps);
+    for (Position at = first; at != kOutside; at = subtrees_[at].next_follower) {
+      // A handler's target always has a block of its own, so that no `if` limits how far a try scope reaches.
+      targets_[at] = {Scope{--scope}, subtrees_[at].is_caught_at};
     }
-    const bool has_else = task.kind == Task::EndThen;
-    Subtree& next = subtrees_[task.next];
-    const bool hides = task.saved != 0;
-    if (has_else && (falls_through_ | (hides & next.is_label_used))) {
-      emit(StepKind::Else);
-      task.kind = Task::EndIf;
+    tasks_.push_back({.kind = Task::PlaceFollowers, .at = first, .next = next});
+    return fall_into(first);
+  }
+
+  // Closes the block of the first follower that is left, or drops it if no branch has used it.
+  Cursor start_follower() {
+    const Position at = tasks_.back().at;
+    DraftStep& opening = draft_.steps[targets_[at].scope];
+    RELOOP_ASSERT(opening.kind == StepKind::Block);
+    if (const HandlerId handler = landing_of(at); handler != kNone) {
+      opening.kind = StepKind::Landing;
+      opening.id = handler;
+      emit(StepKind::End);
+      emit(StepKind::HandlerCode, handler);
+    } else if (targets_[at].is_used) {
+      emit(StepKind::End);
     } else {
-      emit(StepKind::End, kNone, if_scope(task.at)).opens = -1;
-      next.label = hides ? task.saved : next.label;
-      next.is_label_used &= !hides;
-      --free_task_;
-      falls_through_ = true;
-      if (!has_else) return {};
+      opening.is_dropped = true;
     }
-    return take(task.at, task.else_side, task.next);
+
+    const Position following = subtrees_[at].next_follower;
+    if (following == kOutside) return {at, tasks_.pop_back().next};
+    tasks_.back().at = following;
+    return {at, fall_into(following)};
   }
 
-  Cursor start_follower(Task& task) {
-    const Position at = task.at;
-    const Subtree& subtree = subtrees_[at];
-    const auto has_block = static_cast<std::uint32_t>(subtree.is_label_used);
-    emit(StepKind::End, kNone, at).opens = -1;
-    free_step_ -= 1 - has_block;
-    draft_[task.saved].blocks += has_block;
-    blocks_ += has_block;
-    task.at = subtree.sibling;
-    free_task_ -= static_cast<int>(subtree.sibling == kOutside);
-    return {at, subtree.sibling != kOutside ? subtree.sibling : task.next};
+  // The `next` of the code before a follower. Only an exception may come to a landing.
+  [[nodiscard]] Position fall_into(Position follower) const {
+    return landing_of(follower) == kNone ? follower : kOutside;
   }
 
-  // Returns the header.
+  [[nodiscard]] HandlerId landing_of(Position at) const { return flow_[layout_[at].node].landing_of; }
+
+  // Returns the loop's header.
   Position end_loop() {
-    const Position header = (--free_task_)->at;
-    emit(StepKind::End, kNone, header).opens = -1;
-    return header;
+    emit(StepKind::End);
+    return tasks_.pop_back().at;
+  }
+
+  // ---- Edges ----
+
+  // Lowers an edge that control takes for certain.
+  Cursor lower_edge(Position from, Edge edge, Position next) {
+    if (flow_[edge].code != kNone) emit(StepKind::EdgeCode, flow_[edge].code);
+    if (flow_[edge].label != kNone) emit(StepKind::SetLabel, flow_[edge].label);
+    const Position to = layout_.target(edge);
+    if (is_inline(from, to)) {
+      if (layout_[to].after_loop) end_loops_before_exit(to);
+      return {to, next};
+    }
+    falls_through_ = to == next;
+    if (!falls_through_) emit(StepKind::Br, kNone, use_target(to));
+    return {};
+  }
+
+  // An inline exit that is the last thing in its loop costs the same after the loop, where it nests less.
+  void end_loops_before_exit(Position exit) {
+    while (tasks_.back().kind == Task::EndLoop) {
+      if (end_loop() == layout_[exit].parent) return;
+    }
+  }
+
+  [[nodiscard]] bool is_inline(Position from, Position to) const {
+    return to > from && subtrees_[to].is_inline;
+  }
+
+  Scope use_target(Position at) {
+    targets_[at].is_used = true;
+    return targets_[at].scope;
+  }
+
+  void lower_switch(Node node) {
+    const std::uint32_t list = add_list(flow_.branches_of(node));
+    if (flow_[node].block != kNone) {
+      emit(StepKind::BrTable, flow_[node].block, list);
+    } else {
+      emit(StepKind::BrTableLabel, flow_[node].label, list);
+    }
+  }
+
+  // Lists the scopes that the edges of a br_table, or the clauses of a try_table, branch to.
+  std::uint32_t add_list(IdRange<Edge> edges) {
+    const std::uint32_t list = size_of(draft_.lists);
+    draft_.lists.push_back(edges.size());
+    for (const Edge edge : edges) {
+      RELOOP_ASSERT(flow_[edge].code == kNone && flow_[edge].label == kNone);
+      draft_.lists.push_back(use_target(layout_.target(edge)));
+    }
+    return list;
+  }
+
+  // ---- Ifs ----
+
+  [[nodiscard]] Arm arm_of(Position at, bool is_else) const {
+    const Edge edge = layout_[at].edges[is_else ? 1 : 0];
+    const Position to = layout_.target(edge);
+    const bool inlined = is_inline(at, to);
+    return {edge, to, is_else, inlined, !inlined && flow_[edge].code == kNone};
   }
 
   Cursor lower_if(Position at, Position next) {
-    const Vertex& vertex = vertices_[at];
-    const bool then_jumps = is_bare_jump(at, false);
-    const bool else_jumps = is_bare_jump(at, true);
-    if (!(then_jumps | else_jumps)) return lower_two_arms(at, next);
+    const Arm then_arm = arm_of(at, false);
+    const Arm else_arm = arm_of(at, true);
+    if (!then_arm.is_bare_jump && !else_arm.is_bare_jump) return lower_two_arms(at, then_arm, else_arm, next);
 
-    const auto [then_to, else_to] = vertex.to;
-    const bool prefers_else = (else_to != next) & ((then_to == next) | (vertex.negate_cost < 0));
-    const bool side = else_jumps & (!then_jumps | prefers_else);
-    const std::uint32_t label = has_bare_edges_ ? kNone : edge(at, side).label;
-    // An `if` is two bytes less than a block and a br_if, but one more than a br_if to a label that is there.
-    if ((then_jumps != else_jumps) & (vertex.to[side] == next) & !subtrees_[next].is_label_used &
-        (label == kNone)) {
-      open_if(at, !side, next, false);
+    // Of two jumps, the br_if takes the one that cannot fall through, or else the one with the smaller test.
+    bool else_jumps = else_arm.is_bare_jump;
+    if (then_arm.is_bare_jump && else_arm.is_bare_jump)
+      else_jumps = else_arm.to != next && (then_arm.to == next || negate_cost(at) < 0);
+    return else_jumps ? lower_jump(at, else_arm, then_arm, next) : lower_jump(at, then_arm, else_arm, next);
+  }
+
+  // Lowers an If with a bare jump: as a br_if, or as an `if` around the other arm.
+  Cursor lower_jump(Position at, const Arm& jump, const Arm& other, Position next) {
+    const std::uint32_t label = flow_[jump.edge].label;
+    // An `if` is two bytes less than a block and a br_if, but one more than a br_if to a block that is there.
+    if (jump.to == next && !other.is_bare_jump && !targets_[next].is_used && label == kNone) {
+      open_if(at, other, {.kind = Task::EndIf, .at = at, .next = next}, next);
+      // The `if` is there in any case, so further branches to it cost nothing more.
+      targets_[next].is_used = true;
     } else {
       // Only a dispatcher reads the label, so setting it does no harm on the other edge.
       if (label != kNone) emit(StepKind::SetLabel, label);
-      emit_test(vertex, side, StepKind::BrIf, StepKind::BrIfLabel).scope = use_label(vertex.to[side]);
+      emit_test(at, jump, StepKind::BrIf, StepKind::BrIfLabel, use_target(jump.to));
     }
-    return take(at, !side, next);
+    return lower_edge(at, other.edge, next);
   }
 
-  // Either arm can go inside the `if`. One that never comes to `next` needs no `else` after it.
-  Cursor lower_two_arms(Position at, Position next) {
-    const std::uint32_t then_size = arm_size(at, false);
-    const std::uint32_t else_size = arm_size(at, true);
-    bool else_first = else_size < then_size;
-    if (free_task_ - tasks_ > kDeepNesting && std::max(then_size, else_size) > kDeepNesting) {
-      open_if(at, else_first, kOutside, true).next = next;
-      return take(at, else_first, kOutside);
-    }
-    // The first arm is the one that the machine code falls into.
-    const float heavier = edge(at, true).weight - edge(at, false).weight;
-    if (heavier != 0) else_first = heavier > 0;
-    const int more_bytes = static_cast<int>(may_reach(at, true, next)) + vertices_[at].negate_cost -
-                           static_cast<int>(may_reach(at, false, next));
-    else_first = more_bytes < static_cast<int>(else_first);
-    open_if(at, else_first, next, true);
-    return take(at, else_first, next);
+  // Lowers an If whose arms both have code. The first goes inside the `if`.
+  Cursor lower_two_arms(Position at, const Arm& then_arm, const Arm& else_arm, Position next) {
+    const bool else_is_smaller = size(else_arm) < size(then_arm);
+    // Deep in a nest, the smaller arm leaves by a branch, so that the larger can follow the `if`.
+    const bool is_deep =
+        tasks_.size() > kDeepNesting && std::max(size(then_arm), size(else_arm)) > kDeepNesting;
+    const bool else_first = is_deep ? else_is_smaller : prefers_else_first(at, then_arm, else_arm, next);
+    const Arm& first = else_first ? else_arm : then_arm;
+    const Arm& second = else_first ? then_arm : else_arm;
+    const Position first_next = is_deep ? kOutside : next;
+    open_if(at, first, {.kind = Task::EndFirstArm, .at = at, .next = next, .other_edge = second.edge},
+            first_next);
+    return lower_edge(at, first.edge, first_next);
   }
 
-  Task& open_if(Position at, bool side, Position next, bool has_else) {
-    emit_test(vertices_[at], side, StepKind::If, StepKind::IfLabel).opens = 1;
-    Subtree& after = subtrees_[next];
-    const bool hides = (next != kOutside) & !after.is_label_used;
-    Task& task = add_task(has_else ? Task::EndThen : Task::EndIf, at, next, only_if(hides, after.label));
-    task.else_side = !side;
-    after.label = hides ? if_scope(at) : after.label;
-    // With one arm the label counts as used from the start: branches to it then cost nothing more.
-    after.is_label_used |= !has_else;
-    return task;
-  }
-
-  void lower_switch(const Vertex& vertex) {
-    const bool on_label = vertex.block == kNone;
-    std::vector<std::uint32_t>& tables = plan_.tables;
-    emit(on_label ? StepKind::BrTableLabel : StepKind::BrTable,
-         on_label ? flow_.nodes[vertex.node].label : vertex.block, size_of(tables))
-        .opens = DraftStep::kKeepsDepth;
-    const std::span<const Position> cases = layout_.cases(vertex);
-    tables.push_back(size_of(cases));
-    const auto first = tables.insert(tables.end(), cases.begin(), cases.end());
-    for (std::uint32_t& entry : std::span(&*first, cases.size())) entry = use_label(entry);
-  }
-
-  // Lowers an edge that control takes for certain. It adds no task.
-  Cursor take(Position at, bool side, Position next) {
-    if (!has_bare_edges_) {
-      const FlowEdge& along = edge(at, side);
-      if (along.code != kNone) emit(StepKind::EdgeCode, along.code);
-      if (along.label != kNone) emit(StepKind::SetLabel, along.label);
-    }
-    const Position to = vertices_[at].to[side];
-    if (!subtrees_[at].has_inline[side]) {
-      falls_through_ = to == next;
-      emit(StepKind::Br, kNone, subtrees_[to].label);
-      free_step_ -= static_cast<int>(to == next);
-      subtrees_[to].is_label_used |= to != next;
-      return {};
-    }
-    // An exit at the very end of its loop costs the same after it.
-    for (bool leaves = vertices_[to].after_loop; leaves && free_task_[-1].kind == Task::EndLoop;)
-      leaves = end_loop() != vertices_[to].parent;
-    return {to, next};
-  }
-
-  [[nodiscard]] const FlowEdge& edge(Position at, bool side) const {
-    return edges_[vertices_[at].first_edge + static_cast<std::uint32_t>(side)];
-  }
-
-  [[nodiscard]] bool is_bare_jump(Position at, bool side) const {
-    const bool is_inline = subtrees_[at].has_inline[side];
-    return (has_bare_edges_ || edge(at, side).code == kNone) && !is_inline;
+  // A first arm that never comes to `next` needs no `else` after it. Where the bytes are equal, the first arm
+  // is the heavier, since the machine code falls into it; and where the weights are equal too, the smaller.
+  [[nodiscard]] bool prefers_else_first(Position at, const Arm& then_arm, const Arm& else_arm,
+                                        Position next) const {
+    const int bytes_then_first = may_reach(then_arm, next) ? 1 : 0;
+    const int bytes_else_first = (may_reach(else_arm, next) ? 1 : 0) + negate_cost(at);
+    if (bytes_else_first != bytes_then_first) return bytes_else_first < bytes_then_first;
+    const float then_weight = flow_[then_arm.edge].weight;
+    const float else_weight = flow_[else_arm.edge].weight;
+    if (else_weight != then_weight) return else_weight > then_weight;
+    return size(else_arm) < size(then_arm);
   }
 
   // A guess, which costs a byte where it is wrong.
-  [[nodiscard]] bool may_reach(Position at, bool side, Position next) const {
-    const Position to = vertices_[at].to[side];
-    const bool is_inline = subtrees_[at].has_inline[side];
-    const bool is_listed = (subtrees_[to].targets & filter_bit(next) & ~filter_bit(kOutside)) != 0;
-    return (to == next) | (is_inline & is_listed);
+  [[nodiscard]] bool may_reach(const Arm& arm, Position next) const {
+    return arm.to == next || (arm.is_inline && subtrees_[arm.to].targets.may_hold(next));
   }
 
-  [[nodiscard]] std::uint32_t arm_size(Position at, bool side) const {
-    return only_if(subtrees_[at].has_inline[side], subtrees_[vertices_[at].to[side]].below + 1);
+  [[nodiscard]] std::uint32_t size(const Arm& arm) const {
+    return arm.is_inline ? subtrees_[arm.to].size : 0;
+  }
+  [[nodiscard]] int negate_cost(Position at) const { return flow_[layout_[at].node].negate_cost; }
+
+  // Opens an `if` for `arm`, which `task` will end. While nothing uses the block of `next`, the `if` stands
+  // in.
+  void open_if(Position at, const Arm& arm, Task task, Position next) {
+    const Scope scope{size_of(draft_.steps)};
+    emit_test(at, arm, StepKind::If, StepKind::IfLabel, scope);
+    if (next != kOutside && !targets_[next].is_used) {
+      task.stands_in = true;
+      task.hidden = std::exchange(targets_[next].scope, scope);
+    }
+    tasks_.push_back(task);
   }
 
-  // A vertex's block ends before its loop starts, so its position is the scope of both.
-  [[nodiscard]] Scope if_scope(Position at) const { return layout_.last() + at; }
-
-  Scope use_label(Position at) {
-    subtrees_[at].is_label_used = true;
-    return subtrees_[at].label;
+  // The second arm needs an `else` only if the first can come to the end of the `if`.
+  Cursor end_first_arm() {
+    const Task task = tasks_.back();
+    if (falls_through_ || (task.stands_in && targets_[task.next].is_used)) {
+      emit(StepKind::Else);
+      tasks_.back().kind = Task::EndIf;
+    } else {
+      end_if();
+    }
+    return lower_edge(task.at, task.other_edge, task.next);
   }
 
-  Task& add_task(Task::Kind kind, Position at, Position next, std::uint32_t saved) {
-    return *free_task_++ = {kind, false, at, next, saved};
+  void end_if() {
+    const Task task = tasks_.pop_back();
+    emit(StepKind::End);
+    if (task.stands_in) targets_[task.next] = {task.hidden, false};
+    falls_through_ = true;
   }
 
-  DraftStep& emit(StepKind kind, std::uint32_t id = kNone, Scope scope = 0) {
-    return *free_step_++ = {kind, false, false, 0, id, scope, 0};
+  // ---- Steps ----
+
+  void emit(StepKind kind, std::uint32_t id = kNone, std::uint32_t operand = 0) {
+    draft_.steps.push_back({.kind = kind, .id = id, .operand = operand});
   }
 
-  // Emits the br_if or the if that holds when `vertex` takes `side`.
-  DraftStep& emit_test(const Vertex& vertex, bool side, StepKind on_block, StepKind on_label) {
-    DraftStep& step =
-        vertex.block != kNone ? emit(on_block, vertex.block) : emit(on_label, flow_.nodes[vertex.node].label);
-    step.negate = side;
-    return step;
+  Scope open_scope(StepKind kind) {
+    const Scope scope{size_of(draft_.steps)};
+    emit(kind, kNone, scope);
+    return scope;
+  }
+
+  // Emits the br_if or the `if` whose condition holds when control takes `arm`.
+  void emit_test(Position at, const Arm& arm, StepKind on_block, StepKind on_label, Scope scope) {
+    const FlowNode& node = flow_[layout_[at].node];
+    const bool is_dispatcher = node.block == kNone;
+    draft_.steps.push_back({.kind = is_dispatcher ? on_label : on_block,
+                            .negate = arm.is_else,
+                            .id = is_dispatcher ? node.label : node.block,
+                            .operand = scope});
   }
 
   const FlowGraph& flow_;
   const Layout& layout_;
-  Plan& plan_;
-  const Vertex* const vertices_;
-  const FlowEdge* const edges_;
-  Subtree* const subtrees_;
-  Task* const tasks_;
-  DraftStep* const draft_;
-  Task* free_task_;
-  DraftStep* free_step_;
-  const bool has_bare_edges_;  // none has code or a label
-  std::uint32_t blocks_ = 0;
+  const Subtrees& subtrees_;
+  Table<Position, BranchTarget>& targets_;
+  List<Task>& tasks_;
+  Draft& draft_;
   bool falls_through_ = false;  // whether control can be at the end of the steps so far
 };
 
-// Sums up each subtree, and lists the followers.
-RELOOP_FLATTEN void Lowering::survey(const Layout& layout) {
-  Subtree* const subtrees = subtrees_.take(layout.last() + 1);
-  std::fill_n(subtrees, layout.last() + 1, Subtree{});
-  for (Position at = layout.last(); at != kOutside; --at) {
-    const Vertex& vertex = layout[at];
-    Subtree& subtree = subtrees[at];
-    std::uint64_t targets = subtree.targets;
-    layout.visit_successors(vertex, [&](Position to) { targets |= filter_bit(to); });
-    if (vertex.terminator != Terminator::Switch)
-      subtree.has_inline = {subtrees[vertex.to[0]].is_inline, subtrees[vertex.to[1]].is_inline};
-    const bool is_inline = (vertex.arrivals == 1) & !(vertex.after_loop & (subtree.below >= kSmallExit));
-    subtree.targets = targets;
-    subtree.is_inline = is_inline;
-    subtree.label = at;
-
-    Subtree& parent = subtrees[vertex.parent];
-    parent.targets |= targets;
-    parent.below += subtree.below + 1;
-    Position& first = parent.followers[vertex.after_loop ? 1 : 0];
-    subtree.sibling = first;
-    first = is_inline ? first : at;
-  }
+RELOOP_FLATTEN void draft_steps(const FlowGraph& flow, const Layout& layout, LoweringMemory& memory) {
+  Lowerer(flow, layout, memory).run();
 }
 
-RELOOP_FLATTEN void Lowering::run(const FlowGraph& flow, const Layout& layout, Plan& plan) {
+}  // namespace
+
+void lower(const FlowGraph& flow, const Layout& layout, LoweringMemory& memory, Plan& plan) {
+  survey_subtrees(flow, layout, memory.subtrees);
+  draft_steps(flow, layout, memory);
+  if (!flow.client().handlers().empty()) add_try_scopes(flow, memory.draft);
+  resolve_depths(memory.draft, flow.client().has_results(), memory.levels, plan);
   plan.dispatchers = flow.dispatchers;
   plan.copied_blocks = flow.copied_blocks;
-  survey(layout);
-  Walk(*this, flow, layout, plan).run(levels_.take(2 * layout.last() + 1));
-
-  auto last = plan.steps.rbegin();
-  if (flow.has_results && last->kind == StepKind::End) return plan.steps.push_back({StepKind::Unreachable});
-  while (last->kind == StepKind::End) ++last;
-  last->implicit = last->kind == StepKind::Return;
 }
 
 }  // namespace reloop::structure

@@ -1,7 +1,6 @@
-// Each edge names a loop that holds its source: a back edge the loop that it closes, and a forward edge the
-// loop around its target. The last of these in the order is the innermost. The others hold that loop too, and
-// are kept with it until its header needs to know its parent. A vertex that comes before the header of a loop
-// that holds it is a second way in.
+// Each edge names a loop that holds its source: a back edge names the loop that it closes, and a forward edge
+// the loop around its target. The innermost of these is the source's loop. The others hold that loop too, and
+// are kept with it until the pass comes to its header, which takes the innermost of them as its parent.
 #include "structure/nesting.h"
 
 #include <algorithm>
@@ -9,67 +8,70 @@
 
 namespace reloop::structure {
 
-bool Nesting::compute(const FlowGraph& flow, const graph::Order& order, Layout& layout) {
-  const std::uint32_t count = order.size() + 1;
-  // Until its turn comes a vertex is the target of back edges alone, and so stands for its own loop.
-  Row* const rows = rows_.take(count);
-  for (Position at = kOutside; at < count; ++at) rows[at] = {at, 0, kOutside};
-  exits_.resize(1);
+bool Nesting::compute(Layout& layout) {
+  // Until the pass comes to a vertex, only back edges ask for the loop around it, and they mean its own.
+  rows_.resize(layout.rows());
+  for (const Position at : IdRange<Position>(kOutside, layout.rows())) rows_[at] = {at, at, kEmpty};
+  cells_.assign(1);
   headers_.clear();
 
-  const auto nest = [&](Position at, Vertex& vertex, const auto& successors) {
-    Position innermost = rows[successors[0]].around;
-    for (std::size_t i = 1; i < successors.size(); ++i) {
-      const Position loop = rows[successors[i]].around;
-      const Position outer = std::min(innermost, loop);
-      innermost = std::max(innermost, loop);
-      // One comparison, in which kOutside wraps round, says that they differ and that both are loops.
-      if (outer - 1 < innermost - 1) [[unlikely]]
-        add_exit(innermost, outer);
+  for (Position at = layout.last(); at != kOutside; at = before(at)) {
+    const Position loop = find_innermost_loop(layout, at);
+    // A vertex that comes before the header of a loop that holds it is a second way into that loop.
+    if (loop > at) return false;
+    rows_[at].loop = loop;
+    rows_[at].around = loop;
+    if (loop == at) {
+      layout[at].heads_loop = true;
+      rows_[at].around = close_loop(at);
     }
-    rows[at].loop = rows[at].around = innermost;
-    if (innermost < at) return true;
-    vertex.heads_loop = true;
-    rows[at].around = close(at);
-    return innermost == at;
-  };
-  if (!layout.number(flow, order, nest)) return false;
+  }
 
-  tree_.reserve(count);
+  tree_.reserve(layout.rows());
   tree_.add_root(kOutside);
   for (auto header = headers_.rbegin(); header != headers_.rend(); ++header)
     tree_.add_leaf(*header, around(*header));
   return true;
 }
 
-void Nesting::add_exit(Position loop, Position into) {
-  Heap& heap = rows_[loop].exits;
-  if (exits_[heap].into == into) return;
-  exits_.push_back({into, 0, 0});
-  heap = meld(heap, size_of(exits_) - 1);
+Position Nesting::find_innermost_loop(const Layout& layout, Position at) {
+  Position innermost = kOutside;
+  for (const Edge edge : layout[at].edges) {
+    const Position loop = around(layout.target(edge));
+    const Position outer = std::min(innermost, loop);
+    innermost = std::max(innermost, loop);
+    if (outer != kOutside && outer != innermost) note_outer_loop(innermost, outer);
+  }
+  return innermost;
 }
 
-// Returns the loop's parent, which inherits the exits that lead further out.
-Position Nesting::close(Position header) {
+void Nesting::note_outer_loop(Position inner, Position outer) {
+  Heap& heap = rows_[inner].outer_loops;
+  if (cells_[heap].loop != outer) heap = meld(heap, cells_.add({outer}));
+}
+
+// Returns the loop's parent, which inherits the loops further out.
+Position Nesting::close_loop(Position header) {
   headers_.push_back(header);
-  Heap heap = rows_[header].exits;
-  const Position parent = exits_[heap].into;
-  while (heap != 0 && exits_[heap].into == parent) heap = meld(exits_[heap].left, exits_[heap].right);
-  rows_[parent].exits = meld(rows_[parent].exits, heap);
+  Heap heap = rows_[header].outer_loops;
+  const Position parent = cells_[heap].loop;
+  while (heap != kEmpty && cells_[heap].loop == parent) heap = meld(cells_[heap].left, cells_[heap].right);
+  rows_[parent].outer_loops = meld(rows_[parent].outer_loops, heap);
   return parent;
 }
 
+// Merges the right spines of both heaps, and swaps the children of each cell on the way.
 Nesting::Heap Nesting::meld(Heap a, Heap b) {
-  Heap root = 0;
+  Heap root = kEmpty;
   Heap* link = &root;
-  while (a != 0 && b != 0) {
-    if (exits_[a].into < exits_[b].into) std::swap(a, b);
-    Exit& top = exits_[a];
+  while (a != kEmpty && b != kEmpty) {
+    if (cells_[a].loop < cells_[b].loop) std::swap(a, b);
+    Cell& top = cells_[a];
     *link = a;
     link = &top.left;
     a = std::exchange(top.right, top.left);
   }
-  *link = a | b;
+  *link = a != kEmpty ? a : b;
   return root;
 }
 

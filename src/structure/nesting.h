@@ -7,46 +7,47 @@
 
 namespace reloop::structure {
 
-// A loop is known by its header.
+// A loop is known by the position of its header. So of two loops that hold a vertex, the greater is the
+// inner.
 class Nesting {
  public:
-  // Numbers `layout`, and marks its headers. Returns false, and leaves nothing of use, if a loop has several
-  // entries.
-  bool compute(const FlowGraph& flow, const graph::Order& order, Layout& layout);
+  // Marks the headers in `layout`. Returns false, and leaves nothing of use, if a loop has several entries.
+  bool compute(Layout& layout);
 
-  // The innermost loop that holds a vertex, or kOutside; and the same without the loop that it heads.
+  // The innermost loop that holds a vertex, or kOutside.
   [[nodiscard]] Position loop_of(Position at) const { return rows_[at].loop; }
+  // The same, without the loop that the vertex heads.
   [[nodiscard]] Position around(Position at) const { return rows_[at].around; }
 
   // The loop directly within `outer` that is `inner` or holds it.
   [[nodiscard]] Position loop_within(Position outer, Position inner) const {
-    return tree_.nearest(inner, [&](Position loop) { return around(loop) <= outer; });
+    return Position{tree_.nearest(inner, [&](graph::Node loop) { return around(Position{loop}) <= outer; })};
   }
 
  private:
-  // An index in exits_, or 0 for an empty heap.
-  using Heap = std::uint32_t;
+  // A skew heap of loops, with the innermost on top. It is known by its top cell.
+  enum Heap : std::uint32_t { kEmpty = 0 };
 
-  // A node of a skew heap, with the innermost loop on top.
-  struct Exit {
-    Position into;
-    Heap left;
-    Heap right;
+  struct Cell {
+    Position loop = kOutside;
+    Heap left = kEmpty;
+    Heap right = kEmpty;
   };
 
   struct Row {
-    Position around;
-    Heap exits;  // of a header, the outer loops that edges from its loop lead into
     Position loop;
+    Position around;
+    Heap outer_loops;  // of a header: loops that are known to hold its loop
   };
 
-  void add_exit(Position loop, Position into);
-  Position close(Position header);
+  Position find_innermost_loop(const Layout& layout, Position at);
+  void note_outer_loop(Position inner, Position outer);
+  Position close_loop(Position header);
   Heap meld(Heap a, Heap b);
 
-  Scratch<Row> rows_;
-  std::vector<Exit> exits_;
-  std::vector<Position> headers_;
+  Table<Position, Row> rows_;
+  Table<Heap, Cell> cells_;
+  List<Position> headers_;
   graph::Ancestry tree_;
 };
 

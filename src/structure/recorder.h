@@ -1,10 +1,8 @@
 // Collects the shapes and events of an Explanation. Without one it does nothing.
 #pragma once
 
-#include <span>
-
 #include "structure/explain.h"
-#include "support/table.h"
+#include "structure/flow_graph.h"
 
 namespace reloop::structure {
 
@@ -16,13 +14,15 @@ class Recorder {
 
   [[nodiscard]] bool wants_events() const { return with_events_; }
 
-  void shape(ShapeKind kind, std::uint32_t depth, std::uint32_t node) const {
+  void shape(ShapeKind kind, std::uint32_t depth, Node node) const {
     if (explanation_ != nullptr) explanation_->shapes.push_back({kind, depth, node});
   }
 
-  void event(EventKind kind, std::uint32_t node, std::span<const std::uint32_t> nodes) const {
+  template <class Nodes>
+  void event(EventKind kind, Node node, const Nodes& nodes) const {
     if (!with_events_) return;
-    explanation_->events.push_back({kind, node, {nodes.begin(), nodes.end()}, size_of(explanation_->shapes)});
+    explanation_->events.push_back({kind, node, {}, size_of(explanation_->shapes)});
+    for (const Node listed : nodes) explanation_->events.back().nodes.push_back(listed);
   }
 
  private:

@@ -10,26 +10,48 @@
 namespace reloop::structure {
 namespace {
 
-std::vector<std::uint32_t> rank_siblings(const Layout& layout) {
+using Ranks = Table<Position, std::uint32_t>;
+
+// A shape that is yet to be recorded. A Simple stands for the whole chain of shapes that starts at its
+// vertex.
+struct PendingShape {
+  ShapeKind kind;
+  std::uint32_t depth;
+  Position at;  // kOutside for a Multiple
+};
+
+Ranks rank_siblings(const Layout& layout) {
   graph::Ancestry tree;
-  tree.reserve(layout.last() + 1);
+  tree.reserve(layout.rows());
   tree.add_root(kOutside);
-  std::vector<std::uint32_t> ranks(layout.last() + 1);
-  for (Position at = 1; at <= layout.last(); ++at) {
+  Ranks ranks(layout.rows());
+  for (const Position at : layout.positions()) {
     tree.add_leaf(at, layout[at].parent);
-    layout.visit_successors(layout[at], [&](Position to) {
-      if (to <= at || at == layout[to].parent) return;
-      const Position sibling = tree.ancestor_at(at, tree.depth(layout[to].parent) + 1);
+    for (const Edge edge : layout[at].edges) {
+      const Position to = layout.target(edge);
+      if (to <= at || at == layout[to].parent) continue;
+      const Position sibling{tree.ancestor_at(at, tree.depth(layout[to].parent) + 1)};
       if (layout[sibling].after_loop == layout[to].after_loop)
         ranks[to] = std::max(ranks[to], ranks[sibling] + 1);
-    });
+    }
   }
   return ranks;
 }
 
-// Pushes, last first, the shapes for one list of children. A pending Simple stands for a node's whole chain.
-void push_children(std::span<Position> children, const std::vector<std::uint32_t>& ranks, std::uint32_t depth,
-                   std::vector<Shape>& pending) {
+// For each vertex, its children inside its loop, or those after it.
+Buckets<Position> list_children(const Layout& layout, bool after_loop) {
+  Buckets<Position> children;
+  children.fill(layout.rows(), [&](const auto& add) {
+    for (const Position at : layout.positions()) {
+      if (layout[at].after_loop == after_loop) add(layout[at].parent, at);
+    }
+  });
+  return children;
+}
+
+// Pushes, last first, the shapes for one list of children.
+void push_children(std::span<Position> children, const Ranks& ranks, std::uint32_t depth,
+                   List<PendingShape>& pending) {
   std::stable_sort(children.begin(), children.end(),
                    [&](Position a, Position b) { return ranks[a] < ranks[b]; });
   for (std::size_t i = children.size(); i-- > 0;) {
@@ -40,31 +62,27 @@ void push_children(std::span<Position> children, const std::vector<std::uint32_t
     }
     pending.push_back({ShapeKind::Simple, depth + 2, children[i]});
     pending.push_back({ShapeKind::Group, depth + 1, children[i]});
-    if (starts_rank) pending.push_back({ShapeKind::Multiple, depth, kNone});
+    if (starts_rank) pending.push_back({ShapeKind::Multiple, depth, kOutside});
   }
 }
 
 }  // namespace
 
 void record_shapes(const Layout& layout, const Recorder& recorder) {
-  const std::vector<std::uint32_t> ranks = rank_siblings(layout);
-  Buckets<Position> children;  // of a vertex at twice its position, and its loop's exits after them
-  children.fill(2 * (layout.last() + 1), [&](const auto& add) {
-    for (Position at = 1; at <= layout.last(); ++at)
-      add(2 * layout[at].parent + (layout[at].after_loop ? 1 : 0), at);
-  });
+  const Ranks ranks = rank_siblings(layout);
+  Buckets<Position> children = list_children(layout, false);
+  Buckets<Position> exits = list_children(layout, true);
 
-  std::vector<Shape> pending{{ShapeKind::Simple, 0, 1}};  // with positions for nodes
+  List<PendingShape> pending{{ShapeKind::Simple, 0, kEntry}};
   while (!pending.empty()) {
-    auto [kind, depth, at] = pending.back();
-    pending.pop_back();
-    const Node node = at == kNone ? kNone : layout[at].node;
+    auto [kind, depth, at] = pending.pop_back();
+    const Node node = layout[at].node;
     if (kind == ShapeKind::Simple) {
       if (layout[at].heads_loop) {
-        push_children(children[2 * at + 1], ranks, depth, pending);
+        push_children(exits[at], ranks, depth, pending);
         recorder.shape(ShapeKind::Loop, depth++, node);
       }
-      push_children(children[2 * at], ranks, depth, pending);
+      push_children(children[at], ranks, depth, pending);
     }
     recorder.shape(kind, depth, node);
   }

@@ -8,7 +8,7 @@ namespace reloop::structure {
 class Splitter {
  public:
   Splitter(FlowGraph& flow, LimitGraphs& limits)
-      : flow_(flow), limits_(limits), place_(flow.graph.size(), kNone), was_copied_(flow.graph.size()) {}
+      : flow_(flow), limits_(limits), place_(flow.nodes().size(), kNone), was_copied_(flow.nodes().size()) {}
 
   void apply(const LimitGraph& limit, const SplitPlan& plan);
 
@@ -20,8 +20,8 @@ class Splitter {
 
   FlowGraph& flow_;
   LimitGraphs& limits_;
-  std::vector<std::uint32_t> place_;  // of a node in its member's body
-  std::vector<bool> was_copied_;
+  Table<Node, std::uint32_t> place_;  // of a node in its member's body
+  Table<Node, bool> was_copied_;
 };
 
 }  // namespace reloop::structure

@@ -12,6 +12,7 @@
 namespace reloop::structure {
 namespace {
 
+// A member, or one of its copies.
 using Instance = std::uint32_t;
 
 // Instances, and those among them that control enters at.
@@ -115,7 +116,7 @@ class Peeler {
     const MemberSize more = size(peeled);
     if (plan_.copied.cost + more.cost > budget_.cost) return false;
     if (std::uint64_t{plan_.copied.nodes} + more.nodes > budget_.nodes) return false;
-    plan_.copied = {plan_.copied.cost + more.cost, plan_.copied.nodes + more.nodes};
+    plan_.copied += more;
 
     graph::Digraph& graph = plan_.instances;
     const Instance first_copy = graph.size();
@@ -156,14 +157,14 @@ class Peeler {
     for (const Instance entry : region.entries) {
       if (place_[entry] != kNone) is_entry[place_[entry]] = true;
     }
-    for (Node from = 0; from < local.size(); ++from) {
-      for (const Node to : local.successors(from))
+    for (graph::Node from = 0; from < local.size(); ++from) {
+      for (const graph::Node to : local.successors(from))
         is_entry[to] = is_entry[to] || components.of[from] != components.of[to];
     }
     for (std::uint32_t component = 0; component < components.members.size(); ++component) {
       if (components.members.successors(component).size() < 2) continue;
       Region& cycle = cycles_.emplace_back();
-      for (const Node node : components.members.successors(component)) {
+      for (const graph::Node node : components.members.successors(component)) {
         cycle.nodes.push_back(region.nodes[node]);
         if (is_entry[node]) cycle.entries.push_back(region.nodes[node]);
       }
@@ -172,10 +173,7 @@ class Peeler {
 
   [[nodiscard]] MemberSize size(std::span<const Instance> some) const {
     MemberSize sum;
-    for (const Instance node : some) {
-      sum.cost += limit_.sizes[plan_.members[node]].cost;
-      sum.nodes += limit_.sizes[plan_.members[node]].nodes;
-    }
+    for (const Instance node : some) sum += limit_.sizes[plan_.members[node]];
     return sum;
   }
 
@@ -201,7 +199,8 @@ std::optional<SplitPlan> plan_hot_split(const LimitGraph& limit, MemberSize budg
   }
   std::optional<SplitPlan> best;
   for (int level = 0; level < kLevels; ++level) {
-    std::optional<SplitPlan> plan = Peeler(limit, budget, frequency *= kStep).run();
+    frequency *= kStep;
+    std::optional<SplitPlan> plan = Peeler(limit, budget, frequency).run();
     if (!plan) break;
     if (plan->copied.nodes != 0) best = std::move(plan);
   }

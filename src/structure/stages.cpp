@@ -1,22 +1,16 @@
 #include "structure/stages.h"
 
-#include <map>
 #include <string>
 
 #include "structure/classic.h"
+#include "structure/dead_ends.h"
 #include "structure/irreducible.h"
+#include "structure/landings.h"
+#include "support/assert.h"
 #include "support/failure.h"
 
 namespace reloop::structure {
 namespace {
-
-void record_dead_ends(const FlowGraph& flow, Node first_copy, const Recorder& recorder) {
-  if (!recorder.wants_events()) return;
-  std::map<BlockId, std::vector<Node>> copies;
-  for (Node copy = first_copy; copy < flow.nodes.size(); ++copy)
-    copies[flow.nodes[copy].block].push_back(copy);
-  for (const auto& [block, nodes] : copies) recorder.event(EventKind::SplitDeadEnd, block, nodes);
-}
 
 void check_classic_limit(const graph::Order& order, const EngineOptions& options) {
   if (options.algorithm != Algorithm::Classic || order.size() <= options.max_classic_blocks) return;
@@ -27,26 +21,38 @@ void check_classic_limit(const graph::Order& order, const EngineOptions& options
 
 }  // namespace
 
-void Stages::lay_out(const Graph& client, const EngineOptions& options, const Recorder& recorder) {
+void lay_out(const Graph& client, const EngineOptions& options, const Recorder& recorder, Stages& stages) {
+  FlowGraph& flow = stages.flow;
+  graph::Order& order = stages.order;
+
   flow.load(client);
-  find_live();
+  find_live_blocks(stages);
   check_classic_limit(order, options);
-  recorder.event(EventKind::FindLive, flow.entry, order.nodes());
+  recorder.event(EventKind::FindLive, flow.entry, live_nodes(order));
 
-  const Node first_copy = flow.graph.size();
-  if (dead_ends.split(flow, order, options)) {
-    record_dead_ends(flow, first_copy, recorder);
-    find_live();
+  if (split_dead_ends(flow, order, options, recorder)) find_live_blocks(stages);
+
+  if (!find_loops(stages)) make_reducible(stages, options, recorder);
+
+  if (add_landings(flow, order)) {
+    find_live_blocks(stages);
+    const bool is_reducible = find_loops(stages);
+    RELOOP_ASSERT(is_reducible);
   }
-
-  if (!find_nesting()) make_reducible(*this, options, recorder);
 
   if (options.algorithm == Algorithm::Classic) {
     check_classic_limit(order, options);
-    lay_out_by_floods(flow, order, recorder, layout);
+    lay_out_by_floods(flow, order, recorder, stages.layout);
   } else {
-    lay_out_by_dominators(nesting, dominance, layout);
+    lay_out_by_dominators(stages.nesting, stages.dominators, stages.layout);
   }
+}
+
+void find_live_blocks(Stages& stages) { stages.order.compute(stages.flow.topology(), stages.flow.entry); }
+
+bool find_loops(Stages& stages) {
+  stages.layout.number(stages.flow, stages.order);
+  return stages.nesting.compute(stages.layout);
 }
 
 }  // namespace reloop::structure

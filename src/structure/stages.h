@@ -1,31 +1,27 @@
-// The stages from a client's graph to a layout, with the buffers that they keep between functions.
+// The stages from a client's graph to a layout. Start reading at `lay_out`.
 #pragma once
 
-#include "graph/loops.h"
-#include "structure/dead_ends.h"
 #include "structure/linear.h"
 #include "structure/recorder.h"
 
 namespace reloop::structure {
 
+// What the stages hand to each other. An engine keeps it from function to function, for its memory.
 struct Stages {
   FlowGraph flow;
   graph::Order order;
-  DeadEnds dead_ends;
   Layout layout;
   Nesting nesting;
-  Dominance dominance;
-  // Of an irreducible graph, for its rewriting.
-  graph::Dominators dominators;
-  graph::LoopForest loops;
-
-  // Throws Failure.
-  void lay_out(const Graph& client, const EngineOptions& options, const Recorder& recorder);
-
-  void find_live() { order.compute(flow.graph, flow.entry); }
-
-  // Returns whether the graph is reducible.
-  bool find_nesting() { return nesting.compute(flow, order, layout); }
+  DominatorTree dominators;
 };
+
+// Fills `flow` and `layout`. Throws Failure.
+void lay_out(const Graph& client, const EngineOptions& options, const Recorder& recorder, Stages& stages);
+
+// Fills `order` with the nodes that the entry reaches. Call it again after a change to the graph.
+void find_live_blocks(Stages& stages);
+
+// Numbers the live nodes in `layout`, and fills `nesting`. Returns false if a loop has several entries.
+bool find_loops(Stages& stages);
 
 }  // namespace reloop::structure

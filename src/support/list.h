@@ -16,6 +16,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "support/assert.h"
 #include "support/tuning.h"
 
 namespace reloop {
@@ -39,7 +40,9 @@ class List {
     return *this;
   }
   List& operator=(List&& other) noexcept {
-    if (this != &other) release(), take(other);
+    if (this == &other) return *this;
+    release();
+    take(other);
     return *this;
   }
 
@@ -94,7 +97,7 @@ class List {
     return last;
   }
 
-  // What these four are given must not lie in this list.
+  // The arguments of `append`, `assign` and `resize` must not lie in this list, since growing moves it.
   template <class Iterator>
   void append(Iterator first, Iterator last) {
     reserve(size() + static_cast<std::size_t>(last - first));
@@ -141,14 +144,11 @@ class List {
   template <class Test>
   bool erase_if(const Test& is_doomed) {
     static_assert(std::is_trivially_copyable_v<T>);
-    T* kept = items_;
+    std::uint32_t kept = 0;
     for (const T& item : *this) {
-      const bool stays = !is_doomed(item);
-      *kept = item;
-      kept += static_cast<int>(stays);
+      if (!is_doomed(item)) items_[kept++] = item;
     }
-    const auto size = static_cast<std::uint32_t>(kept - items_);
-    return std::exchange(size_, size) != size;
+    return std::exchange(size_, kept) != kept;
   }
 
   bool operator==(const List& other) const {
@@ -161,11 +161,8 @@ class List {
  private:
   T* inline_items() { return reinterpret_cast<T*>(&inline_); }
 
-  // A build that checks the standard containers' indices checks these too.
   [[nodiscard]] std::size_t checked(std::size_t index) const {
-#ifdef _GLIBCXX_ASSERTIONS
-    if (index >= size_) __builtin_trap();
-#endif
+    RELOOP_ASSERT(index < size_);
     return index;
   }
 

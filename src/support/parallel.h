@@ -34,7 +34,9 @@ void parallel_for(std::size_t count, unsigned jobs, const MakeState& make_state,
     } catch (...) {
       next = count;  // jobs start in order, so every earlier one is already running
       const std::lock_guard lock(mutex);
-      if (i < first_failed) first_failed = i, failure = std::current_exception();
+      if (i >= first_failed) return;
+      first_failed = i;
+      failure = std::current_exception();
     }
   };
   if (jobs == 0 && count > 1) jobs = std::thread::hardware_concurrency();

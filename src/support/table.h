@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "support/list.h"
@@ -33,6 +34,14 @@ class Table {
   [[nodiscard]] bool empty() const { return items_.empty(); }
   void assign(std::size_t size, const T& fill = T{}) { items_.assign(size, fill); }
   void resize(std::size_t size, const T& fill = T{}) { items_.resize(size, fill); }
+  void reserve(std::size_t capacity) { items_.reserve(capacity); }
+  void clear() { items_.clear(); }
+
+  // Adds a row, and returns its id.
+  Id add(T item) {
+    items_.push_back(std::move(item));
+    return Id{size() - 1};
+  }
 
   auto begin() { return items_.begin(); }
   auto end() { return items_.end(); }

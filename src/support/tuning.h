@@ -1,4 +1,4 @@
-// Where speed costs code.
+// Hints for the compiler, where inlining was measured to matter.
 #pragma once
 
 #include <cstdint>

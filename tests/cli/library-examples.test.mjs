@@ -27,6 +27,35 @@ test('emit_plan writes text that counts Collatz steps', () => {
   assert.deepEqual([collatz(1), collatz(6), collatz(27)], [0, 8, 111]);
 });
 
+test('emit_handlers writes text that retries, gives up and cleans up', async () => {
+  const { default: binaryen } = await import('binaryen');
+  const text = execFileSync(program('emit_handlers'), { encoding: 'utf8' });
+  const features = binaryen.Features.ExceptionHandling | binaryen.Features.ReferenceTypes;
+  const module = new WebAssembly.Module(binaryen.parseText(text, features).emitBinary());
+  const busy = new WebAssembly.Tag({ parameters: ['i32'] });
+  /** Runs `fetch` on a host whose calls of `open` and `read` throw the listed values in turn. */
+  const run = (...failures) => {
+    const calls = [];
+    const call = (name) => (...args) => {
+      calls.push([name, ...args].join(' '));
+      const failure = name === 'open' || name === 'read' ? failures.shift() : undefined;
+      if (failure !== undefined) throw typeof failure === 'number' ? new WebAssembly.Exception(busy, [failure]) : failure;
+      return 42;
+    };
+    const host = { busy, open: call('open'), read: call('read'), wait: call('wait'), close: call('close') };
+    try {
+      calls.push(new WebAssembly.Instance(module, { host }).exports.fetch());
+    } catch (error) {
+      calls.push(error.message);
+    }
+    return calls.join(', ');
+  };
+  assert.equal(run(), 'open, read, 42');
+  assert.equal(run(5, undefined, 7), 'open, wait 5, open, read, wait 7, open, read, 42');
+  assert.equal(run(0), 'open, -1');
+  assert.equal(run(undefined, new Error('broken')), 'open, read, close, broken');
+});
+
 for (const level of ['-O0', '-O1', '-O2']) {
   test(`bril2wasm ${level} compiles its sample, with all 64 bits of each constant`, () => {
     const sample = inProject('examples/bril2wasm/sample.json');

@@ -1,0 +1,41 @@
+// What lowering needs to know about each vertex and the vertices below it in the layout.
+//
+// A child is *inline* if its code takes the place of the one edge to it. Any other child is a *follower*: it
+// comes after the `end` of a `block`, which the edges to it branch out of.
+#pragma once
+
+#include "structure/layout.h"
+
+namespace reloop::structure {
+
+// A Bloom filter of positions, with one hash. It never holds kOutside, nor the positions that hash as it
+// does.
+class PositionFilter {
+ public:
+  void add(Position at) { bits_ |= bit(at); }
+  void add(PositionFilter other) { bits_ |= other.bits_; }
+  [[nodiscard]] bool may_hold(Position at) const { return (bits_ & bit(at) & ~bit(kOutside)) != 0; }
+
+ private:
+  static std::uint64_t bit(Position at) { return std::uint64_t{1} << (at % 64); }
+
+  std::uint64_t bits_ = 0;
+};
+
+struct Subtree {
+  PositionFilter targets;  // of all its edges
+  std::uint32_t size = 1;
+  Position first_follower = kOutside;  // of the root, inside its loop if it heads one
+  Position first_exit = kOutside;      // the first follower after the root's loop
+  Position next_follower = kOutside;   // after the root, in its parent's list
+  std::uint32_t arrivals = 0;          // forward edges to the root
+  bool needs_branch = false;           // a br_table or a handler leads to the root, and neither can hold code
+  bool is_caught_at = false;           // a handler does
+  bool is_inline = false;
+};
+
+using Subtrees = Table<Position, Subtree>;
+
+void survey_subtrees(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees);
+
+}  // namespace reloop::structure
