@@ -169,7 +169,12 @@ JsonDocument::JsonDocument(std::string_view source, std::uint32_t max_depth) : s
   const auto precedes_node = [](char c) { return c == ',' || c == ':' || c == '[' || c == '{'; };
   const std::size_t most_nodes = 1 + std::count_if(source.begin(), source.end(), precedes_node);
   nodes_.reserve(std::min(most_nodes, 1 + source.size() / 3));
-  Builder builder(*this, max_depth);
+  // With a type that no other file can name, the compiler sees that this is the only call of sax_parse, and
+  // leaves out its readers of binary formats, which are twice as large as the one of JSON.
+  struct LocalBuilder : Builder {
+    using Builder::Builder;
+  };
+  LocalBuilder builder(*this, max_depth);
   nlohmann::json::sax_parse(source.data(), source.data() + source.size(), &builder);
   builder.finish();
 }
