@@ -149,4 +149,5 @@ test('a word of a proposal that reloop lacks is called a missing feature', () =>
     assert.match(stderr, new RegExp(`line 1, column \\d+.* needs ${feature}.*not supported\\n`));
     assert.equal(status, 1);
   }
+  assert.match(run(['compile', '-'], { blocks: [{ id: 0, br_on_null: 'r' }] }).stderr, /needs typed function references/);
 });

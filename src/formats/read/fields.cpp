@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "formats/read/missing_features.h"
 #include "formats/read/names.h"
 
 namespace reloop::formats {
 namespace {
 
 [[noreturn]] void fail_unknown_key(Json key, std::string_view what, std::initializer_list<Field> fields) {
+  // An instruction that ends a block, such as `throw`, is written as a key.
+  refuse_missing_instruction(key, key.text());
   std::vector<std::string_view> known{"comment"};
   for (const Field& field : fields) known.push_back(field.key);
   key.fail("unknown key " + quote(key.text()) + " in " + std::string(what), key.text(),

@@ -24,7 +24,7 @@ constexpr MissingFeature kMissingFeatures[] = {
     {"relaxed SIMD",
      "i8x16.relaxed_* i16x8.relaxed_* i32x4.relaxed_* i64x2.relaxed_* f32x4.relaxed_* f64x2.relaxed_*", ""},
     {"wide arithmetic", "i64.add128 i64.sub128 i64.mul_wide_s i64.mul_wide_u", ""},
-    {"stack switching", "cont.* suspend resume resume_throw resume_throw_ref switch", "contref nullcontref"},
+    {"stack switching", "cont.* suspend resume resume_throw resume_throw_ref", "contref nullcontref"},
     {"half-precision floats (FP16)", "f16x8.* f32.load_f16 f32.store_f16 f32x4.promote_low_f16x8", ""},
     {"strings (stringref)", "string.* stringview_*", "stringref"},
     {"memory control", "memory.discard", ""},
