@@ -32,11 +32,12 @@ struct InputKind {
 void write_javascript(const Structurer& own, const formats::FunctionSource& source, std::uint32_t position,
                       InputKind input, StructuredText& result) {
   if (!input.is_binary) result.warning = formats::find_foreign_text(own.outline);
-  if (result.warning) result.warning->function = source.label;
   const std::unique_ptr<formats::JsText> text = input.is_binary || result.warning
                                                     ? formats::js_sketch(own.outline)
                                                     : formats::js_code(source, own.outline);
   result.text = formats::write_js(source, position, *text, own.outline, own.graph, own.plan);
+  if (!result.warning) result.warning = formats::find_excess_js_nesting(own.plan);
+  if (result.warning) result.warning->function = source.label;
 }
 
 StructuredText structure_function(Structurer& own, const formats::FunctionSource& source,

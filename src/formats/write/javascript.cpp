@@ -1,9 +1,16 @@
 // A plan as JavaScript: labelled blocks and loops around the user's own text.
+#include <algorithm>
+
 #include "formats/json_text.h"
 #include "formats/write/structured.h"
 
 namespace reloop::formats {
 namespace {
+
+bool opens_scope(StepKind kind) {
+  return kind == StepKind::Block || kind == StepKind::Loop || kind == StepKind::If ||
+         kind == StepKind::IfLabel;
+}
 
 class JsWriter {
  public:
@@ -19,11 +26,6 @@ class JsWriter {
   }
 
  private:
-  static bool opens(StepKind kind) {
-    return kind == StepKind::Block || kind == StepKind::Loop || kind == StepKind::If ||
-           kind == StepKind::IfLabel;
-  }
-
   [[nodiscard]] std::uint32_t scope(std::uint32_t depth) const { return scopes_[scopes_.size() - 1 - depth]; }
 
   // Only a scope that something branches to gets a label.
@@ -31,7 +33,7 @@ class JsWriter {
     is_target_.assign(plan_.steps.size(), false);
     for (at_ = 0; at_ < plan_.steps.size(); ++at_) {
       const Step& step = plan_.steps[at_];
-      if (opens(step.kind)) scopes_.push_back(at_);
+      if (opens_scope(step.kind)) scopes_.push_back(at_);
       if (step.kind == StepKind::End) scopes_.pop_back();
       if (step.kind == StepKind::Br || step.kind == StepKind::BrIf || step.kind == StepKind::BrIfLabel) {
         is_target_[scope(step.depth)] = true;
@@ -141,6 +143,20 @@ class JsWriter {
 };
 
 }  // namespace
+
+std::optional<Error> find_excess_js_nesting(const Plan& plan) {
+  // On its default stack, Node 20 parses 2,000 labelled blocks inside each other, but not 4,000.
+  constexpr std::uint32_t kSafeDepth = 1'000;
+  std::uint32_t depth = 0;
+  std::uint32_t deepest = 0;
+  for (const Step& step : plan.steps) {
+    if (opens_scope(step.kind)) deepest = std::max(deepest, ++depth);
+    if (step.kind == StepKind::End) --depth;
+  }
+  if (deepest <= kSafeDepth) return std::nullopt;
+  return Error{.cause = "its JavaScript nests " + std::to_string(deepest) + " levels deep, and past " +
+                        std::to_string(kSafeDepth) + " an engine may run out of stack while it parses"};
+}
 
 std::string write_js(const FunctionSource& source, std::uint32_t position, const JsText& text,
                      const Outline& outline, const Graph& graph, const Plan& plan) {

@@ -44,6 +44,15 @@ void for_each_text(const Outline& outline, BlockId block, const Visit& visit) {
   }
 }
 
+// `text` is one value, or a list.
+bool has_dollar_sign(Json text) {
+  if (!text.is(JsonKind::Array)) return text.text().find('$') != std::string_view::npos;
+  for (const Json item : text.items()) {
+    if (item.text().find('$') != std::string_view::npos) return true;
+  }
+  return false;
+}
+
 void check_not_taken(Json source, std::string_view name) {
   if (name == kJsLabelVariable || name == kCaseFunction)
     source.fail("the name " + quote(name) + " is taken by the JavaScript around the blocks", name);
@@ -191,6 +200,8 @@ class JsCode : public JsText {
   // scope.
   void check_mentions(BlockId block) const {
     for_each_text(outline_, block, [&](Json text, bool is_argument) {
+      // Most code has no name to look for, and need not be split into tokens once more.
+      if (scoped_in_.empty() && !has_dollar_sign(text)) return;
       for (const JsToken& token : js_tokens_of(text)) {
         if (token.kind != JsToken::Kind::Name) continue;
         check_not_taken(token.source, token.text);

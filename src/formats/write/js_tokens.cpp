@@ -77,8 +77,10 @@ void JsLexer::read(Json line) {
   ends_in_line_comment = false;
   braces_.clear();
   while (!rest_.empty()) {
-    if (skip_space_or_comment()) continue;
     const char first = rest_[0];
+    const bool may_skip =
+        open_comment_ || first == '/' || static_cast<unsigned char>(first) <= ' ' || first == '\xc2';
+    if (may_skip && skip_space_or_comment()) continue;
     if (is_word_byte(first) || (first == '.' && rest_.size() > 1 && is_decimal_digit(rest_[1]))) {
       take_word();
     } else if (first == '"' || first == '\'' || (first == '/' && starts_regular_expression())) {

@@ -21,6 +21,9 @@ std::string write_plan(const FunctionSource& source, const Outline& outline, con
 std::string write_js(const FunctionSource& source, std::uint32_t position, const JsText& text,
                      const Outline& outline, const Graph& graph, const Plan& plan);
 
+// A warning, if the plan nests so deeply that an engine may run out of stack while it parses the function.
+std::optional<Error> find_excess_js_nesting(const Plan& plan);
+
 std::string write_shapes(const FunctionSource& source, const Outline& outline,
                          const structure::Explanation& shown);
 // A whole drawing; or with the function's `position` among several, a cluster to put into one.
