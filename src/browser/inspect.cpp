@@ -16,11 +16,13 @@ using formats::Outline;
 // costs could lead to a dispatcher in the shapes where the Wasm beside them has copies.
 Graph with_real_costs(const Graph& guessed, const Outline& outline, const Snapshot& snapshot,
                       const EngineOptions& options) {
-  ir::Body body = snapshot.module.functions[snapshot.function].body;
+  ir::Module module = snapshot.module;
+  passes::lower(module, options);
+  const ir::Body& body = module.functions[snapshot.function].body;
   wasm::Generator generator(options);
   wasm::Code code;
   wasm::GeneratorStats stats;
-  generator.generate(body, snapshot.module.signature(snapshot.function), code, stats);
+  generator.generate(module, snapshot.function, code, stats);
   const Graph& real = generator.graph();
 
   formats::NameIndex ids;
@@ -102,6 +104,7 @@ std::string inspect(service::Job& job, const View& view) {
   code.add("exports", exports_json(snapshot.module));
   if (job.has_binary_input()) code.add_string("listing", listing);
   if (view.wants_document && !is_as_written) code.add_string("document", lone_document(snapshot));
+  passes::lower(snapshot.module, job.options.engine_options());
   wasm::GeneratorStats stats;
   code.add_string(
       "wat", wasm::write_text(snapshot.module, {job.options.engine_options()}, stats, snapshot.function));

@@ -19,8 +19,8 @@ void adopt_imported_state(ir::Module& module) {
   // too.
   const auto inline_imports = [&](std::vector<ir::Operation>& operations) {
     for (ir::Operation& operation : operations) {
-      if (operation.op == ir::Op::GlobalGet && module.globals[operation.index()].import)
-        operation = module.globals[operation.index()].init[0];
+      if (operation.op == ir::Op::GlobalGet && module.globals[operation.global()].import)
+        operation = module.globals[operation.global()].init[0];
     }
   };
   for (ir::Global& global : module.globals) inline_imports(global.init);
@@ -77,6 +77,7 @@ std::string trace(service::Job& job, const View& view) {
 
   formats::JsonList blocks;
   for (const std::string& name : body.block_names) blocks.add(formats::json_string(name));
+  passes::lower(module, job.options.engine_options());
   wasm::GeneratorStats stats;
   const std::string bytes = wasm::write_binary(module, {job.options.engine_options()}, stats);
   return answer.add("blocks", blocks.array()).add_string("base64", formats::to_base64(bytes)).object();

@@ -1,7 +1,7 @@
 // Checks what clients pass as handles, types and numbers. `user` says, for a message, what was given them.
 #pragma once
 
-#include "ir/opcode.h"
+#include "ir/operation.h"
 #include "reloop/builder.h"
 #include "support/failure.h"
 

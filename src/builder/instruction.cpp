@@ -15,19 +15,23 @@ bool take_entities(const ModuleState& state, ir::Operation& operation, std::span
     operands = operands.subspan(1);
     return index;
   };
-  auto& words = operation.words;
+  std::array<std::uint32_t, 2> indices{};
   switch (row.immediate) {
-    case ir::Immediate::Function: words[0] = take(Sort::Function); break;
-    case ir::Immediate::Global: words[0] = take(Sort::Global); break;
-    case ir::Immediate::Table: words[0] = take(Sort::Table); break;
-    case ir::Immediate::Indirect: words[1] = take(Sort::Table); break;
-    case ir::Immediate::TwoTables: words[0] = take(Sort::Table), words[1] = take(Sort::Table); break;
-    case ir::Immediate::ElementTable: words[1] = take(Sort::Table); [[fallthrough]];
-    case ir::Immediate::Element: words[0] = take(Sort::Elements); break;
+    case ir::Immediate::Function: indices[0] = take(Sort::Function); break;
+    case ir::Immediate::Global: indices[0] = take(Sort::Global); break;
+    case ir::Immediate::Table: indices[0] = take(Sort::Table); break;
+    case ir::Immediate::Indirect: indices[1] = take(Sort::Table); break;
+    case ir::Immediate::TwoTables:
+      indices[0] = take(Sort::Table);
+      indices[1] = take(Sort::Table);
+      break;
+    case ir::Immediate::ElementTable: indices[1] = take(Sort::Table); [[fallthrough]];
+    case ir::Immediate::Element: indices[0] = take(Sort::Elements); break;
     case ir::Immediate::DataMemory:
-    case ir::Immediate::Data: words[0] = take(Sort::Data); break;
+    case ir::Immediate::Data: indices[0] = take(Sort::Data); break;
     default: return false;
   }
+  operation = ir::Operation::of(operation.op, indices[0], indices[1]);
   return true;
 }
 
@@ -47,7 +51,7 @@ ir::Operation parse_instruction(ModuleState& state, std::string_view text,
     rest = parsed.operands;
     operation = is_indirect
                     ? ir::Operation::of(operation.op, state.types.intern(state.module, parsed.signature),
-                                        operation.second())
+                                        operation.table())
                     : parsed.operation;
   }
   if (!rest.empty()) {

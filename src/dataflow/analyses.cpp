@@ -45,15 +45,14 @@ class Expressions {
     ir::ValueMap<std::uint32_t> read_after(body.value_count());
     const auto is_simple = [&](Value operand) {
       return body.is_constant(operand) ||
-             (body[operand].op == Op::LocalGet && read_after[operand] == assignments[body[operand].index()]);
+             (body[operand].op == Op::LocalGet && read_after[operand] == assignments[body[operand].local()]);
     };
     for (const ir::Block& block : body.blocks) {
       for (const Value inst : block.code) {
         const ir::OpInfo& op = ir::info(body[inst].op);
-        if (body[inst].op == Op::LocalSet) ++assignments[body[inst].index()];
-        if (body[inst].op == Op::LocalGet) read_after[inst] = assignments[body[inst].index()];
-        if (op.is_structural || (op.effects & ir::kWrites) != 0 || body[inst].type == ir::Type::Void)
-          continue;
+        if (body[inst].op == Op::LocalSet) ++assignments[body[inst].local()];
+        if (body[inst].op == Op::LocalGet) read_after[inst] = assignments[body[inst].local()];
+        if (op.is_structural || !op.effects.writes.empty() || body[inst].type == ir::Type::Void) continue;
         if (std::all_of(body.operands(inst).begin(), body.operands(inst).end(), is_simple)) add(inst);
       }
     }
@@ -64,12 +63,12 @@ class Expressions {
   void for_each_changed_by(Value inst, const Visit& visit) const {
     const ir::Inst& write = body_[inst];
     if (write.op == Op::LocalSet)
-      std::for_each(by_variable_[write.index()].begin(), by_variable_[write.index()].end(), visit);
-    const ir::Effects changed = ir::reads_changed_by(ir::info(write.op).effects);
-    for (std::size_t i = 0; changed != 0 && i < reads_.size(); ++i) {
+      std::for_each(by_variable_[write.local()].begin(), by_variable_[write.local()].end(), visit);
+    const ir::States changed = ir::info(write.op).effects.writes;
+    for (std::size_t i = 0; !changed.empty() && i < reads_.size(); ++i) {
       const ir::Inst& read = body_[firsts[reads_[i]]];
-      if ((ir::info(read.op).effects & changed) != 0 &&
-          (write.op != Op::GlobalSet || write.index() == read.index()))
+      if (ir::info(read.op).effects.reads.meets(changed) &&
+          (write.op != Op::GlobalSet || write.global() == read.global()))
         visit(reads_[i]);
     }
   }
@@ -80,22 +79,22 @@ class Expressions {
  private:
   void add(Value inst) {
     const ir::Inst& operation = body_[inst];
-    std::vector<std::uint32_t> key(operation.words.begin(), operation.words.end());
-    key.push_back(index_of(operation.op) << 8 | operation.lane);
+    std::vector<std::uint64_t> key{operation.key().opcode_and_lane, operation.key().low,
+                                   operation.key().high};
     for (const Value operand : body_.operands(inst))
-      key.push_back(body_.is_constant(operand) ? ~index_of(operand) : body_[operand].index());
+      key.push_back(body_.is_constant(operand) ? ~index_of(operand) : body_[operand].local());
     const auto [entry, is_new] = numbers_.emplace(std::move(key), size_of(firsts));
     number[inst] = entry->second;
     if (!is_new) return;
     firsts.push_back(inst);
-    if ((ir::info(operation.op).effects & ir::kReads) != 0) reads_.push_back(entry->second);
+    if (!ir::info(operation.op).effects.reads.empty()) reads_.push_back(entry->second);
     for (const Value operand : body_.operands(inst)) {
-      if (!body_.is_constant(operand)) by_variable_[body_[operand].index()].push_back(entry->second);
+      if (!body_.is_constant(operand)) by_variable_[body_[operand].local()].push_back(entry->second);
     }
   }
 
   const ir::Body& body_;
-  std::map<std::vector<std::uint32_t>, std::uint32_t> numbers_;
+  std::map<std::vector<std::uint64_t>, std::uint32_t> numbers_;
   std::vector<std::vector<std::uint32_t>> by_variable_;
   std::vector<std::uint32_t> reads_;  // the expressions that read memory, a global or a table
 };
@@ -108,9 +107,9 @@ Analysis<std::uint32_t> find_live_variables(const ir::Body& body, std::uint32_t 
   return analyze(body, max_bytes, std::move(variables), Direction::Backward, Meet::Union,
                  [&](BlockId id, BitSet& gen, BitSet& kill) {
                    for (const Value inst : body.blocks[id].code) {
-                     if (body[inst].op == Op::LocalGet && !kill.contains(body[inst].index()))
-                       gen.insert(body[inst].index());
-                     if (body[inst].op == Op::LocalSet) kill.insert(body[inst].index());
+                     if (body[inst].op == Op::LocalGet && !kill.contains(body[inst].local()))
+                       gen.insert(body[inst].local());
+                     if (body[inst].op == Op::LocalSet) kill.insert(body[inst].local());
                    }
                  });
 }
@@ -121,10 +120,10 @@ Analysis<Definition> find_reaching_definitions(const ir::Body& body, std::uint32
   for (BlockId id = 0; id < body.blocks.size(); ++id) {
     for (const Value inst : body.blocks[id].code) {
       if (body[inst].op != Op::LocalSet) continue;
-      std::vector<std::uint32_t>& known = of_variable[body[inst].index()];
+      std::vector<std::uint32_t>& known = of_variable[body[inst].local()];
       if (!known.empty() && definitions[known.back()].block == id) continue;
       known.push_back(size_of(definitions));
-      definitions.push_back({body[inst].index(), id});
+      definitions.push_back({body[inst].local(), id});
     }
   }
   std::uint32_t next = 0;

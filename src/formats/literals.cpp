@@ -130,14 +130,14 @@ std::optional<std::uint64_t> parse_number(std::string_view word, ir::Type type) 
 
 std::string bad_number_cause(std::string_view word, ir::Type type) {
   const std::string name(ir::name_of(type));
-  if (type > ir::Type::F64) {
+  if (!ir::is_number(type)) {
     return "the literal " + quote(word) + " cannot be a " + name + "; assign " +
            (type == ir::Type::V128 ? "v128.const" : "ref.null") + " to a variable";
   }
   std::string_view unsigned_word = word;
   take_sign(unsigned_word);
   if (!parse_numeral(unsigned_word)) return quote(word) + " is not a valid " + name + " literal";
-  if (type <= ir::Type::I64 && is_float_literal(word) && !parse_integer(word)) {
+  if (ir::is_integer(type) && is_float_literal(word) && !parse_integer(word)) {
     return quote(word) + " is not an integer that fits " + name;
   }
   return quote(word) + " is out of range for " + name;

@@ -3,21 +3,43 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/wasm_limits.h"
+
 namespace reloop::ir {
 namespace {
 
 Type constant_type(const Operation& operation) {
-  return operation.op == Op::RefNull ? static_cast<Type>(operation.index()) : info(operation.op).result;
+  return operation.op == Op::RefNull ? operation.named_type() : info(operation.op).result;
 }
 
 }  // namespace
 
-void Block::set_goto(Edge edge) {
-  exit = Exit::Goto;
-  operands.clear();
-  cases.clear();
-  edges.clear();
-  edges.push_back(std::move(edge));
+Ending Ending::jump(Edge edge) {
+  Ending ending{Exit::Goto};
+  ending.edges.push_back(std::move(edge));
+  return ending;
+}
+
+Ending Ending::branch(Value condition, Edge then_edge, Edge else_edge) {
+  Ending ending{Exit::If, {condition}};
+  ending.edges.push_back(std::move(then_edge));
+  ending.edges.push_back(std::move(else_edge));
+  return ending;
+}
+
+std::uint32_t Ending::edge_taken(std::uint64_t bits) const {
+  RELOOP_ASSERT(is_conditional());
+  if (exit == Exit::If) return bits != 0 ? 0 : 1;
+  const auto found =
+      std::partition_point(cases.begin(), cases.end(), [&](const Case& one) { return one.value < bits; });
+  return found != cases.end() && found->value == bits ? found->edge : size_of(edges) - 1;
+}
+
+std::vector<std::uint32_t> Ending::edges_by_value() const {
+  RELOOP_ASSERT(exit == Exit::Switch && !cases.empty() && cases.back().value < kMaxTableTargets);
+  std::vector<std::uint32_t> taken(cases.back().value + 1, size_of(edges) - 1);
+  for (const Case& one : cases) taken[one.value] = one.edge;
+  return taken;
 }
 
 BlockId Body::add_block() {
@@ -71,8 +93,8 @@ void Body::rewrite(Value value, Operation operation, std::span<const Value> args
 
 Value& Body::constant_slot(const Operation& operation) {
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  const std::uint64_t high_bits = operation.words[2] | std::uint64_t{operation.words[3]} << 32;
-  const std::uint64_t key = operation.bits() + (high_bits + index_of(operation.op)) * kGoldenRatio;
+  const Operation::Key parts = operation.key();
+  const std::uint64_t key = parts.low + (parts.high + parts.opcode_and_lane) * kGoldenRatio;
   const std::uint64_t hash = (key ^ key >> 32) * kGoldenRatio;
   for (auto at = static_cast<std::size_t>(hash >> 32);; ++at) {
     Value& slot = constants_[at & (constants_.size() - 1)];
@@ -106,12 +128,14 @@ Value Body::constant(Type type, std::uint64_t bits) {
     case Type::F32: return constant(Operation::of(Op::F32Const, static_cast<std::uint32_t>(bits)));
     case Type::F64: return constant(Operation::of_bits(Op::F64Const, bits));
     case Type::V128: return constant(Operation::of_bits(Op::V128Const, bits));
-    default: return constant(Operation::of(Op::RefNull, index_of(type)));
+    default: return constant(Operation::of_type(Op::RefNull, type));
   }
 }
 
 void Body::prefetch() const {
-  reloop::prefetch(blocks), reloop::prefetch(insts_), reloop::prefetch(operands_);
+  reloop::prefetch(blocks);
+  reloop::prefetch(insts_);
+  reloop::prefetch(operands_);
 }
 
 RELOOP_FLATTEN Body Body::take_compacted() {
@@ -132,11 +156,7 @@ RELOOP_FLATTEN Body Body::take_compacted() {
       fresh.insts_.push_back((*this)[result(old, i)]).first_operand = operand_count;
       renamed[result(old, i)] = result(value, i);
     }
-    const std::span<const Value> read = operands(old);
-    visit_in_pairs(read, [&](const Value& operand, std::uint32_t) {
-      fresh.operands_[operand_count + (&operand - read.data())] = operand;
-    });
-    operand_count += size_of(read);
+    for (const Value operand : operands(old)) fresh.operands_[operand_count++] = operand;
   };
   for (Block& block : blocks) {
     for (Value& param : block.params) move_over(param);

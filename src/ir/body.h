@@ -6,7 +6,8 @@
 // - In SSA form every block is reachable.
 //
 // Readers and the builder first make *variable form*, which may have unreachable blocks, and LocalGet and
-// LocalSet instructions on `variables`. build_ssa (ir/ssa.h) removes both.
+// LocalSet instructions on `variables`. build_ssa (ir/ssa.h) removes both. From then on, a body changes only
+// through an Editor (ir/editor.h).
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/opcode.h"
+#include "ir/operation.h"
 #include "reloop/engine.h"
 #include "support/table.h"
 
@@ -32,7 +33,7 @@ using ValueMap = Table<Value, T, 2 * kStackBytes / sizeof(T)>;
 using ValueList = List<Value, 4>;
 using InstList = List<Value, 8>;
 
-struct Inst : Operation {  // an Op::Result holds its position among the results in index()
+struct Inst : Operation {
   Type type = Type::Void;
   bool has_further_results = false;
   std::uint16_t operand_count = 0;
@@ -64,18 +65,49 @@ enum class Exit : std::uint8_t {
   Unreachable,  // traps
 };
 
-// Short lists lie within the block, so adding a block invalidates references to the items of all the others.
-struct Block {
+// How a block ends: its terminator.
+struct Ending {
   Exit exit = Exit::Unreachable;
-  std::uint32_t name = kNone;  // in Body::block_names; copies of a block share it
-  ValueList params;
-  InstList code;
   ValueList operands;
   EdgeList edges;
   std::vector<Case> cases;
 
-  // Replaces the terminator.
-  void set_goto(Edge edge);
+  static Ending jump(Edge edge);
+  static Ending branch(Value condition, Edge then_edge, Edge else_edge);
+  static Ending returning(ValueList results) { return {Exit::Return, std::move(results)}; }
+
+  // Whether its one operand chooses among its edges.
+  [[nodiscard]] bool is_conditional() const {
+    switch (exit) {
+      case Exit::If:
+      case Exit::Switch: return true;
+      case Exit::Goto:
+      case Exit::Return:
+      case Exit::TailCall:
+      case Exit::Unreachable: break;
+    }
+    return false;
+  }
+  // The edge that it then takes for an operand with these bits.
+  [[nodiscard]] std::uint32_t edge_taken(std::uint64_t bits) const;
+  // For a switch that `lower-switches` has left, the edge of each value from 0 to its last case.
+  [[nodiscard]] std::vector<std::uint32_t> edges_by_value() const;
+};
+
+// Short lists lie within the block, so adding a block invalidates references to the items of all the others.
+struct Block : Ending {
+  std::uint32_t name = kNone;  // in Body::block_names; copies of a block share it
+  ValueList params;
+  InstList code;
+
+  void set_ending(Ending ending) { static_cast<Ending&>(*this) = std::move(ending); }
+  void set_goto(Edge edge) { set_ending(jump(std::move(edge))); }
+};
+
+// One edge: body.blocks[from].edges[index].
+struct EdgeRef {
+  BlockId from;
+  std::uint32_t index;
 };
 
 struct Variable {
@@ -92,6 +124,8 @@ class Body {
   // Adding a value invalidates references to instructions, and spans of operands.
   Inst& operator[](Value value) { return insts_[index_of(value)]; }
   const Inst& operator[](Value value) const { return insts_[index_of(value)]; }
+  Edge& operator[](EdgeRef edge) { return blocks[edge.from].edges[edge.index]; }
+  const Edge& operator[](EdgeRef edge) const { return blocks[edge.from].edges[edge.index]; }
   // The size for a ValueMap. Values that no block lists any more still count, until `compact`.
   [[nodiscard]] std::uint32_t value_count() const { return size_of(insts_); }
 
@@ -114,7 +148,8 @@ class Body {
   static Value result(Value value, std::uint32_t position) { return Value{index_of(value) + position}; }
   // The instruction that `value` is a result of.
   [[nodiscard]] Value producer(Value value) const {
-    return (*this)[value].op == Op::Result ? Value{index_of(value) - (*this)[value].index()} : value;
+    return (*this)[value].op == Op::Result ? Value{index_of(value) - (*this)[value].result_position()}
+                                           : value;
   }
   [[nodiscard]] bool is_constant(Value value) const { return ir::is_constant((*this)[value].op); }
 

@@ -9,19 +9,11 @@ void Cfg::compute(const Body& body) {
     graph.first_edge[id + 1] = graph.first_edge[id] + size_of(body.blocks[id].edges);
   graph.targets.resize(graph.first_edge[count]);
   for (BlockId id = 0; id < count; ++id) {
-    const std::span<const Edge> edges = body.blocks[id].edges;
-    visit_in_pairs(edges, [&](const Edge& edge, std::uint32_t) {
-      graph.targets[graph.first_edge[id] + (&edge - edges.data())] = edge.to;
-    });
+    std::uint32_t number = graph.first_edge[id];
+    for (const Edge& edge : body.blocks[id].edges) graph.targets[number++] = edge.to;
   }
   order.compute(graph, 0);
-  // Where every block is reached, the counting needs no loop within a loop.
-  bool is_counting = order.size() == count;
   incoming.fill(count, [&](const auto& add) {
-    if (std::exchange(is_counting, false)) {
-      for (const BlockId to : graph.targets) add(to, EdgeRef{});
-      return;
-    }
     for (const BlockId from : order.nodes()) {
       const auto targets = graph.successors(from);
       for (std::uint32_t index = 0; index < targets.size(); ++index)
@@ -36,10 +28,9 @@ bool remove_unreachable_blocks(Body& body) {
   reached.reserve(body.blocks.size() + 1);
   renumbered[0] = 0;
   for (std::size_t i = 0; i < reached.size(); ++i) {
-    visit_in_pairs(std::span<const Edge>(body.blocks[reached[i]].edges),
-                   [&](const Edge& edge, std::uint32_t) {
-                     reached.push_back_if(std::exchange(renumbered[edge.to], 0) == kNone, edge.to);
-                   });
+    for (const Edge& edge : body.blocks[reached[i]].edges) {
+      if (std::exchange(renumbered[edge.to], 0) == kNone) reached.push_back(edge.to);
+    }
   }
   if (reached.size() == body.blocks.size()) return false;
 

@@ -6,12 +6,6 @@
 
 namespace reloop::ir {
 
-// One edge: body.blocks[from].edges[index].
-struct EdgeRef {
-  BlockId from;
-  std::uint32_t index;
-};
-
 // A snapshot: compute it again after changing edges. It reuses its memory.
 struct Cfg {
   graph::Digraph graph;

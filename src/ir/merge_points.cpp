@@ -25,10 +25,10 @@ class MergePointFinder {
       for (const Value value : body.blocks[block].code) {
         const Inst& inst = body[value];
         if (inst.op != Op::LocalGet && inst.op != Op::LocalSet) continue;
-        Marks& seen = last[inst.index()];
+        Marks& seen = last[inst.local()];
         if (seen.written == block || (inst.op == Op::LocalGet && seen.live == block)) continue;
         (inst.op == Op::LocalSet ? seen.written : seen.live) = block;
-        (inst.op == Op::LocalSet ? writes : reads).emplace_back(inst.index(), block);
+        (inst.op == Op::LocalSet ? writes : reads).emplace_back(inst.local(), block);
       }
     }
     group(writes, size_of(body.variables), writers_);

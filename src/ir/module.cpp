@@ -9,11 +9,37 @@ std::optional<std::uint32_t> Module::find_function(std::uint32_t id) const {
   return std::nullopt;
 }
 
+std::string_view name_of(Space space) {
+  switch (space) {
+    case Space::Function: return "function";
+    case Space::Table: return "table";
+    case Space::Memory: return "memory";
+    case Space::Global: return "global";
+    case Space::Type: return "type";
+    case Space::Element: return "element segment";
+    case Space::Data: break;
+  }
+  return "data segment";
+}
+
+std::uint32_t Module::size(Space space) const {
+  switch (space) {
+    case Space::Function: return size_of(functions);
+    case Space::Table: return size_of(tables);
+    case Space::Memory: return size_of(memories);
+    case Space::Global: return size_of(globals);
+    case Space::Type: return size_of(types);
+    case Space::Element: return size_of(elements);
+    case Space::Data: break;
+  }
+  return size_of(data);
+}
+
 std::vector<bool> declared_functions(const Module& module) {
   std::vector<bool> declared(module.functions.size());
   const auto declare = [&](const std::vector<Operation>& operations) {
     for (const Operation& operation : operations) {
-      if (operation.op == Op::RefFunc) declared[operation.index()] = true;
+      if (operation.op == Op::RefFunc) declared[operation.function()] = true;
     }
   };
   for (const Global& global : module.globals) declare(global.init);

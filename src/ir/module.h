@@ -78,6 +78,12 @@ struct DataSegment {
 
 enum class EntityKind : std::uint8_t { Function, Table, Memory, Global };
 
+constexpr Space space_of(EntityKind kind) { return static_cast<Space>(kind); }
+static_assert(space_of(EntityKind::Global) == Space::Global);
+
+// For messages: "element segment".
+std::string_view name_of(Space space);
+
 struct Export {
   std::string name;
   EntityKind kind = EntityKind::Function;
@@ -102,6 +108,9 @@ struct Module {
   std::vector<ElementSegment> elements;
   std::vector<DataSegment> data;
   std::vector<CustomSection> custom_sections;
+  Features features = Features::all();  // what the output may use: see ir/features_used.h
+
+  [[nodiscard]] std::uint32_t size(Space space) const;
 
   [[nodiscard]] const Signature& signature(std::uint32_t function) const {
     return types[functions[function].type];

@@ -8,6 +8,8 @@
 #include <span>
 #include <string_view>
 
+#include "ir/effects.h"
+#include "ir/feature.h"
 #include "ir/type.h"
 
 namespace reloop::ir {
@@ -16,106 +18,123 @@ enum class Op : std::uint16_t {
 #define RELOOP_OP(id, ...) id,
 #include "ir/opcodes.def"
 #undef RELOOP_OP
+  Count,
 };
 
-// Which fields of an Operation an opcode uses.
+// What follows an opcode in the binary format. ir/operation.h has an accessor for each part.
 enum class Immediate : std::uint8_t {
   None,
-  I32,           // bits(), zero-extended
-  I64,           // bits()
-  F32,           // bits(), zero-extended
-  F64,           // bits()
-  V128,          // words, little-endian
-  Shuffle,       // words: 16 lane indices, little-endian
-  Lane,          // lane
-  MemArg,        // align; index() is the offset
-  MemArgLane,    // those, and lane
-  Memory,        // nothing: one zero byte in the binary format
-  TwoMemories,   // nothing: two zero bytes
-  Fence,         // nothing: one zero byte, and no memory is needed
-  Global,        // index()
-  Local,         // index()
-  Function,      // index()
-  Indirect,      // index() is the type, second() the table
-  Table,         // index()
-  TwoTables,     // index() is the destination, second() the source
-  ElementTable,  // index() is the element segment, second() the table
-  Element,       // index()
-  DataMemory,    // index() is the data segment
-  Data,          // index()
-  RefType,       // index() is a Type
-  SelectType,    // index() is a Type
-  BlockType,     // index() is a Type, Void for none
-  Depth,         // index()
-  DepthTable,    // index() is the first depth in wasm::Code::tables, second() their number with the default
+  I32,
+  I64,
+  F32,
+  F64,
+  V128,
+  Shuffle,
+  Lane,
+  MemArg,
+  MemArgLane,
+  Memory,
+  TwoMemories,  // the destination, then the source
+  Fence,        // one zero byte
+  Global,
+  Local,
+  Function,
+  Indirect,  // a type, then a table
+  Table,
+  TwoTables,  // the destination, then the source
+  ElementTable,
+  Element,
+  DataMemory,
+  Data,
+  RefType,
+  SelectType,
+  BlockType,
+  Depth,
+  DepthTable,
 };
 
-// What an instruction may observe or change besides its operands and results. "Memory" includes its size and
-// the data segments; "table" includes the element segments. A call has every effect.
-using Effects = std::uint8_t;
-inline constexpr Effects kPure = 0;
-inline constexpr Effects kTraps = 1;
-inline constexpr Effects kReadsMemory = 2;
-inline constexpr Effects kReadsGlobal = 4;
-inline constexpr Effects kReadsTable = 8;
-inline constexpr Effects kWritesMemory = 16;
-inline constexpr Effects kWritesGlobal = 32;
-inline constexpr Effects kWritesTable = 64;
-inline constexpr Effects kReads = kReadsMemory | kReadsGlobal | kReadsTable;
-inline constexpr Effects kWrites = kWritesMemory | kWritesGlobal | kWritesTable;
-inline constexpr Effects kEveryEffect = kTraps | kReads | kWrites;
+enum class Family : std::uint8_t {
+  Scope,       // block, loop and if
+  ArmEnd,      // else and end
+  Jump,        // the branches, return and unreachable
+  Local,       // local.get, local.set and local.tee
+  Plumbing,    // drop, and the IR's own parameters and further results
+  Constant,    // a number, a vector or a null
+  Call,        // tail calls too
+  Load,        // of a scalar
+  Store,       // of a scalar
+  Comparison,  // of scalars, eqz too. It gives 0 or 1
+  Arithmetic,  // on one or two scalars of the result's type
+  Conversion,  // of one scalar
+  Atomic,      // It counts as reading and writing memory, so that no access moves across it.
+  Other,
+};
 
-// The reads whose outcome the writes among `effects` may change.
-constexpr Effects reads_changed_by(Effects effects) { return (effects & kWrites) >> 3; }
+// For which order of its two operands a comparison gives 1.
+struct Relation {
+  bool if_less = false;
+  bool if_equal = false;
+  bool if_greater = false;
+
+  constexpr bool operator==(const Relation&) const = default;
+};
 
 struct OpInfo {
   std::string_view name;  // as in the text format
   std::uint8_t prefix;    // 0, 0xfc, 0xfd or 0xfe
   std::uint8_t code;
   Immediate immediate;
+  Family family;
+  Feature feature;
+  Effects effects;
+  std::uint8_t width;  // of a memory access, in bytes; with Immediate::Lane, of a lane
+
   // A fixed signature. Without one (calls, select, globals, tables, references), see ir/typing.h.
   bool has_signature;
   std::uint8_t arity;
   std::array<Type, 3> params;
   Type result;
-  Effects effects;
-  std::uint8_t width;  // of a memory access, in bytes; with Immediate::Lane, of a lane
-  bool commutes;       // integers only: which NaN comes out may depend on the order
-  bool is_atomic;      // it also reads and writes memory, so nothing moves across it
-  bool is_structural;  // control flow, drop, local.* and the IR's own ops: not allowed in a line of code
+
+  bool is_structural;  // Terminators and variables do its job, so no line of code may have it.
+  bool is_control;     // It opens or closes a scope, or may go elsewhere than to the next instruction.
+  bool leaves;         // It never goes on to the next instruction.
+  bool commutes;       // Float arithmetic does not: which NaN comes out may depend on the order.
+  bool is_signed;
+  bool shifts;   // or rotates
+  bool is_slow;  // a division, a remainder or a root
+  Relation relation;
+
+  // The comparisons and arithmetic of i64 and f64 repeat those of i32 and f32, so one rule can serve both
+  // widths. An opcode without such a twin is its own.
+  Op narrow;
+  Op wide;
+  // The comparison that gives the opposite answer, and the one that gives the same answer for swapped
+  // operands; or Nop. Of the floats' only eq and ne have an opposite: a NaN fails both lt and ge.
+  Op negated;
+  Op mirrored;
 };
 
-extern const OpInfo kOpTable[];
+extern const std::array<OpInfo, static_cast<unsigned>(Op::Count)> kOpTable;
 inline const OpInfo& info(Op op) { return kOpTable[static_cast<unsigned>(op)]; }
 
 // Indexed by Op.
-std::span<const OpInfo> all_ops();
+inline std::span<const OpInfo> all_ops() { return kOpTable; }
 std::optional<Op> find_op(std::string_view name);
 
-// An opcode with its immediates.
-struct Operation {
-  Op op = Op::Nop;
-  std::uint8_t align = 0;  // as a power of two
-  std::uint8_t lane = 0;
-  std::array<std::uint32_t, 4> words{};
+inline bool is_constant(Op op) { return info(op).family == Family::Constant; }
+inline bool is_tail_call(Op op) { return info(op).family == Family::Call && info(op).leaves; }
+inline bool has_memarg(Op op) {
+  return info(op).immediate == Immediate::MemArg || info(op).immediate == Immediate::MemArgLane;
+}
 
-  static constexpr Operation of(Op op, std::uint32_t index = 0, std::uint32_t second = 0) {
-    return {op, 0, 0, {index, second, 0, 0}};
-  }
-  static constexpr Operation of_bits(Op op, std::uint64_t bits) {
-    return of(op, static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32));
-  }
+inline Op narrow(Op op) { return info(op).narrow; }
+inline Op widen(Op op) { return info(op).wide; }
+inline std::optional<Op> negated_comparison(Op op) {
+  return info(op).negated == Op::Nop ? std::nullopt : std::optional(info(op).negated);
+}
 
-  [[nodiscard]] constexpr std::uint32_t index() const { return words[0]; }
-  [[nodiscard]] constexpr std::uint32_t second() const { return words[1]; }
-  [[nodiscard]] constexpr std::uint64_t bits() const { return words[0] | std::uint64_t{words[1]} << 32; }
-
-  constexpr bool operator==(const Operation& other) const {
-    return op == other.op && bits() == other.bits() && align == other.align && lane == other.lane &&
-           words[2] == other.words[2] && words[3] == other.words[3];
-  }
-};
-
-constexpr bool is_constant(Op op) { return op >= Op::I32Const && op <= Op::RefNull; }
+// The same call as a tail call, or as a plain one.
+Op as_tail_call(Op call);
+Op as_plain_call(Op call);
 
 }  // namespace reloop::ir

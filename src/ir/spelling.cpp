@@ -48,15 +48,20 @@ std::string spell_float(Bits bits) {
 
 std::string spell_constant(const Operation& constant) {
   switch (constant.op) {
-    case Op::I32Const: return std::to_string(static_cast<std::int32_t>(constant.index()));
+    case Op::I32Const: return std::to_string(static_cast<std::int32_t>(constant.bits()));
     case Op::I64Const: return std::to_string(static_cast<std::int64_t>(constant.bits()));
-    case Op::F32Const: return spell_float<float>(constant.index());
+    case Op::F32Const: return spell_float<float>(static_cast<std::uint32_t>(constant.bits()));
     case Op::F64Const: return spell_float<double>(constant.bits());
-    case Op::RefNull: return static_cast<Type>(constant.index()) == Type::FuncRef ? "func" : "extern";
+    case Op::RefNull: return constant.named_type() == Type::FuncRef ? "func" : "extern";
     default: break;
   }
   std::string text = "i32x4";
-  for (const std::uint32_t word : constant.words) text += " " + spell_hex(word);
+  const Vector bytes = constant.vector();
+  for (unsigned first = 0; first < bytes.size(); first += 4) {
+    std::uint32_t lane = 0;
+    for (unsigned i = 0; i < 4; ++i) lane |= std::uint32_t{bytes[first + i]} << 8 * i;
+    text += " " + spell_hex(lane);
+  }
   return text;
 }
 
@@ -70,17 +75,16 @@ std::string spell_types(const char* keyword, std::span<const Type> types) {
 void append_plain_immediates(std::string& text, const Operation& operation) {
   const OpInfo& row = info(operation.op);
   if (is_constant(operation.op)) text.append(" ").append(spell_constant(operation));
-  if (row.immediate == Immediate::MemArg || row.immediate == Immediate::MemArgLane) {
-    if (operation.index() != 0) text.append(" offset=").append(std::to_string(operation.index()));
-    if (1U << operation.align != row.width)
-      text.append(" align=").append(std::to_string(1U << operation.align));
+  if (has_memarg(operation.op)) {
+    const MemArg memarg = operation.memarg();
+    if (memarg.offset != 0) text.append(" offset=").append(std::to_string(memarg.offset));
+    if (1U << memarg.align != row.width) text.append(" align=").append(std::to_string(1U << memarg.align));
   }
   if (row.immediate == Immediate::Lane || row.immediate == Immediate::MemArgLane) {
-    text.append(" ").append(std::to_string(operation.lane));
+    text.append(" ").append(std::to_string(operation.lane()));
   }
   if (row.immediate == Immediate::Shuffle) {
-    for (unsigned i = 0; i < 16; ++i)
-      text.append(" ").append(std::to_string(operation.words[i / 4] >> (i % 4 * 8) & 0xff));
+    for (const std::uint8_t lane : operation.vector()) text.append(" ").append(std::to_string(lane));
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ir/opcode.h"
+#include "ir/operation.h"
 
 namespace reloop::ir {
 

@@ -101,17 +101,17 @@ class SsaBuilder {
     for (const Value value : block.code) {
       const Inst& inst = body_[value];
       if (inst.op == Op::LocalGet) {
-        reads_[value] = current_[inst.index()];
+        reads_[value] = current_[inst.local()];
       } else if (inst.op == Op::LocalSet) {
         const Value assigned = reads_[body_.operands(value)[0]];
-        assign(id, inst.index(), assigned);
+        assign(id, inst.local(), assigned);
         if (!is_merge(assigned) && body_[assigned].variable == kNone && !body_.is_constant(assigned)) {
-          body_[assigned].variable = inst.index();
+          body_[assigned].variable = inst.local();
         }
       } else {
         for (Value& operand : body_.operands(value)) {
           operand = reads_[operand];
-          merge_operands_.push_back_if(is_merge(operand), &operand);
+          if (is_merge(operand)) merge_operands_.push_back(&operand);
         }
         block.code[kept++] = value;
       }

@@ -4,13 +4,15 @@
 
 namespace reloop::ir {
 
-// An instruction that names a function, a type, a table or a segment.
-struct Mention {
+// An item of the module that an instruction names. Memories are left out, as every load and store names one.
+struct Mention : Reference {
+  Op op;
   Value inst;
   BlockId block;
-  Op op;  // these two repeat the instruction's
-  std::uint32_t index;
 
+  [[nodiscard]] bool is_direct_call() const {
+    return space == Space::Function && !is_hint && op != Op::RefFunc;
+  }
   bool operator==(const Mention&) const = default;
 };
 

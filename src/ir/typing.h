@@ -24,9 +24,6 @@ struct Typing {
   [[nodiscard]] Type operand(std::size_t i) const { return i < params.size() ? params[i] : Type::I32; }
 };
 
-constexpr bool is_reference(Type type) { return type == Type::FuncRef || type == Type::ExternRef; }
-constexpr bool is_tail_call(Op op) { return op == Op::ReturnCall || op == Op::ReturnCallIndirect; }
-
 // Whether `type` may stand for the open type of `op`.
 constexpr bool may_fill_open_type(Op op, Type type) { return op != Op::RefIsNull || is_reference(type); }
 
@@ -36,8 +33,8 @@ std::optional<std::string> check_immediates(const Module& module, const Operatio
 
 // The signature of what a call or tail call, direct or not, calls.
 inline const Signature& callee_signature(const Module& module, const Operation& call) {
-  return info(call.op).immediate == Immediate::Function ? module.signature(call.index())
-                                                        : module.types[call.index()];
+  return info(call.op).immediate == Immediate::Function ? module.signature(call.function())
+                                                        : module.types[call.type_index()];
 }
 
 // For the instructions whose row in the opcode table has no signature. Call `typing_of` instead.
@@ -48,6 +45,12 @@ inline Typing typing_of(const Module& module, const Operation& operation) {
   const OpInfo& row = info(operation.op);
   if (!row.has_signature) return contextual_typing(module, operation);
   return {{row.params.data(), row.arity}, {&row.result, row.result == Type::Void ? 0U : 1U}};
+}
+
+// Another thread can grow a shared memory at any moment, so reading its size is an atomic access.
+inline Effects effects_in(const Module& module, const Operation& operation) {
+  const bool is_atomic = operation.op == Op::MemorySize && module.memories[operation.memory()].is_shared;
+  return info(is_atomic ? Op::AtomicFence : operation.op).effects;
 }
 
 // A list of one type, in static storage.

@@ -118,8 +118,8 @@ class BodyVerifier {
 
   [[nodiscard]] Typing checked_typing(const Inst& inst) const {
     if (form_ == Form::Variables && (inst.op == Op::LocalGet || inst.op == Op::LocalSet)) {
-      if (inst.index() >= body_.variables.size()) reject("unknown variable " + std::to_string(inst.index()));
-      const std::span<const Type> type(&body_.variables[inst.index()].type, 1);
+      if (inst.local() >= body_.variables.size()) reject("unknown variable " + std::to_string(inst.local()));
+      const std::span<const Type> type(&body_.variables[inst.local()].type, 1);
       return inst.op == Op::LocalGet ? Typing{{}, type} : Typing{type, {}};
     }
     if (info(inst.op).is_structural || is_constant(inst.op) || inst.op == Op::SelectTyped) {

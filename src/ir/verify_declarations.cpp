@@ -27,7 +27,7 @@ void verify_constant_operation(const Module& module, const Operation& operation)
   }
   if (auto cause = check_immediates(module, operation)) fail(std::move(*cause));
   if (operation.op != Op::GlobalGet) return;
-  if (module.globals[operation.index()].is_mutable)
+  if (module.globals[operation.global()].is_mutable)
     fail("a constant expression can read only immutable globals");
 }
 
@@ -47,15 +47,6 @@ void verify_initializer(const Module& module, std::span<const Operation> code, T
   if (stack.size() != 1 || stack.front() != type) {
     fail("type mismatch: the constant expression gives " + describe_types(stack) + " instead of " +
          describe_types({&type, 1}));
-  }
-}
-
-std::size_t entity_count(const Module& module, EntityKind kind) {
-  switch (kind) {
-    case EntityKind::Function: return module.functions.size();
-    case EntityKind::Table: return module.tables.size();
-    case EntityKind::Memory: return module.memories.size();
-    default: return module.globals.size();
   }
 }
 
@@ -100,8 +91,8 @@ void verify_global(const Module& module, std::uint32_t index) {
   verify_initializer(module, global.init, global.type);
   for (const Operation& operation : global.init) {
     // Imports come before all other globals, wherever the list has them.
-    if (operation.op == Op::GlobalGet && operation.index() >= index &&
-        !module.globals[operation.index()].import)
+    if (operation.op == Op::GlobalGet && operation.global() >= index &&
+        !module.globals[operation.global()].import)
       fail("the initial value of a global can read only imported globals and earlier ones");
   }
 }
@@ -131,7 +122,7 @@ void verify_exports(const Module& module) {
   std::vector<std::string_view> names;
   for (const Export& item : module.exports) {
     verify_name(item.name);
-    if (item.index >= entity_count(module, item.kind)) {
+    if (item.index >= module.size(space_of(item.kind))) {
       fail("export " + quote(item.name) + " has the unknown index " + std::to_string(item.index));
     }
     names.emplace_back(item.name);

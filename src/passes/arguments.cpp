@@ -2,8 +2,8 @@
 // only changes a function that nothing but direct calls mention, so that every use of its signature is in
 // sight.
 #include "passes/helpers/cost.h"
-#include "passes/helpers/edit.h"
 #include "passes/helpers/functions.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 #include "support/parallel.h"
 
@@ -15,12 +15,12 @@ struct CallSite {
   Value call;
 };
 
-// Keeps the items whose position is not `removed`, and returns their number.
-template <class Item>
-std::size_t close_up(std::span<Item> items, const std::vector<bool>& removed) {
-  std::size_t kept = 0;
+// The items whose position is not `removed`.
+template <class Items>
+Items close_up(const Items& items, const std::vector<bool>& removed) {
+  Items kept;
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if (!removed[i]) items[kept++] = items[i];
+    if (!removed[i]) kept.push_back(items[i]);
   }
   return kept;
 }
@@ -57,9 +57,9 @@ class ArgumentPruner {
                                      [this](std::uint32_t function, auto) { is_fixed_[function] = true; });
     calls_.fill(size_of(functions_), [&](const auto& add) {
       for (std::uint32_t caller = 0; caller < functions_.size(); ++caller) {
-        for (const auto& [inst, block, op, index] : context_.survey(caller).mentions) {
-          if (op == Op::RefFunc) is_fixed_[index] = true;
-          if (op == Op::Call || op == Op::ReturnCall) add(index, CallSite{caller, inst});
+        for (const ir::Mention& mention : context_.survey(caller).mentions) {
+          if (mention.op == Op::RefFunc) is_fixed_[mention.index] = true;
+          if (mention.is_direct_call()) add(mention.index, CallSite{caller, mention.inst});
         }
       }
     });
@@ -122,29 +122,27 @@ class ArgumentPruner {
 
   void prune(std::uint32_t function, const Pruning& pruning) {
     for (const CallSite site : calls_[function]) {
-      ir::Body& caller = functions_[site.caller].body;
-      caller[site.call].operand_count =
-          static_cast<std::uint16_t>(close_up(caller.operands(site.call), pruning.removed));
-      context_.body_changed(site.caller);
+      context_.edit(site.caller, [&](Editor& edit) {
+        const std::span<const Value> args = edit.body().operands(site.call);
+        edit.rewrite(site.call, edit.body()[site.call],
+                     close_up(ir::ValueList(args.begin(), args.end()), pruning.removed));
+      });
     }
-    ir::Body& body = functions_[function].body;
-    ir::ValueList& params = body.blocks[0].params;
-    Substitution substitution;
-    for (std::size_t i = 0; i < params.size(); ++i) {
-      if (pruning.removed[i] && pruning.constants[i].op != Op::Nop)
-        substitution.replace(params[i], body.constant(pruning.constants[i]));
-    }
-    substitution.apply(body);
-    const std::size_t before = params.size();
-    params.resize(close_up(std::span<Value>(params), pruning.removed));
+    context_.edit(function, [&](Editor& edit) {
+      const ir::ValueList& params = edit.body().blocks[0].params;
+      for (std::size_t i = 0; i < params.size(); ++i) {
+        if (pruning.removed[i] && pruning.constants[i].op != Op::Nop)
+          edit.replace(params[i], edit.constant(pruning.constants[i]));
+      }
+      edit.set_entry_params(close_up(params, pruning.removed));
+    });
 
     ir::Signature signature = context_.module.signature(function);
-    signature.params.resize(close_up(std::span(signature.params), pruning.removed));
+    signature.params = close_up(signature.params, pruning.removed);
     functions_[function].type = size_of(context_.module.types);
     context_.module.types.push_back(std::move(signature));
-    context_.body_changed(function);
-    context_.remark(function, kNone,
-                    "removed " + std::to_string(before - params.size()) + " of its parameters");
+    const auto count = std::count(pruning.removed.begin(), pruning.removed.end(), true);
+    context_.remark(function, kNone, "removed " + std::to_string(count) + " of its parameters");
   }
 
   const ModuleContext& context_;

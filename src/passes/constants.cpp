@@ -6,7 +6,7 @@
 #include "passes/helpers/algebra.h"
 #include "passes/helpers/arithmetic.h"
 #include "passes/helpers/cost.h"
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
@@ -20,8 +20,7 @@ class ConstantPropagation {
       facts_[Value{index}].constant = body_.is_constant(Value{index}) ? Value{index} : Value::None;
   }
 
-  // Returns whether any value was replaced.
-  bool run() {
+  void run() {
     reach(0);
     while (!blocks_.empty() || !fallen_.empty()) {
       if (fallen_.empty()) {
@@ -38,13 +37,13 @@ class ConstantPropagation {
         }
       }
     }
-    Substitution substitution;
+
     for (const Value value : candidates_) {
       const Value constant = facts_[value].constant;
       if (constant != Value::None && is_worth_replacing(value, constant))
-        substitution.replace(value, constant);
+        context_.edit.replace(value, constant);
     }
-    return substitution.apply(body_);
+    context_.edit.finish();
   }
 
  private:
@@ -85,10 +84,10 @@ class ConstantPropagation {
     const Op op = body_[inst].op;
     const std::span<const Value> operands = body_.operands(inst);
     if (op == Op::GlobalGet) {
-      const ir::Global& global = context_.module.globals[body_[inst].index()];
+      const ir::Global& global = context_.module.globals[body_[inst].global()];
       const bool is_fixed =
           !global.is_mutable && global.init.size() == 1 && ir::is_constant(global.init[0].op);
-      return is_fixed ? body_.constant(global.init[0]) : Value::None;
+      return is_fixed ? context_.edit.constant(global.init[0]) : Value::None;
     }
     if (op == Op::Select) {
       const Value first = constant_of(operands[0]);
@@ -99,9 +98,8 @@ class ConstantPropagation {
     }
     if (operands.empty() || operands.size() > 2) return Value::None;
     const std::array constants{constant_of(operands.front()), constant_of(operands.back())};
-    // None is the greatest value. One test that seldom passes is quicker than two of which one often does.
-    if (std::max(constants[0], constants[1]) == Value::None) return Value::None;
-    return fold_constants(body_, inst, constants);
+    if (constants[0] == Value::None || constants[1] == Value::None) return Value::None;
+    return fold_constants(context_.edit, inst, constants);
   }
 
   RELOOP_FLATTEN void visit_block(BlockId id) {
@@ -116,13 +114,12 @@ class ConstantPropagation {
 
   void visit_exit(BlockId id) {
     const ir::Block& block = body_.blocks[id];
-    if (block.edges.empty()) return;
-    const Value constant = block.operands.empty() ? Value::None : constant_of(block.operands[0]);
+    const Value constant = block.is_conditional() ? constant_of(block.operands[0]) : Value::None;
     if (constant == Value::None) {
       for (const ir::Edge& edge : block.edges) take(edge);
     } else {
       sign_up(block.operands[0], Value::None, id);
-      take(block.edges[edge_taken(block, body_[constant].bits())]);
+      take(block.edges[block.edge_taken(body_[constant].bits())]);
     }
   }
 
@@ -148,7 +145,7 @@ class ConstantPropagation {
   }
 
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
   ValueMap<Fact> facts_;
   Worklist<bool> reached_;
   Worklist<Reader> readers_;
@@ -159,15 +156,11 @@ class ConstantPropagation {
 
 }  // namespace
 
-Changed propagate_constants(const FunctionContext& context) {
-  bool changed = ConstantPropagation(context).run();
-  bool pruned = remove_unreachable(context) != Changed::Nothing;
-  if (apply_identities(context)) {
-    changed = true;
-    pruned |= remove_unreachable(context) != Changed::Nothing;
-  }
-  if (pruned) return Changed::Graph;
-  return changed ? Changed::Values : Changed::Nothing;
+void propagate_constants(const FunctionContext& context) {
+  ConstantPropagation(context).run();
+  remove_unreachable(context);
+  apply_identities(context);
+  remove_unreachable(context);
 }
 
 }  // namespace reloop::passes

@@ -5,8 +5,8 @@
 // a value that is known not to be a copy. A parameter only ever gets `v` exactly when `v` dominates it in
 // that graph. So one dominator tree finds them all, in cycles of any shape, in O(E log N).
 #include "graph/group_edges.h"
-#include "passes/helpers/edit.h"
 #include "passes/helpers/hash.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
@@ -14,7 +14,7 @@ namespace {
 
 class ValueFlow {
  public:
-  ValueFlow(ir::Body& body, const ir::Cfg& cfg) : node_of_(body.value_count(), kNone) {
+  ValueFlow(const ir::Body& body, const ir::Cfg& cfg) : node_of_(body.value_count(), kNone) {
     for (BlockId id = 1; id < body.blocks.size(); ++id) {
       for (const Value param : body.blocks[id].params) node_of_[param] = kRoot;
     }
@@ -32,8 +32,11 @@ class ValueFlow {
     Worklist<std::pair<graph::Node, graph::Node>> edges;
     for (const auto& [block, index] : slots) {
       for (const ir::EdgeRef edge : cfg.incoming[block]) {
-        const Value arg = edge_at(body, edge).args[index];
-        if (node_of_[arg] == kNone) edges.push_back({kRoot, node_of_[arg] = add_node(arg)});
+        const Value arg = body[edge].args[index];
+        if (node_of_[arg] == kNone) {
+          node_of_[arg] = add_node(arg);
+          edges.push_back({kRoot, node_of_[arg]});
+        }
         edges.push_back({node_of_[arg], node_of_[body.blocks[block].params[index]]});
       }
     }
@@ -42,7 +45,7 @@ class ValueFlow {
     });
   }
 
-  void replace_copies(Substitution& substitution) const {
+  void replace_copies(Editor& edit) const {
     if (first_source_ == kRoot + 1) return;
     graph::Order order;
     graph::Dominators dominators;
@@ -50,7 +53,7 @@ class ValueFlow {
     dominators.compute(graph_, order);
     for (graph::Node param = kRoot + 1; param < first_source_; ++param) {
       const graph::Node source = dominators.immediate(param);
-      if (source != kRoot) substitution.replace(values_[param], values_[source]);
+      if (source != kRoot) edit.replace(values_[param], values_[source]);
     }
   }
 
@@ -58,11 +61,11 @@ class ValueFlow {
   static constexpr graph::Node kRoot = 0;
 
   // A parameter that gets two different sources is no copy, and so is a source itself. Most are such.
-  [[nodiscard]] bool merges_sources(ir::Body& body, std::span<const ir::EdgeRef> incoming,
+  [[nodiscard]] bool merges_sources(const ir::Body& body, std::span<const ir::EdgeRef> incoming,
                                     std::uint32_t index) const {
     Value first = Value::None;
     for (const ir::EdgeRef edge : incoming) {
-      const Value arg = edge_at(body, edge).args[index];
+      const Value arg = body[edge].args[index];
       if (node_of_[arg] != kNone || arg == first) continue;
       if (first != Value::None) return true;
       first = arg;
@@ -82,43 +85,43 @@ class ValueFlow {
 };
 
 // Two parameters are twins if every edge gives them one value, or leaves both as they are.
-void replace_twins(ir::Body& body, BlockId block, std::span<const ir::EdgeRef> incoming, IdSet& seen,
-                   Substitution& substitution) {
+void replace_twins(const ir::Body& body, BlockId block, std::span<const ir::EdgeRef> incoming, IdSet& seen,
+                   Editor& edit) {
   const ir::ValueList& params = body.blocks[block].params;
   const auto argument = [&](ir::EdgeRef edge, std::uint32_t i) {
-    const Value value = substitution.resolve(edge_at(body, edge).args[i]);
+    const Value value = edit.resolve(body[edge].args[i]);
     return value == params[i] ? Value::None : value;
   };
   seen.reset(size_of(params));
   for (std::uint32_t i = 0; i < params.size(); ++i) {
-    if (substitution.replaces(params[i])) continue;
+    if (edit.is_replaced(params[i])) continue;
     Hash hash;
     for (const ir::EdgeRef edge : incoming) hash.add(index_of(argument(edge, i)));
     const std::uint32_t twin = seen.intern(i, hash, [&](std::uint32_t other) {
       return std::all_of(incoming.begin(), incoming.end(),
                          [&](ir::EdgeRef edge) { return argument(edge, i) == argument(edge, other); });
     });
-    if (twin != i) substitution.replace(params[i], params[twin]);
+    if (twin != i) edit.replace(params[i], params[twin]);
   }
 }
 
 }  // namespace
 
-Changed propagate_copies(const FunctionContext& context) {
-  ir::Body& body = context.body;
+void propagate_copies(const FunctionContext& context) {
+  const ir::Body& body = context.body;
   if (std::all_of(body.blocks.begin() + 1, body.blocks.end(),
                   [](const ir::Block& block) { return block.params.empty(); })) {
-    return Changed::Nothing;
+    return;
   }
-  Substitution substitution;
+
   const ir::Cfg& cfg = context.analyses.cfg();
-  ValueFlow(body, cfg).replace_copies(substitution);
+  ValueFlow(body, cfg).replace_copies(context.edit);
   IdSet seen;
   for (const BlockId block : cfg.order.nodes().subspan(1)) {
     if (body.blocks[block].params.size() > 1)
-      replace_twins(body, block, cfg.incoming[block], seen, substitution);
+      replace_twins(body, block, cfg.incoming[block], seen, context.edit);
   }
-  return substitution.apply(body) ? Changed::Values : Changed::Nothing;
+  context.edit.finish();
 }
 
 }  // namespace reloop::passes

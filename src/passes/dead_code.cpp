@@ -2,8 +2,8 @@
 // roots makes cycles of dead values go too. Branches always count as live, so an endless loop stays.
 //
 // One walk backwards meets each value after all its uses, except those that come round a loop.
-#include "passes/helpers/edit.h"
 #include "passes/helpers/effects.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
@@ -35,16 +35,17 @@ class ComingWrites {
 
   // Moves from after an instruction to before it, and returns whether that is a dead store.
   bool step_over(Value inst, ir::Effects effects) {
-    const bool writes = (effects & ir::kWrites) != 0;
-    if (effects == ir::kPure || (coming_.empty() && !writes)) return false;
-    const bool may_trap = (effects & ir::kTraps) != 0;
-    const std::optional<Place> place = may_trap && !writes ? std::nullopt : place_of(context_.body, inst);
-    if (!place) {
+    const bool writes = !effects.writes.empty();
+    if (effects.is_pure() || (coming_.empty() && !writes)) return false;
+    const bool may_trap = effects.may_trap();
+    const std::optional<Access> access = may_trap && !writes ? std::nullopt : access_of(context_.body, inst);
+    if (!access) {
       coming_.clear();
     } else if (!writes) {
-      coming_.erase_if([&](const Write& later) { return may_overlap(context_.module, *place, later.place); });
+      coming_.erase_if(
+          [&](const Write& later) { return may_overlap(context_.module, *access, later.access); });
     }
-    return place && writes && !add({*place, may_trap});
+    return access && writes && !add({*access, may_trap});
   }
 
   void stop_at_start_of(BlockId id) {
@@ -58,7 +59,7 @@ class ComingWrites {
 
   // Every path from here comes to it before anything can read its place or trap.
   struct Write {
-    Place place;
+    Access access;
     bool may_trap;
 
     bool operator==(const Write&) const = default;
@@ -89,7 +90,7 @@ class DeadCodeRemover {
         cfg_(context.analyses.cfg()),
         is_needed_(body_.value_count()) {}
 
-  bool run() {
+  void run() {
     ComingWrites writes(context_, cfg_.order);
     const std::span<const BlockId> order = cfg_.order.nodes();
     for (auto id = order.rbegin(); id != order.rend(); ++id) {
@@ -101,9 +102,8 @@ class DeadCodeRemover {
     follow_late_uses();
 
     const auto is_dead = [&](Value value) { return !is_needed_[value]; };
-    bool removed = !slots_.empty() && remove_params(body_, is_dead);
-    for (const BlockId id : doubtful_) removed |= body_.blocks[id].code.erase_if(is_dead);
-    return removed;
+    if (!slots_.empty()) context_.edit.remove_params_if(is_dead);
+    for (const BlockId id : doubtful_) context_.edit.remove_code_if(id, is_dead);
   }
 
  private:
@@ -114,20 +114,19 @@ class DeadCodeRemover {
 
   // Only a call has further results, and it always runs.
   void visit_code(BlockId id, ComingWrites& writes) {
-    ir::Block& block = body_.blocks[id];
+    const ir::Block& block = body_.blocks[id];
     for (const Value value : block.operands) is_needed_[value] = true;
     bool is_doubtful = false;
     for (auto inst = block.code.rbegin(); inst != block.code.rend(); ++inst) {
       const ir::Effects effects = effects_of(context_.module, body_, *inst);
-      is_needed_[*inst] |= !writes.step_over(*inst, effects) && must_run(effects);
+      is_needed_[*inst] |= !writes.step_over(*inst, effects) && effects.must_run();
       if (is_needed_[*inst]) {
-        visit_in_pairs(body_.operands(*inst),
-                       [&](Value operand, std::uint32_t) { is_needed_[operand] = true; });
+        for (const Value operand : body_.operands(*inst)) is_needed_[operand] = true;
       } else {
         is_doubtful = true;
       }
     }
-    doubtful_.push_back_if(is_doubtful, id);
+    if (is_doubtful) doubtful_.push_back(id);
   }
 
   void visit_params(BlockId id) {
@@ -139,7 +138,7 @@ class DeadCodeRemover {
         continue;
       }
       for (const ir::EdgeRef edge : cfg_.incoming[id]) {
-        const Value arg = edge_at(body_, edge).args[i];
+        const Value arg = body_[edge].args[i];
         if (cfg_.order.retreats(edge.from, id)) {
           late_.push_back(arg);
         } else {
@@ -156,13 +155,12 @@ class DeadCodeRemover {
       for (const Value operand : body_.operands(value)) late_.push_back(operand);
       if (body_[value].op != Op::Param || slots_.empty()) continue;
       const Slot slot = slots_[value];
-      for (const ir::EdgeRef edge : cfg_.incoming[slot.block])
-        late_.push_back(edge_at(body_, edge).args[slot.index]);
+      for (const ir::EdgeRef edge : cfg_.incoming[slot.block]) late_.push_back(body_[edge].args[slot.index]);
     }
   }
 
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
   const ir::Cfg& cfg_;
   ValueMap<bool> is_needed_;
   Worklist<BlockId> doubtful_;  // they have an instruction that the walk found no use for
@@ -172,8 +170,6 @@ class DeadCodeRemover {
 
 }  // namespace
 
-RELOOP_FLATTEN Changed remove_dead_code(const FunctionContext& context) {
-  return DeadCodeRemover(context).run() ? Changed::Values : Changed::Nothing;
-}
+RELOOP_FLATTEN void remove_dead_code(const FunctionContext& context) { DeadCodeRemover(context).run(); }
 
 }  // namespace reloop::passes

@@ -8,8 +8,8 @@
 #include <bit>
 
 #include "passes/helpers/counted_loop.h"
-#include "passes/helpers/edit.h"
 #include "passes/helpers/effects.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
@@ -24,24 +24,26 @@ class LoopSplitter {
   explicit LoopSplitter(const FunctionContext& context)
       : context_(context),
         body_(context.body),
+        edit_(context.edit),
+        cfg_(context.analyses.cfg()),
+        loops_(context.analyses.loops()),
         regions_(body_, context.analyses, Regions::Kind::Innermost),
         copier_(body_),
         node_of_(body_.value_count()) {}
 
-  Changed run() {
-    const graph::LoopForest& loops = context_.analyses.loops();
-    for (LoopId loop = 1; loop < loops.size(); ++loop) {
+  void run() {
+    for (LoopId loop = 1; loop < loops_.size(); ++loop) {
       if (!regions_.has(loop)) continue;
-      const char* obstacle = loops.is_natural(loop) ? try_to_split(loop) : kSeveralEntries;
-      if (obstacle != nullptr) context_.remark(loops.headers(loop).front(), obstacle);
+      const char* obstacle = loops_.is_natural(loop) ? try_to_split(loop) : kSeveralEntries;
+      if (obstacle != nullptr) context_.remark(loops_.headers(loop).front(), obstacle);
     }
-    return substitution_.apply(body_) ? Changed::Graph : Changed::Nothing;
+    remove_unneeded();
   }
 
  private:
   struct Node {
     std::uint32_t leader = 0;  // union-find; the earliest value of a group leads it
-    ir::Effects effects = 0;
+    ir::Effects effects;
     bool is_shared = false;
     Parts parts = 0;
     std::uint32_t carried = 0;  // how many parameters of the header are in the group that it leads
@@ -50,11 +52,11 @@ class LoopSplitter {
   const char* try_to_split(LoopId loop) {
     region_ = regions_.describe(loop);
     if (region_.exits.empty()) return "not split: it never ends";
-    const HeaderEdges edges(context_.analyses, loop);
+    const HeaderEdges edges(cfg_, loops_, loop);
     build_dependences();
     if (!find_shared_values()) return "not split: its branches depend on what it writes";
-    const bool only_loads = (effects_ & ir::kWrites) == 0 && !has_other_traps_;
-    find_groups(only_loads && is_counted(context_, regions_, region_, edges));
+    const bool only_loads = writes_.empty() && !has_other_traps_;
+    find_groups(only_loads && is_counted(body_, regions_, region_, edges));
     const std::uint32_t parts = assign_parts();
     if (parts == 1) return "not split: its values, stores and traps all depend on each other";
     if (!Regions::can_afford_copy(region_)) return "not split: too many values leave it";
@@ -70,16 +72,17 @@ class LoopSplitter {
   // Lists for each of the region's values those that it reads.
   void build_dependences() {
     nodes_.assign(region_.values.size(), {});
-    effects_ = 0;
+    writes_ = {};
     has_other_traps_ = false;
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
       const Value value = region_.values[node];
       node_of_[value] = nodes_[node].leader = node;
-      effects_ |= nodes_[node].effects = effects_of(context_.module, body_, value);
-      has_other_traps_ |= (nodes_[node].effects & (ir::kTraps | ir::kReadsMemory)) == ir::kTraps;
+      nodes_[node].effects = effects_of(context_.module, body_, value);
+      writes_ |= nodes_[node].effects.writes;
+      if (reads_shared_memory(context_.module, body_[value]))
+        writes_.add(State::Memory);  // Another thread may.
+      has_other_traps_ |= nodes_[node].effects.trap == Trap::Otherwise;
     }
-    if (!context_.module.memories.empty() && context_.module.memories[0].is_shared)
-      effects_ |= ir::kWritesMemory;  // another thread may
     reads_.fill(size_of(nodes_), [&](const auto& add) {
       const auto note = [&](Value reader, Value value) {
         if (regions_.makes(region_.loop, value)) add(node_of_[reader], node_of(value));
@@ -98,7 +101,7 @@ class LoopSplitter {
   }
 
   [[nodiscard]] bool can_repeat(const Node& node) const {
-    return (node.effects & (ir::kWrites | ir::reads_changed_by(effects_))) == 0;
+    return node.effects.writes.empty() && !node.effects.reads.meets(writes_);
   }
 
   // Gives `parts` to a node and to all that it depends on.
@@ -137,14 +140,16 @@ class LoopSplitter {
   }
 
   void join(std::uint32_t a, std::uint32_t b) {
-    a = leader(a), b = leader(b);
+    a = leader(a);
+    b = leader(b);
     nodes_[std::max(a, b)].leader = std::min(a, b);
   }
 
   void find_groups(bool loads_may_move) {
     pinned_ = kNone;
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
-      const bool is_pinned = !can_repeat(nodes_[node]) || (must_run(nodes_[node].effects) && !loads_may_move);
+      const bool is_pinned =
+          !can_repeat(nodes_[node]) || (nodes_[node].effects.must_run() && !loads_may_move);
       if (is_pinned) need(node, 1);
       if (nodes_[node].is_shared) continue;
       if (is_pinned) join(node, pinned_ = std::min(pinned_, node));
@@ -156,7 +161,10 @@ class LoopSplitter {
     grouped_ = 0;
     for (const Value param : body_.blocks[region_.blocks.front()].params) {
       const std::uint32_t node = node_of_[param];
-      if (!nodes_[node].is_shared) ++nodes_[leader(node)].carried, ++grouped_;
+      if (!nodes_[node].is_shared) {
+        ++nodes_[leader(node)].carried;
+        ++grouped_;
+      }
       ++total_[body_[param].type];
     }
   }
@@ -175,7 +183,10 @@ class LoopSplitter {
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
       const std::uint32_t carried = nodes_[node].carried;
       if (node == first || carried == 0) continue;
-      if (filled > 0 && filled + carried > share && part + 1 < wanted) ++part, filled = 0;
+      if (filled > 0 && filled + carried > share && part + 1 < wanted) {
+        ++part;
+        filled = 0;
+      }
       filled += carried;
       part_of[node] = 1U << part;
     }
@@ -197,23 +208,25 @@ class LoopSplitter {
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
       const int copies = std::popcount(nodes_[node].parts & ((1U << parts) - 1));
       repeats += copies - 1;
-      std::optional<Place> place = place_of(body_, region_.values[node]);
-      if (copies > 1 || !place || place->base == Value::None || !regions_.makes(region_.loop, place->base))
+      std::optional<Access> access = access_of(body_, region_.values[node]);
+      if (copies > 1 || !access || access->base == Value::None || !regions_.makes(region_.loop, access->base))
         continue;
-      if (const auto sum = body_.operands(place->base);
-          body_[place->base].op == Op::I32Add && body_.is_constant(sum[1]))
-        place->base = sum[0], place->start += body_[sum[1]].index();
-      arrays.push_back(std::uint64_t{index_of(place->base)} << 32 | place->start >> kPageBits);
+      if (const auto sum = body_.operands(access->base);
+          body_[access->base].op == Op::I32Add && body_.is_constant(sum[1])) {
+        access->base = sum[0];
+        access->offset += body_[sum[1]].bits();
+      }
+      arrays.push_back(std::uint64_t{index_of(access->base)} << 32 | access->offset >> kPageBits);
     }
     std::sort(arrays.begin(), arrays.end());
     arrays.erase(std::unique(arrays.begin(), arrays.end()), arrays.end());
-    return (effects_ & ir::kWrites) == 0 && total_.highest() > kRegisters && arrays.size() > kRegisters &&
+    return writes_.empty() && total_.highest() > kRegisters && arrays.size() > kRegisters &&
            2 * repeats < nodes_.size();
   }
 
   // The loop's own blocks become the last part, and keep its exits.
   void split(const HeaderEdges& edges, std::uint32_t parts) {
-    BlockId before = funnel(body_, edges.entering);
+    BlockId before = edit_.split_edges(edges.entering);
     const ir::Edge entry = body_.blocks[before].edges[0];
     const Parts last = 1U << (parts - 1);
     std::vector<Value> outputs;
@@ -223,13 +236,14 @@ class LoopSplitter {
         const Parts makers = nodes_[node_of(output)].parts;
         if ((makers & part) != 0 && makers < 2 * part) outputs.push_back(output);
       }
-      copier_.start(body_);
-      const BlockId after = regions_.copy(region_, outputs, false, copier_, body_);
+      copier_.start(edit_);
+      const BlockId after = regions_.copy(region_, outputs, false, copier_, edit_);
       for (std::size_t i = 0; i < outputs.size(); ++i)
-        substitution_.replace(outputs[i], body_.blocks[after].params[i]);
+        edit_.replace(outputs[i], body_.blocks[after].params[i]);
       drop_unneeded(part, true);
-      body_.blocks[before].edges[0].to = copier_[edges.header];
-      body_.blocks[before = after].set_goto(entry);
+      edit_.redirect({before, 0}, copier_[edges.header]);
+      edit_.set_goto(after, entry);
+      before = after;
     }
     drop_unneeded(last, false);
   }
@@ -237,16 +251,28 @@ class LoopSplitter {
   void drop_unneeded(Parts part, bool in_copy) {
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
       const Value value = in_copy ? copier_[region_.values[node]] : region_.values[node];
-      if ((nodes_[node].parts & part) == 0 && !substitution_.replaces(value))
-        substitution_.replace(value, body_.constant(Type::I32, 0));  // only what is dropped too reads it
+      if ((nodes_[node].parts & part) == 0) unneeded_.push_back(value);
     }
   }
 
+  // Only what goes with them reads these values.
+  void remove_unneeded() {
+    if (unneeded_.empty()) return;
+    ValueMap<bool> goes(body_.value_count());
+    for (const Value value : unneeded_) goes[value] = true;
+    const auto is_doomed = [&](Value value) { return goes[value]; };
+    edit_.remove_params_if(is_doomed);
+    for (BlockId id = 0; id < body_.blocks.size(); ++id) edit_.remove_code_if(id, is_doomed);
+  }
+
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
+  Editor& edit_;
+  const ir::Cfg& cfg_;
+  const graph::LoopForest& loops_;
   Regions regions_;
-  BlockCopier copier_;
-  Substitution substitution_;
+  ir::BlockCopier copier_;
+  std::vector<Value> unneeded_;
   ValueMap<std::uint32_t> node_of_;
 
   // Of the loop at hand.
@@ -254,7 +280,7 @@ class LoopSplitter {
   std::vector<Node> nodes_;  // for each of region_.values
   Buckets<std::uint32_t> reads_;
   std::vector<std::uint32_t> pending_;
-  ir::Effects effects_ = 0;
+  ir::States writes_;
   bool has_other_traps_ = false;
   std::uint32_t pinned_ = kNone;  // a node of the group with the effects
   Pressure total_;                // of the header's parameters
@@ -263,13 +289,13 @@ class LoopSplitter {
 
 }  // namespace
 
-Changed split_loops(const FunctionContext& context) {
-  if (!context.analyses.dominators().has_cycles()) return Changed::Nothing;
+void split_loops(const FunctionContext& context) {
+  if (!context.analyses.dominators().has_cycles()) return;
   const auto is_crowded = [](const ir::Block& block) { return block.params.size() > kRegisters; };
   const bool only_if_crowded = context.goal == Goal::Speed && context.remarks == nullptr;
   if (only_if_crowded && std::none_of(context.body.blocks.begin(), context.body.blocks.end(), is_crowded))
-    return Changed::Nothing;
-  return LoopSplitter(context).run();
+    return;
+  LoopSplitter(context).run();
 }
 
 }  // namespace reloop::passes

@@ -5,8 +5,8 @@
 // Numbering comes first. Then each repeat is replaced if the goal allows, whole expressions before their
 // parts.
 #include "passes/helpers/cost.h"
-#include "passes/helpers/edit.h"
 #include "passes/helpers/hash.h"
+#include "passes/helpers/queries.h"
 #include "passes/helpers/versions.h"
 #include "passes/passes.h"
 
@@ -37,17 +37,18 @@ class ValueNumbering {
     table_.reset(count_instructions(body_));
   }
 
-  Changed run() {
+  void run() {
     for (const BlockId id : preorder_.nodes()) {
       learn_condition(id);
       for (const Value inst : body_.blocks[id].code) visit(inst, id);
       decide_branch(id);
     }
-    const bool replaced = !repeats_.empty() && replace_repeats();
+    if (!repeats_.empty()) replace_repeats();
+    Editor& edit = context_.edit;
+    edit.finish();
     for (const auto& [block, holds] : decided_)
-      body_.blocks[block].operands[0] = body_.constant(Type::I32, holds ? 1 : 0);
-    if (!decided_.empty()) return remove_unreachable(context_);
-    return replaced ? Changed::Values : Changed::Nothing;
+      edit.set_exit_operand(block, 0, edit.constant(Type::I32, holds ? 1 : 0));
+    if (!decided_.empty()) remove_unreachable(context_);
   }
 
  private:
@@ -66,6 +67,7 @@ class ValueNumbering {
 
   [[nodiscard]] std::array<Value, 3> numbered_operands(Value inst) const {
     const std::span<const Value> operands = body_.operands(inst);
+    RELOOP_ASSERT(operands.size() <= 3);
     if (operands.empty()) return {Value::None, Value::None, Value::None};
     const Value first = number(operands.front());
     const Value last = number(operands.back());
@@ -74,23 +76,23 @@ class ValueNumbering {
             commutes ? std::max(first, last) : last};
   }
 
-  [[nodiscard]] std::optional<Place> numbered_place(Value inst) const {
-    std::optional<Place> place = place_of(body_, inst);
-    if (place && place->base != Value::None) place->base = number(place->base);
-    return place;
+  [[nodiscard]] std::optional<Access> numbered_access(Value inst) const {
+    std::optional<Access> access = access_of(body_, inst);
+    if (access && access->base != Value::None) access->base = number(access->base);
+    return access;
   }
 
   // Steps back over a few writes to other places. Returns the value read, if it meets the write that put it
   // there.
   Value find_source(Value read, Version& version) const {
     constexpr int kMostSteps = 16;
-    const std::optional<Place> place = numbered_place(read);
-    for (int step = 0; place && step < kMostSteps && versions_.write(version) != Value::None; ++step) {
+    const std::optional<Access> access = numbered_access(read);
+    for (int step = 0; access && step < kMostSteps && versions_.write(version) != Value::None; ++step) {
       const Value write = versions_.write(version);
-      const std::optional<Place> written = numbered_place(write);
-      if (written == place && matching_read(body_[write].op) == body_[read].op)
+      const std::optional<Access> written = numbered_access(write);
+      if (written == access && matching_read(body_[write].op) == body_[read].op)
         return number(body_.operands(write).back());
-      if (!written || may_overlap(context_.module, *place, *written)) break;
+      if (!written || may_overlap(context_.module, *access, *written)) break;
       version = versions_.previous(version);
     }
     return Value::None;
@@ -101,10 +103,9 @@ class ValueNumbering {
     fact.block = block;
     fact.position = visited_++;
     const ir::Effects effects = effects_of(context_.module, body_, inst);
-    if ((effects & ir::kWrites) != 0 || body_[inst].type == Type::Void) return;
-    if ((effects & ir::kReads) != 0) {
-      // Another thread may write at any time.
-      if ((effects & ir::kReadsMemory) != 0 && context_.module.memories[0].is_shared) return;
+    if (!effects.writes.empty() || body_[inst].type == Type::Void) return;
+    if (!effects.reads.empty()) {
+      if (reads_shared_memory(context_.module, body_[inst])) return;
       fact.version = versions_.read_by(inst);
       fact.leader = find_source(inst, fact.version);
     }
@@ -165,7 +166,7 @@ class ValueNumbering {
            ++far_reuses_ <= kMostFarReuses;
   }
 
-  bool replace_repeats() {
+  void replace_repeats() {
     ValueMap<std::uint32_t> uses = count_uses(body_);
     // The bytes of a repeat, with those of the repeats that exist only for it.
     ValueMap<int> bytes(body_.value_count());
@@ -179,7 +180,7 @@ class ValueNumbering {
     const auto local_bytes = [&](Value value) {
       return uses[value] > 1 || body_[value].op == Op::Param ? kLocalBytes : 0;
     };
-    Substitution substitution;
+
     for (auto next = repeats_.rbegin(); next != repeats_.rend(); ++next) {
       const Value repeat = *next;
       const Value leader = facts_[repeat].leader;
@@ -189,15 +190,14 @@ class ValueNumbering {
       if (context_.goal == Goal::Size && uses[repeat] > 0 && reuse >= bytes[repeat] + local_bytes(repeat))
         continue;
       if (uses[repeat] > 0 && !has_local_for(repeat, leader)) continue;
-      substitution.replace(repeat, leader);
+      context_.edit.replace(repeat, leader);
       uses[leader] += uses[repeat];
       for (const Value operand : body_.operands(repeat)) --uses[operand];
     }
-    return substitution.apply(body_);
   }
 
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
   const graph::DominatorPreorder& preorder_;
   Versions versions_;
   ValueMap<Fact> facts_;
@@ -210,6 +210,6 @@ class ValueNumbering {
 
 }  // namespace
 
-Changed number_values(const FunctionContext& context) { return ValueNumbering(context).run(); }
+void number_values(const FunctionContext& context) { ValueNumbering(context).run(); }
 
 }  // namespace reloop::passes

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "graph/components.h"
-#include "passes/helpers/block_copier.h"
+#include "ir/block_copier.h"
 #include "passes/helpers/call_sites.h"
 #include "passes/helpers/fixed_tables.h"
 #include "passes/helpers/functions.h"
@@ -20,22 +20,23 @@ namespace reloop::passes {
 namespace {
 
 // Copies `callee` to the place that cut_at_calls has made. At a tail call its returns and tail calls stay.
-void splice(ir::Body& body, const CallInBlock& site, const ir::Body& callee) {
-  BlockCopier copier(callee);
-  copier.start(body);
+void splice(Editor& edit, const CallInBlock& site, const ir::Body& callee) {
+  const ir::Body& body = edit.body();
+  ir::BlockCopier copier(callee);
+  copier.start(edit);
   for (std::size_t i = 0; i < callee.blocks[0].params.size(); ++i)
     copier.bind(callee.blocks[0].params[i], body.operands(site.call)[i]);
   std::vector<BlockId> blocks(callee.blocks.size());
   std::iota(blocks.begin(), blocks.end(), 0);
   const BlockId first = copier.copy(blocks);
-  body.blocks[site.block].set_goto({first});
+  edit.set_goto(site.block, {first});
   for (BlockId id = first; site.after != kNone && id < body.blocks.size(); ++id) {
-    ir::Block& block = body.blocks[id];
-    if (block.exit == ir::Exit::Return) block.set_goto({site.after, 1, block.operands});
+    const ir::Block& block = body.blocks[id];
+    if (block.exit == ir::Exit::Return) edit.set_goto(id, {site.after, 1, block.operands});
     if (block.exit != ir::Exit::TailCall) continue;
     const Value call = block.code.back();
-    block.code.pop_back();
-    end_with_call(body, id, site, body[call],
+    edit.truncate_code(id, block.code.size() - 1);
+    end_with_call(edit, id, site, body[call],
                   std::vector(body.operands(call).begin(), body.operands(call).end()));
   }
 }
@@ -79,8 +80,12 @@ class Inliner {
     for (std::uint32_t function = 0; function < facts_.size(); ++function) {
       total += facts_[calls_.add_node()].size = context_.survey(function).size;
       for_each_function_index(context_, function, [this](std::uint32_t callee, bool is_call) {
-        if (is_call) calls_.add_edge(callee), ++facts_[callee].calls;
-        if (!is_call) facts_[callee].is_referenced = true;
+        if (is_call) {
+          calls_.add_edge(callee);
+          ++facts_[callee].calls;
+        } else {
+          facts_[callee].is_referenced = true;
+        }
       });
     }
     // An instruction takes about 4 bytes, so at -O2 a run adds 2% to a large module.
@@ -90,7 +95,7 @@ class Inliner {
   }
 
   void inline_into(std::uint32_t function) {
-    ir::Body& body = module_.functions[function].body;
+    const ir::Body& body = context_.body(function);
     if (calls_.successors(function).empty() || facts_[function].is_gone) return;
     std::vector<CallInBlock> sites;
     body.prefetch();
@@ -98,13 +103,15 @@ class Inliner {
     frequencies_.clear();
     recurses_.reset();
     growth_ = 0;
-    for (const auto& [call, id, op, callee] : context_.survey(function).mentions) {
-      if (op != Op::Call && op != Op::ReturnCall) continue;
-      const char* obstacle = find_obstacle(function, callee, {call, id});
-      if (obstacle == nullptr) sites.push_back({call, id});
+    for (const ir::Mention& mention : context_.survey(function).mentions) {
+      if (!mention.is_direct_call()) continue;
+      const std::uint32_t callee = mention.index;
+      const CallInBlock site{mention.inst, mention.block};
+      const char* obstacle = find_obstacle(function, callee, site);
+      if (obstacle == nullptr) sites.push_back(site);
       if (context_.remarks == nullptr) continue;
       const std::string name = quote(module_.function_label(callee));
-      context_.remark(function, id,
+      context_.remark(function, site.block,
                       obstacle == nullptr ? "inlined " + name : "did not inline " + name + ": " + obstacle);
     }
     if (!sites.empty()) expand(function, sites);
@@ -117,13 +124,11 @@ class Inliner {
   }
 
   void summarise(std::uint32_t callee, std::uint32_t caller) {
-    ir::Body& body = module_.functions[callee].body;
+    const ir::Body& body = context_.body(callee);
     body.prefetch();
     // A copy takes time for every value, listed or not.
-    if (callee != caller && body.value_count() > 8 * facts_[callee].size + 64) {
-      body.compact();
-      context_.body_changed(callee);
-    }
+    if (callee != caller && body.value_count() > 8 * facts_[callee].size + 64)
+      context_.set_body(callee, module_.functions[callee].body.take_compacted());
     facts_[callee].summary.emplace(body, callee_analyses_);
   }
 
@@ -181,23 +186,22 @@ class Inliner {
   }
 
   void expand(std::uint32_t function, std::span<CallInBlock> sites) {
-    ir::Body& body = module_.functions[function].body;
+    const ir::Body& body = context_.body(function);
     const bool calls_itself = std::any_of(sites.begin(), sites.end(), [&](const CallInBlock& site) {
-      return body[site.call].index() == function;
+      return body[site.call].function() == function;
     });
     ir::Body itself = calls_itself ? body : ir::Body();
     if (calls_itself) itself.compact();
-    for (const CallInBlock& site : sites) count_calls(body[site.call].index(), 1);
-    Substitution substitution;
-    cut_at_calls(body, sites, substitution);
-    for (const CallInBlock& site : sites) {
-      const std::uint32_t index = body[site.call].index();
-      splice(body, site, index == function ? itself : module_.functions[index].body);
-    }
-    for (const CallInBlock& site : sites) remove_if_unused(body[site.call].index(), function);
-    ir::remove_unreachable_blocks(body);  // what follows a call that never returns
-    substitution.apply(body);
-    context_.body_changed(function);
+    for (const CallInBlock& site : sites) count_calls(body[site.call].function(), 1);
+    context_.edit(function, [&](Editor& edit) {
+      cut_at_calls(edit, sites);
+      for (const CallInBlock& site : sites) {
+        const std::uint32_t index = body[site.call].function();
+        splice(edit, site, index == function ? itself : context_.body(index));
+      }
+      edit.remove_unreachable_blocks();  // They follow a call that never returns.
+    });
+    for (const CallInBlock& site : sites) remove_if_unused(body[site.call].function(), function);
     facts_[function].size = context_.survey(function).size;
     facts_[function].summary.reset();
   }
@@ -213,8 +217,7 @@ class Inliner {
     if (facts.calls > 0 || facts.is_referenced || facts.is_gone || function == caller) return;
     facts.is_gone = true;
     count_calls(function, -1);
-    module_.functions[function].body = {};
-    context_.body_changed(function);
+    context_.set_body(function, {});
   }
 
   const ModuleContext& context_;

@@ -4,9 +4,9 @@
 //
 // Places are told by their depth in the loop forest. Each reason for staying inside gives a least depth:
 // where the operands are, what the loops write, and what has run since they were entered.
-#include "passes/helpers/edit.h"
 #include "passes/helpers/effects.h"
 #include "passes/helpers/loop_edit.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
@@ -16,22 +16,22 @@ namespace {
 struct LoopWrites {
   static constexpr std::size_t kMostPlaces = 8;
 
-  List<Place, kMostPlaces> places;
-  ir::Effects known = 0;
-  ir::Effects unknown = 0;
+  List<Access, kMostPlaces> places;
+  ir::States known;
+  ir::States unknown;
 
-  void add(const Place& place) {
+  void add(const Access& place) {
     if (std::find(places.begin(), places.end(), place) != places.end()) return;
     const bool fits = places.size() < kMostPlaces;
     if (fits) places.push_back(place);
-    (fits ? known : unknown) |= place.is_global ? ir::kWritesGlobal : ir::kWritesMemory;
+    (fits ? known : unknown).add(place.state);
   }
 
-  [[nodiscard]] bool may_change(const ir::Module& module, ir::Effects reads,
-                                const std::optional<Place>& place) const {
-    if ((ir::reads_changed_by(place ? unknown : unknown | known) & reads) != 0) return true;
+  [[nodiscard]] bool may_change(const ir::Module& module, ir::States reads,
+                                const std::optional<Access>& place) const {
+    if (reads.meets(place ? unknown : unknown | known)) return true;
     return place && std::any_of(places.begin(), places.end(),
-                                [&](const Place& written) { return may_overlap(module, *place, written); });
+                                [&](const Access& written) { return may_overlap(module, *place, written); });
   }
 };
 
@@ -52,27 +52,24 @@ class Hoister {
         home_(body_.value_count(), kNoLoop),
         floors_(body_.blocks.size()) {}
 
-  Changed run() {
+  void run() {
     survey();
     bool any_hope = false;
     for (LoopId loop = 1; loop < loops_.size(); ++loop) any_hope |= !is_hopeless(loop);
-    if (!any_hope) return Changed::Nothing;
+    if (!any_hope) return;
     uses_ = count_uses(body_);
     if (context_.goal == Goal::Speed) estimate_pressure();
     for (const BlockId id : context_.analyses.cfg().order.nodes()) {
       if (loops_.loop_of(id) != kNoLoop) visit(id);
     }
-    bool any = false;
+    const ir::Cfg& cfg = context_.analyses.cfg();
     for (LoopId loop = 1; loop < loops_.size(); ++loop) {
       report(loop);
       const std::vector<Value>& hoisted = facts_[loop].hoisted;
       if (hoisted.empty()) continue;
-      const BlockId preheader = ensure_preheader(body_, HeaderEdges(context_.analyses, loop));
-      ir::InstList& code = body_.blocks[preheader].code;
-      code.append(hoisted.begin(), hoisted.end());
-      any = true;
+      const BlockId preheader = ensure_preheader(context_.edit, HeaderEdges(cfg, loops_, loop));
+      for (const Value inst : hoisted) context_.edit.append(preheader, inst);
     }
-    return any ? Changed::Graph : Changed::Nothing;
   }
 
  private:
@@ -95,9 +92,9 @@ class Hoister {
       for (const Value param : body_.blocks[id].params) home_[param] = loop;
       for (const Value inst : body_.blocks[id].code) {
         for (std::uint32_t i = body_.result_count(inst); i-- > 0;) home_[ir::Body::result(inst, i)] = loop;
-        const ir::Effects writes = ir::info(body_[inst].op).effects & ir::kWrites;
-        if (writes == 0) continue;
-        const std::optional<Place> place = place_of(body_, inst);
+        const ir::States writes = ir::effects_in(context_.module, body_[inst]).writes;
+        if (writes.empty()) continue;
+        const std::optional<Access> place = access_of(body_, inst);
         if (place) facts_[loop].writes.add(*place);
         if (!place) facts_[loop].writes.unknown |= writes;
       }
@@ -105,7 +102,7 @@ class Hoister {
     for (LoopId loop = 1; loop < loops_.size(); ++loop) {
       LoopWrites& outer = facts_[loops_.parent(loop)].writes;
       outer.unknown |= facts_[loop].writes.unknown;
-      for (const Place& place : facts_[loop].writes.places) outer.add(place);
+      for (const Access& place : facts_[loop].writes.places) outer.add(place);
     }
     for (LoopId loop = loops_.size(); loop-- > 1;) {
       facts_[loop].least_depth =
@@ -114,7 +111,7 @@ class Hoister {
   }
 
   [[nodiscard]] bool calls_would_spill(LoopId loop) const {
-    return context_.goal == Goal::Speed && (facts_[loop].writes.unknown & ir::kWrites) == ir::kWrites;
+    return context_.goal == Goal::Speed && facts_[loop].writes.unknown == ir::States::all();
   }
 
   // Nothing leaves it, and nobody asks why.
@@ -158,37 +155,33 @@ class Hoister {
     TrapFloor& floor = floors_[id] = floor_at_start(id);
     // Only a Goto hands its floor on.
     if (is_hopeless(loop) && body_.blocks[id].exit != ir::Exit::Goto) return;
-    ir::InstList& code = body_.blocks[id].code;
-    std::size_t kept = 0;
-    for (const Value inst : code) {
+    for (const Value inst : body_.blocks[id].code) {
       const ir::Effects effects = effects_of(context_.module, body_, inst);
-      const bool is_load = effects == (ir::kReadsMemory | ir::kTraps);
-      const std::uint32_t least = is_load ? floor.for_loads : must_run(effects) ? floor.for_others : 0;
+      const bool is_load = effects.trap == Trap::AsLoad;
+      const std::uint32_t least = is_load ? floor.for_loads : effects.must_run() ? floor.for_others : 0;
       const std::uint32_t depth = choose_depth(inst, id, effects, least);
-      if (must_run(effects)) floor.for_others = std::max(floor.for_others, depth);
-      if (must_run(effects) && !is_load) floor.for_loads = depth;
-      if (depth == loops_.depth(loop)) {
-        code[kept++] = inst;
-        continue;
-      }
+      if (effects.must_run()) floor.for_others = std::max(floor.for_others, depth);
+      if (effects.must_run() && !is_load) floor.for_loads = depth;
+      if (depth == loops_.depth(loop)) continue;
       const LoopId left = loops_.tree().ancestor_at(loop, depth + 1);
       facts_[left].hoisted.push_back(inst);
       home_[inst] = loops_.parent(left);
     }
-    code.truncate(kept);
+    context_.edit.remove_code_if(
+        id, [&](Value inst) { return body_[inst].type != Type::Void && home_[inst] != loop; });
   }
 
   std::uint32_t choose_depth(Value inst, BlockId block, ir::Effects effects, std::uint32_t trap_floor) {
     const LoopId loop = loops_.loop_of(block);
     const std::uint32_t here = loops_.depth(loop);
-    if (is_hopeless(loop) || (effects & ir::kWrites) != 0 || body_[inst].type == Type::Void) return here;
+    if (is_hopeless(loop) || !effects.writes.empty() || body_[inst].type == Type::Void) return here;
     std::uint32_t depth = facts_[loop].least_depth;
     for (const Value operand : body_.operands(inst)) {
       if (home_[operand] == loop) return here;
       depth = std::max(depth, loops_.depth(loops_.tree().common_ancestor(loop, home_[operand])));
     }
     if (depth == here) return here;
-    const std::uint32_t unchanged = (effects & ir::kReads) == 0 ? 0 : depth_of_writer(inst, loop, effects);
+    const std::uint32_t unchanged = effects.reads.empty() ? 0 : depth_of_writer(inst, loop, effects);
     const char* obstacle = unchanged == here    ? "the loop may write what it reads"
                            : trap_floor == here ? "it may trap, and is not sure to run first"
                                                 : spend_register(inst, block);
@@ -198,10 +191,10 @@ class Hoister {
 
   // The depth of the innermost loop around a read that may change its outcome.
   [[nodiscard]] std::uint32_t depth_of_writer(Value read, LoopId loop, ir::Effects effects) const {
-    if ((effects & ir::kReadsMemory) != 0 && context_.module.memories[0].is_shared) return loops_.depth(loop);
-    const std::optional<Place> place = place_of(body_, read);
+    if (reads_shared_memory(context_.module, body_[read])) return loops_.depth(loop);
+    const std::optional<Access> place = access_of(body_, read);
     return loops_.depth(loops_.tree().nearest(loop, [&](LoopId outer) {
-      return outer == kNoLoop || facts_[outer].writes.may_change(context_.module, effects, place);
+      return outer == kNoLoop || facts_[outer].writes.may_change(context_.module, effects.reads, place);
     }));
   }
 
@@ -223,7 +216,8 @@ class Hoister {
     std::uint32_t& in_nest = facts_[loops_.tree().ancestor_at(loop, 1)].kept_in_nest;
     if ((for_speed && pressure >= kRegisters) || in_nest == kMostKeptPerNest)
       return "no register is free for it";
-    ++pressure, ++in_nest;
+    ++pressure;
+    ++in_nest;
     return nullptr;
   }
 
@@ -236,7 +230,7 @@ class Hoister {
   }
 
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
   const graph::LoopForest& loops_;
   std::vector<LoopFacts> facts_;
   ValueMap<std::uint32_t> uses_;
@@ -247,8 +241,8 @@ class Hoister {
 
 }  // namespace
 
-Changed hoist_invariants(const FunctionContext& context) {
-  return context.analyses.dominators().has_cycles() ? Hoister(context).run() : Changed::Nothing;
+void hoist_invariants(const FunctionContext& context) {
+  if (context.analyses.dominators().has_cycles()) Hoister(context).run();
 }
 
 }  // namespace reloop::passes

@@ -2,7 +2,7 @@
 // loop's exits.
 //
 // Engines optimise a function at a time, so at -O2 this is for a small, hot loop in a huge function.
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 #include "passes/helpers/regions.h"
 #include "passes/passes.h"
 #include "support/failure.h"
@@ -15,11 +15,12 @@ constexpr std::uint32_t kLeastValuesOfHugeFunction = 10'000;
 
 class LoopLifter {
  public:
-  LoopLifter(const ModuleContext& context, std::uint32_t function, Analyses& analyses,
+  LoopLifter(const ModuleContext& context, std::uint32_t function, Editor& edit, Analyses& analyses,
              std::vector<ir::Function>& lifted)
       : context_(context),
         function_(function),
-        body_(context.module.functions[function].body),
+        edit_(edit),
+        body_(edit.body()),
         loops_(analyses.loops()),
         lifted_(lifted),
         regions_(body_, analyses, Regions::Kind::Outermost),
@@ -41,10 +42,7 @@ class LoopLifter {
         lift(region, inputs);
       }
     }
-    if (lifted_.size() == before) return;
-    ir::remove_unreachable_blocks(body_);
-    substitution_.apply(body_);
-    context_.body_changed(function_);
+    if (lifted_.size() > before) edit_.remove_unreachable_blocks();
   }
 
  private:
@@ -76,6 +74,9 @@ class LoopLifter {
         region.outputs.size() >= kMaxResults || !Regions::can_afford_copy(region)) {
       return "not lifted: too many values go in or out";
     }
+    if (region.outputs.size() + (region.exits.size() > 1 ? 1 : 0) > 1 &&
+        !context_.module.features.has(ir::Feature::Multivalue))
+      return "not lifted: its function would need the feature multivalue";
     if (context_.module.functions.size() + lifted_.size() >= kMaxFunctions)
       return "not lifted: the module has too many functions";
     if (context_.goal != Goal::Speed) return nullptr;
@@ -95,30 +96,42 @@ class LoopLifter {
     if (!name.empty()) callee.name = name + ".loop" + std::to_string(index);
     context_.remark(function_, header,
                     "lifted into " + quote(name.empty() ? std::to_string(index) : callee.name));
-    const ir::Signature signature = write_callee(region, inputs, callee.body);
+    Editor in_callee(callee.body);
+    const ir::Signature signature = write_callee(region, inputs, in_callee);
     callee.type = size_of(context_.module.types);
     context_.module.types.push_back(signature);
 
-    ir::Block stub;
-    stub.name = body_.blocks[header].name;
-    for (const Value param : body_.blocks[header].params) stub.params.push_back(body_.clone(body_, param));
-    ir::ValueList args = stub.params;
-    args.append(inputs.begin(), inputs.end());
-    const Value call = body_.make(ir::Operation::of(Op::Call, index), signature.results, args);
-    stub.code.push_back(call);
-    std::uint32_t results = 0;
-    for (const Value output : region.outputs)
-      substitution_.replace(output, ir::Body::result(call, results++));
-    for (const ir::EdgeRef exit : region.exits) {
-      if (!stub.edges.empty()) stub.cases.push_back({stub.cases.size(), size_of(stub.cases)});
-      stub.edges.push_back(edge_at(body_, exit));
-      stub.exit = stub.cases.empty() ? ir::Exit::Goto : ir::Exit::Switch;
-    }
-    if (stub.exit == ir::Exit::Switch) stub.operands.push_back(ir::Body::result(call, results));
-    body_.blocks[header] = std::move(stub);
+    leave_call(region, inputs, index, signature);
   }
 
-  ir::Signature write_callee(const Region& region, std::span<const Value> inputs, ir::Body& callee) {
+  // Turns the header into the call, and a switch over the exits.
+  void leave_call(const Region& region, std::span<const Value> inputs, std::uint32_t callee,
+                  const ir::Signature& signature) {
+    const BlockId header = region.blocks.front();
+    ir::ValueList params;
+    for (const Value param : body_.blocks[header].params) params.push_back(edit_.clone(body_, param));
+    ir::ValueList args = params;
+    args.append(inputs.begin(), inputs.end());
+    const Value call = edit_.make(ir::Operation::of(Op::Call, callee), signature.results, args);
+    std::uint32_t results = 0;
+    for (const Value output : region.outputs) edit_.replace(output, ir::Body::result(call, results++));
+    ir::Ending ending;
+    for (const ir::EdgeRef exit : region.exits) {
+      if (!ending.edges.empty()) ending.cases.push_back({ending.cases.size(), size_of(ending.cases)});
+      ending.edges.push_back(body_[exit]);
+      ending.exit = ending.cases.empty() ? ir::Exit::Goto : ir::Exit::Switch;
+    }
+    if (ending.exit == ir::Exit::Switch) ending.operands.push_back(ir::Body::result(call, results));
+
+    const std::uint32_t name = body_.blocks[header].name;
+    edit_.clear_block(header);
+    edit_.set_name(header, name);
+    for (const Value param : params) edit_.add_param(header, param);
+    edit_.append(header, call);
+    edit_.set_ending(header, std::move(ending));
+  }
+
+  ir::Signature write_callee(const Region& region, std::span<const Value> inputs, Editor& callee) {
     ir::Signature signature;
     const BlockId entry = callee.add_block();
     const auto add_param = [&](Value like) {
@@ -129,28 +142,27 @@ class LoopLifter {
     for (const Value param : body_.blocks[region.blocks.front()].params)
       into.args.push_back(add_param(param));
     for (const Value input : inputs) copier_.bind(input, add_param(input));
-    callee.blocks[entry].set_goto(std::move(into));
+    callee.set_goto(entry, std::move(into));
 
     const BlockId after = regions_.copy(region, region.outputs, region.exits.size() > 1, copier_, callee);
-    ir::Block& last = callee.blocks[after];
-    last.exit = ir::Exit::Return;
-    last.operands = last.params;
-    for (const Value result : last.params) signature.results.push_back(callee[result].type);
-    if (region.exits.empty()) callee.blocks.pop_back();
+    const ir::ValueList& results = callee.body().blocks[after].params;
+    for (const Value result : results) signature.results.push_back(callee.body()[result].type);
+    callee.set_ending(after, ir::Ending::returning(results));
+    callee.remove_unreachable_blocks();  // An endless loop never comes to `after`.
     return signature;
   }
 
   const ModuleContext& context_;
   std::uint32_t function_;
-  ir::Body& body_;
+  Editor& edit_;
+  const ir::Body& body_;
   const graph::LoopForest& loops_;
   std::vector<ir::Function>& lifted_;  // they wait here, since adding to the module would move `body_`
   Regions regions_;
-  BlockCopier copier_;
+  ir::BlockCopier copier_;
   ValueMap<LoopId> input_of_;
   std::uint32_t size_;
   std::vector<float> frequencies_;
-  Substitution substitution_;
 };
 
 }  // namespace
@@ -164,7 +176,9 @@ void lift_loops(const ModuleContext& context) {
     const bool only_if_huge = context.goal == Goal::Speed && context.remarks == nullptr;
     if (body.blocks.empty() || (only_if_huge && body.value_count() < kLeastValuesOfHugeFunction)) continue;
     analyses.reset(body);
-    if (analyses.dominators().has_cycles()) LoopLifter(context, function, analyses, lifted).run();
+    if (!analyses.dominators().has_cycles()) continue;
+    context.edit(function,
+                 [&](Editor& edit) { LoopLifter(context, function, edit, analyses, lifted).run(); });
   }
   for (ir::Function& function : lifted) functions.push_back(std::move(function));
 }

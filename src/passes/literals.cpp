@@ -5,7 +5,7 @@
 // It must come last, since `constants` and `copies` undo them too.
 #include "passes/helpers/arithmetic.h"
 #include "passes/helpers/cost.h"
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
@@ -41,15 +41,17 @@ ShortForm find_short_form(const ir::Operation& constant) {
 }
 
 // Makes the short form of a constant at the end of `code`.
-Value spell(ir::Body& body, Value constant, ir::InstList& code) {
+Value spell(Editor& edit, Value constant, ir::InstList& code) {
+  const ir::Body& body = edit.body();
   const ShortForm form = find_short_form(body[constant]);
   if (form.conversion == Op::Nop) return constant;
-  const Value source = body.constant(form.source);
-  return code.push_back(body.make(ir::Operation::of(form.conversion), body[constant].type, {source}));
+  const Value source = edit.constant(form.source);
+  return code.push_back(edit.make(ir::Operation::of(form.conversion), body[constant].type, {source}));
 }
 
 // Only a parameter can give a constant a local, so the entry's code moves to a block that has them.
-bool share_frequent_constants(ir::Body& body) {
+void share_frequent_constants(Editor& edit) {
+  const ir::Body& body = edit.body();
   constexpr std::size_t kMostShared = 32;  // beyond 127, a local takes another byte to name
   const ValueMap<std::uint32_t> uses = count_uses(body);
   std::vector<std::pair<std::int64_t, Value>> shared;
@@ -61,66 +63,54 @@ bool share_frequent_constants(ir::Body& body) {
     if (const std::int64_t growth = setup - uses[Value{i}] * (bytes - kLocalBytes); growth < 0)
       shared.emplace_back(growth, Value{i});
   }
-  if (shared.empty()) return false;
+  if (shared.empty()) return;
   std::sort(shared.begin(), shared.end());
   shared.resize(std::min(shared.size(), kMostShared));
 
-  ir::Edge edge{body.add_block()};
-  Substitution substitution;
+  ir::Edge edge{edit.split_block(0, 0)};
   for (const auto& [growth, constant] : shared) {
-    substitution.replace(constant, body.add_param(edge.to, body[constant].type));
+    edit.replace(constant, edit.add_param(edge.to, body[constant].type));
     edge.args.push_back(constant);
   }
-  substitution.apply(body);
-  body.blocks[edge.to].code = std::exchange(body.blocks[0].code, {});
-  move_exit(body.blocks[0], body.blocks[edge.to]);
-  body.blocks[0].set_goto(std::move(edge));
-  return true;
+  edit.finish();  // The new edge must keep the constants themselves.
+  edit.set_goto(0, std::move(edge));
+  edit.finish();
 }
 
-bool shorten_constants(const FunctionContext& context) {
-  ir::Body& body = context.body;
-  bool changed = false;
+void shorten_constants(const FunctionContext& context) {
+  const ir::Body& body = context.body;
+  Editor& edit = context.edit;
   ir::InstList code;
   BlockId id = 0;
   const auto shorten = [&](Value value) {
     const bool is_long = body.is_constant(value) && body[value].type != Type::I32;
     return is_long && context.analyses.loops().loop_of(id) == graph::LoopForest::kRoot
-               ? spell(body, value, code)
+               ? spell(edit, value, code)
                : value;
   };
   for (; id < body.blocks.size(); ++id) {
-    ir::Block& block = body.blocks[id];
+    const ir::Block& block = body.blocks[id];
     code.clear();
     for (const Value inst : block.code) {
-      for (std::uint32_t i = 0; i < body[inst].operand_count; ++i) {
-        const Value operand = shorten(body.operands(inst)[i]);
-        body.operands(inst)[i] = operand;
-      }
+      edit.map_operands(inst, shorten);
       code.push_back(inst);
     }
     // An argument of a branch is better made on its edge; and a new local is zero for nothing.
     if (block.edges.size() < 2) {
-      ir::for_each_exit_use(block, [&](Value& value) {
-        value = block.edges.empty() || body[value].bits() != 0 ? shorten(value) : value;
+      edit.map_exit_uses(id, [&](Value value) {
+        return block.edges.empty() || !body[value].is_zero() ? shorten(value) : value;
       });
     }
-    if (code.size() == block.code.size()) continue;
-    block.code = code;
-    changed = true;
+    if (code.size() != block.code.size()) edit.set_code(id, code);
   }
-  return changed;
 }
 
 }  // namespace
 
-Changed shorten_literals(const FunctionContext& context) {
-  if (context.goal == Goal::Speed) return Changed::Nothing;
-  const bool shared = share_frequent_constants(context.body);
-  if (shared) context.graph_changed();
-  const bool shortened = shorten_constants(context);
-  if (shared) return Changed::Graph;
-  return shortened ? Changed::Values : Changed::Nothing;
+void shorten_literals(const FunctionContext& context) {
+  if (context.goal == Goal::Speed) return;
+  share_frequent_constants(context.edit);
+  shorten_constants(context);
 }
 
 }  // namespace reloop::passes

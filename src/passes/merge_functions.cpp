@@ -24,12 +24,14 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
   const graph::Order& order = analyses.cfg().order;
   std::vector<std::uint32_t> words;
   const auto add_operation = [&](ir::Operation operation) {
-    if (ir::info(operation.op).immediate == ir::Immediate::Function && operation.op != Op::RefFunc &&
-        operation.index() == function) {
-      operation.words[0] = kNone;
-    }
-    words.push_back(index_of(operation.op) << 16 | operation.align << 8 | operation.lane);
-    words.insert(words.end(), operation.words.begin(), operation.words.end());
+    const bool is_direct_call =
+        ir::info(operation.op).immediate == ir::Immediate::Function && operation.op != Op::RefFunc;
+    if (is_direct_call && operation.function() == function)
+      operation = ir::Operation::of(operation.op, kNone);
+    const ir::Operation::Key key = operation.key();
+    words.push_back(key.opcode_and_lane << 8 | key.align);
+    for (const std::uint64_t half : {key.low, key.high})
+      words.insert(words.end(), {static_cast<std::uint32_t>(half), static_cast<std::uint32_t>(half >> 32)});
   };
   ValueMap<std::uint32_t> number(body.value_count(), kNone);
   std::uint32_t count = 0;
@@ -45,15 +47,20 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
     const ir::Block& block = body.blocks[id];
     words.insert(words.end(), {kNone, index_of(block.exit), size_of(block.params), size_of(block.code),
                                size_of(block.edges), size_of(block.cases)});
-    for (const Value param : block.params)
-      number[param] = count++, words.push_back(index_of(body[param].type));
+    for (const Value param : block.params) {
+      number[param] = count++;
+      words.push_back(index_of(body[param].type));
+    }
     for (const Value inst : block.code) {
       add_operation(body[inst]);
       add_values(body.operands(inst));
       for (std::uint32_t i = body.result_count(inst); i-- > 0;) number[ir::Body::result(inst, i)] = count++;
     }
     add_values(block.operands);
-    for (const ir::Edge& edge : block.edges) words.push_back(order.position(edge.to)), add_values(edge.args);
+    for (const ir::Edge& edge : block.edges) {
+      words.push_back(order.position(edge.to));
+      add_values(edge.args);
+    }
     for (const ir::Case& one : block.cases) {
       words.insert(words.end(), {static_cast<std::uint32_t>(one.value),
                                  static_cast<std::uint32_t>(one.value >> 32), one.edge});
@@ -190,7 +197,7 @@ class FunctionMerger {
   }
 
   void call_twins(std::uint32_t function) {
-    rename_function_indices(context_, function, [&](std::uint32_t callee, bool is_call) {
+    rename_functions_in(context_, function, [&](std::uint32_t callee, bool is_call) {
       return is_call ? last_twin(callee) : callee;
     });
   }
@@ -198,7 +205,7 @@ class FunctionMerger {
   // Replaces a body with a call of `twin`, if that is smaller. The extra frame would break a chain of tail
   // calls.
   bool forward(std::uint32_t function, std::uint32_t twin) {
-    ir::Body& body = module_.functions[function].body;
+    const ir::Body& body = context_.body(function);
     const ir::Signature& signature = module_.signature(function);
     const ir::Operation call = ir::Operation::of(Op::Call, twin);
     int saved = -operation_bytes(call) - kLocalBytes * static_cast<int>(signature.params.size());
@@ -213,15 +220,16 @@ class FunctionMerger {
     constexpr int kLeastSavedForSpeed = 64;
     if (saved <= (context_.goal == Goal::Speed ? kLeastSavedForSpeed : 0)) return false;
 
-    body = {};
-    const BlockId entry = body.add_block();
-    for (const Type type : signature.params) body.add_param(entry, type);
-    ir::Block& block = body.blocks[entry];
-    block.code.push_back(body.make(call, signature.results, block.params));
-    block.exit = ir::Exit::Return;
-    for (std::uint32_t i = 0; i < signature.results.size(); ++i)
-      block.operands.push_back(ir::Body::result(block.code[0], i));
-    context_.body_changed(function);
+    context_.set_body(function, {});
+    context_.edit(function, [&](Editor& edit) {
+      const BlockId entry = edit.add_block();
+      for (const Type type : signature.params) edit.add_param(entry, type);
+      const Value made = edit.append(entry, edit.make(call, signature.results, body.blocks[entry].params));
+      ir::ValueList results;
+      for (std::uint32_t i = 0; i < signature.results.size(); ++i)
+        results.push_back(ir::Body::result(made, i));
+      edit.set_ending(entry, ir::Ending::returning(std::move(results)));
+    });
     return true;
   }
 

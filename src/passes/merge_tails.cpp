@@ -4,15 +4,13 @@
 // Blocks are sorted into a trie by their instructions, last first. Each node is a set of blocks with a common
 // tail, and the nodes that save most are taken. That is done for each kind of Match.
 // A path of the trie splits only a few times, so it takes O(N log N).
-#include "ir/tails.h"
 #include "passes/helpers/cost.h"
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
+#include "passes/helpers/tails.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
 namespace {
-
-using ir::Tails;
 
 enum class Match : std::uint8_t {
   Exact,     // the operands must be equal
@@ -27,12 +25,21 @@ BlockId branch_to(const FunctionContext& context, BlockId id) {
                                                                                             : kNone;
 }
 
+bool can_share_ending(ir::Exit exit, Goal goal) {
+  switch (exit) {
+    case ir::Exit::Goto:
+    case ir::Exit::Return:
+    case ir::Exit::Unreachable: return true;
+    case ir::Exit::If: return goal != Goal::Speed;  // A processor predicts separate branches separately.
+    case ir::Exit::Switch:
+    case ir::Exit::TailCall: break;
+  }
+  return false;
+}
+
 bool may_share_tail(const FunctionContext& context, BlockId id, Match match) {
   const ir::Block& block = context.body.blocks[id];
-  // Separate branches are predicted separately.
-  if (block.exit == ir::Exit::Switch || block.exit == ir::Exit::TailCall ||
-      (block.exit == ir::Exit::If && context.goal == Goal::Speed))
-    return false;
+  if (!can_share_ending(block.exit, context.goal)) return false;
   const auto is_join = [&](const ir::Edge& edge) {
     return context.analyses.cfg().incoming[edge.to].size() > 1;
   };
@@ -228,14 +235,17 @@ class TailMerger {
       saved += changes_[depth].first;
       params += changes_[depth].second;
       const std::int64_t total = saved + structure_gain(node.blocks, depth, params);
-      if (total > node.saved && (depth > 0 || saved > 0 || body_.blocks[first].exit != ir::Exit::Goto))
-        node.saved = total, node.best_depth = depth;
+      if (total > node.saved && (depth > 0 || saved > 0 || body_.blocks[first].exit != ir::Exit::Goto)) {
+        node.saved = total;
+        node.best_depth = depth;
+      }
     }
   }
 
   // The first block gives its tail to the new one.
   void merge(std::span<const BlockId> blocks, std::uint32_t length) {
-    const BlockId merged = body_.add_block();
+    Editor& edit = context_.edit;
+    const BlockId merged = edit.add_block(body_.blocks[blocks[0]].name);
     std::vector<ir::Edge> edges(blocks.size(), {merged});
     for (std::uint32_t depth = 0; depth <= length; ++depth) {
       for (std::uint32_t i = 0; i < tails_.column_count(blocks[0], depth); ++i) {
@@ -243,24 +253,18 @@ class TailMerger {
         if (column.kind == Kind::Same || column.depth <= length) continue;
         for (std::size_t k = 0; k < blocks.size(); ++k)
           edges[k].args.push_back(tails_.operand(blocks[k], depth, i));
-        const Value param = body_.add_param(merged, body_[edges[0].args.back()].type);
-        body_[param].variable = body_[edges[0].args.back()].variable;
-        tails_.operand(blocks[0], depth, i) = param;
+        const ir::Inst& first = body_[edges[0].args.back()];
+        tails_.set_operand(edit, blocks[0], depth, i, edit.add_param(merged, first.type, first.variable));
       }
     }
-    ir::Block& donor = body_.blocks[blocks[0]];
-    body_.blocks[merged].name = donor.name;
-    body_.blocks[merged].code.assign(donor.code.end() - length, donor.code.end());
-    move_exit(donor, body_.blocks[merged]);
-    for (std::size_t k = 0; k < blocks.size(); ++k) {
-      ir::Block& block = body_.blocks[blocks[k]];
-      block.code.truncate(block.code.size() - length);
-      block.set_goto(std::move(edges[k]));
-    }
+    edit.move_code(blocks[0], body_.blocks[blocks[0]].code.size() - length, merged);
+    edit.set_ending(merged, edit.take_ending(blocks[0]));
+    for (const BlockId id : blocks.subspan(1)) edit.truncate_code(id, body_.blocks[id].code.size() - length);
+    for (std::size_t k = 0; k < blocks.size(); ++k) edit.set_goto(blocks[k], std::move(edges[k]));
   }
 
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
   const ir::Cfg& cfg_;
   const Tails& tails_;
   Match match_;
@@ -271,8 +275,7 @@ class TailMerger {
 
 }  // namespace
 
-Changed merge_tails(const FunctionContext& context) {
-  Changed changed = Changed::Nothing;
+void merge_tails(const FunctionContext& context) {
   std::optional<Tails> tails;
   for (const Match match : {Match::Exact, Match::Siblings, Match::Loose}) {
     Worklist<BlockId> blocks;
@@ -288,10 +291,8 @@ Changed merge_tails(const FunctionContext& context) {
     if (!tails) tails.emplace(context.body);
     if (!TailMerger(context, *tails, match).run(blocks)) continue;
     tails.reset();
-    context.graph_changed();
-    changed = Changed::Graph;
+    context.edit.finish();
   }
-  return changed;
 }
 
 }  // namespace reloop::passes

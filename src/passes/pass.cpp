@@ -17,26 +17,6 @@ void add_remark(std::vector<Remark>* remarks, const ir::Module& module, std::uin
 
 }  // namespace
 
-void Analyses::reset(const ir::Body& body) {
-  body_ = &body;
-  known_ = {};
-}
-
-const graph::Dominators& Analyses::dominators() {
-  if (!std::exchange(known_.dominators, true)) dominators_.compute(cfg().graph, cfg().order);
-  return dominators_;
-}
-
-const graph::DominatorPreorder& Analyses::preorder() {
-  if (!std::exchange(known_.preorder, true)) preorder_.compute(cfg().graph, cfg().order, dominators());
-  return preorder_;
-}
-
-const graph::LoopForest& Analyses::loops() {
-  if (!std::exchange(known_.loops, true)) loops_.compute(cfg().graph, cfg().order, dominators());
-  return loops_;
-}
-
 void FunctionContext::remark(BlockId block, std::string text) const {
   add_remark(remarks, module, function, block, std::move(text));
 }

@@ -12,13 +12,14 @@
 #include <utility>
 #include <vector>
 
-#include "graph/loops.h"
-#include "ir/cfg.h"
+#include "ir/editor.h"
 #include "ir/module.h"
 #include "ir/survey.h"
 
 namespace reloop::passes {
 
+using ir::Analyses;
+using ir::Editor;
 using ir::Op;
 using ir::Type;
 using ir::Value;
@@ -38,47 +39,27 @@ struct Remark {
   std::string text;
 };
 
-// The analyses of one body, each computed when it is first asked for. They keep their memory.
-class Analyses {
- public:
-  // Forgets what is known, and turns to `body`.
-  void reset(const ir::Body& body);
+// What the passes that prepare a body for code generation are given, and what they count.
+struct Lowering {
+  const EngineOptions& engine;
+  std::uint64_t dispatchers = 0;
 
-  const ir::Cfg& cfg() {
-    if (!std::exchange(known_.cfg, true)) cfg_.compute(*body_);
-    return cfg_;
-  }
-  const graph::Dominators& dominators();
-  const graph::DominatorPreorder& preorder();
-  const graph::LoopForest& loops();
-
- private:
-  struct Known {
-    bool cfg = false;
-    bool dominators = false;
-    bool preorder = false;
-    bool loops = false;
-  };
-
-  const ir::Body* body_ = nullptr;
-  Known known_;
-  ir::Cfg cfg_;
-  graph::Dominators dominators_;
-  graph::DominatorPreorder preorder_;
-  graph::LoopForest loops_;
+  [[nodiscard]] bool may_dispatch() const { return engine.irreducible != Irreducible::Split; }
+  // Whether the code may grow to be faster.
+  [[nodiscard]] bool for_speed() const { return engine.growth_budget > 0; }
 };
 
 // Functions run on several threads: a function pass may read the module's declarations, but no other body.
 struct FunctionContext {
   const ir::Module& module;
   std::uint32_t function;
-  ir::Body& body;
+  const ir::Body& body;
+  Editor& edit;
   Goal goal;
   Analyses& analyses;
   std::vector<Remark>* remarks;  // null unless they were asked for
+  Lowering* lowering;            // null unless code is to be generated
 
-  // Call this before asking for an analysis again, after changing blocks or edges.
-  void graph_changed() const { analyses.reset(body); }
   // `block` may be kNone.
   void remark(BlockId block, std::string text) const;
 };
@@ -89,7 +70,10 @@ struct BodyMemo {
   bool is_surveyed = false;
   ir::Survey survey;
 
-  void forget() { settled = 0, is_surveyed = false; }
+  void forget() {
+    settled = 0;
+    is_surveyed = false;
+  }
   ir::Survey& survey_of(const ir::Body& body) {
     if (!std::exchange(is_surveyed, true)) survey = ir::Survey(body);
     return survey;
@@ -103,25 +87,33 @@ struct ModuleContext {
   std::vector<Remark>* remarks;  // null unless they were asked for
   std::vector<BodyMemo>& memos;  // for each function that the module had when the pass began
 
-  // It lasts until the next call for this function that follows a `body_changed`.
+  // It lasts until the next call for this function that follows an edit.
   [[nodiscard]] const ir::Survey& survey(std::uint32_t function) const {
     return memos[function].survey_of(module.functions[function].body);
   }
-  // Must follow every change to a body.
-  void body_changed(std::uint32_t function) const { memos[function].forget(); }
+  [[nodiscard]] const ir::Body& body(std::uint32_t function) const { return module.functions[function].body; }
+  // Calls `change(editor)`, and finishes the editor.
+  template <class Change>
+  void edit(std::uint32_t function, const Change& change) const {
+    Editor editor(module.functions[function].body);
+    change(editor);
+    editor.finish();
+    if (editor.take_changes() != ir::Changed::Nothing) memos[function].forget();
+  }
+  void set_body(std::uint32_t function, ir::Body body) const {
+    module.functions[function].body = std::move(body);
+    memos[function].forget();
+  }
   // `block` may be kNone. Not for use from several threads.
   void remark(std::uint32_t function, BlockId block, std::string text) const;
 };
-
-// How far a function pass went. `Values` promises the same blocks and edges, so the analyses stay.
-enum class Changed : std::uint8_t { Nothing, Values, Graph };
 
 struct Pass {
   std::string_view name;
   int level = 0;  // the lowest -O level that runs this row
   std::string_view help;
   // One of these is set.
-  Changed (*on_function)(const FunctionContext&) = nullptr;
+  void (*on_function)(const FunctionContext&) = nullptr;
   void (*on_module)(const ModuleContext&) = nullptr;
 };
 
@@ -129,6 +121,8 @@ struct Pass {
 std::vector<const Pass*> passes_at_level(int level);
 // Every pass once, for --help.
 std::vector<const Pass*> all_passes();
+// Those that always run last, where code is to be generated. They cannot be named in --passes.
+std::span<const Pass> lowering_passes();
 // Null if no pass has that name.
 const Pass* find_pass(std::string_view name);
 

@@ -5,19 +5,23 @@
 
 namespace reloop::passes {
 
-Changed remove_unreachable(const FunctionContext& context);
-Changed propagate_copies(const FunctionContext& context);
-Changed remove_dead_code(const FunctionContext& context);
-Changed propagate_constants(const FunctionContext& context);
-Changed simplify_cfg(const FunctionContext& context);
-Changed number_values(const FunctionContext& context);
-Changed sink_values(const FunctionContext& context);
-Changed merge_tails(const FunctionContext& context);
-Changed thread_jumps(const FunctionContext& context);
-Changed shorten_literals(const FunctionContext& context);
-Changed merge_back_edges(const FunctionContext& context);
-Changed hoist_invariants(const FunctionContext& context);
-Changed split_loops(const FunctionContext& context);
+void remove_unreachable(const FunctionContext& context);
+void propagate_copies(const FunctionContext& context);
+void remove_dead_code(const FunctionContext& context);
+void propagate_constants(const FunctionContext& context);
+void simplify_cfg(const FunctionContext& context);
+void number_values(const FunctionContext& context);
+void sink_values(const FunctionContext& context);
+void merge_tails(const FunctionContext& context);
+void thread_jumps(const FunctionContext& context);
+void shorten_literals(const FunctionContext& context);
+void merge_back_edges(const FunctionContext& context);
+void hoist_invariants(const FunctionContext& context);
+void split_loops(const FunctionContext& context);
+
+void share_switches(const FunctionContext& context);
+void lower_switches(const FunctionContext& context);
+void join_tables(const FunctionContext& context);
 
 void lift_loops(const ModuleContext& context);
 void inline_calls(const ModuleContext& context);

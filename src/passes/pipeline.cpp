@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 
+#include "ir/features_used.h"
 #include "ir/verify.h"
 #include "support/failure.h"
 #include "support/parallel.h"
@@ -22,6 +23,8 @@ class Pipeline {
       for (const Pass* pass : passes_at_level(options.level)) add_step(*pass);
       goal_ = options.level < 2 ? Goal::Size : Goal::Speed;
     }
+    if (!options.lower_for) return;
+    for (const Pass& pass : lowering_passes()) add_step(pass);
   }
 
   PipelineReport run() {
@@ -34,7 +37,7 @@ class Pipeline {
       } else {
         // One function goes through a whole run of passes while it is in the cache, unless someone watches.
         while (!options_.after_pass && count < rest.size() && rest[count].pass->on_module == nullptr) ++count;
-        run_function_passes(rest.first(count));
+        run_function_passes(rest.first(count), count < rest.size());
       }
       if (options_.after_pass) options_.after_pass(first.pass->name, module_);
       rest = rest.subspan(count);
@@ -52,9 +55,11 @@ class Pipeline {
     Analyses analyses;
     Stopwatch stopwatch;
     std::vector<double> ms;  // by slot
+    std::optional<Lowering> lowering;
   };
 
   void add_step(const Pass& pass) {
+    RELOOP_ASSERT(report_.times.size() < 8 * sizeof(BodyMemo::settled));
     std::uint32_t slot = 0;
     while (slot < report_.times.size() && report_.times[slot].name != pass.name) ++slot;
     if (slot == report_.times.size()) report_.times.push_back({pass.name});
@@ -83,7 +88,7 @@ class Pipeline {
     for (std::uint32_t function = 0; function < module_.functions.size(); ++function) verify(step, function);
   }
 
-  void run_function_passes(std::span<const Step> steps) {
+  void run_function_passes(std::span<const Step> steps, bool more_follow) {
     const std::size_t functions = module_.functions.size();
     std::vector<std::vector<Remark>> remarks(options_.remarks ? steps.size() * functions : 0);
     std::deque<Worker> workers;
@@ -91,6 +96,7 @@ class Pipeline {
     const auto add_worker = [&] {
       const std::lock_guard lock(mutex);
       workers.emplace_back().ms.resize(report_.times.size());
+      if (options_.lower_for) workers.back().lowering.emplace(Lowering{*options_.lower_for});
       return &workers.back();
     };
     const std::vector<std::uint32_t> order =
@@ -101,15 +107,19 @@ class Pipeline {
       if (body.blocks.empty()) return;
       body.prefetch();
       worker->analyses.reset(body);
+      Editor edit(body, &worker->analyses);
+      Lowering* const lowering = worker->lowering ? &*worker->lowering : nullptr;
       worker->stopwatch.lap();
       for (std::size_t i = 0; i < steps.size(); ++i) {
         std::vector<Remark>* list = options_.remarks ? &remarks[i * functions + function] : nullptr;
-        run_function_pass(steps[i], {module_, function, body, goal_, worker->analyses, list}, *worker);
+        run_function_pass(steps[i], {module_, function, body, edit, goal_, worker->analyses, list, lowering},
+                          *worker);
       }
-      memos_[function].survey_of(body);  // while it is in the cache
+      if (more_follow) memos_[function].survey_of(body);  // while it is in the cache
     });
     for (const Worker& worker : workers) {
       for (std::size_t slot = 0; slot < worker.ms.size(); ++slot) report_.times[slot].ms += worker.ms[slot];
+      if (worker.lowering) report_.dispatchers += worker.lowering->dispatchers;
     }
     for (std::size_t i = 0; i < remarks.size(); ++i) keep_remarks(steps[i / functions], remarks[i]);
   }
@@ -118,11 +128,11 @@ class Pipeline {
     BodyMemo& memo = memos_[context.function];
     const std::uint64_t bit = std::uint64_t{1} << step.slot;
     if ((memo.settled & bit) != 0) return;
-    const Changed changed = step.pass->on_function(context);
+    step.pass->on_function(context);
+    context.edit.finish();
     worker.ms[step.slot] += worker.stopwatch.lap();
     memo.settled |= bit;
-    if (changed != Changed::Nothing) memo.forget();
-    if (changed == Changed::Graph) context.graph_changed();
+    if (context.edit.take_changes() != ir::Changed::Nothing) memo.forget();
     if (!options_.verify_each) return;
     verify(step, context.function);
     worker.stopwatch.lap();
@@ -136,6 +146,7 @@ class Pipeline {
     if (!options_.verify_each || module_.functions[function].body.blocks.empty()) return;
     const auto check = [&] {
       ir::verify_function(module_, function);
+      ir::verify_features(module_, function);
       if (function < memos_.size() && memos_[function].is_surveyed &&
           memos_[function].survey != ir::Survey(module_.functions[function].body))
         fail("function " + quote(module_.function_label(function)) + " has changed without notice");
@@ -164,6 +175,10 @@ const Pass& pass_named(std::string_view name) {
 
 PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options) {
   return Pipeline(module, options).run();
+}
+
+std::uint64_t lower(ir::Module& module, const EngineOptions& engine) {
+  return run_pipeline(module, {.level = 0, .lower_for = engine}).dispatchers;
 }
 
 }  // namespace reloop::passes

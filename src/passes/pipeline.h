@@ -17,6 +17,8 @@ struct PipelineOptions {
   unsigned jobs = 0;
   bool verify_each = false;
   bool remarks = false;
+  // If set, the lowering passes follow, and prepare the bodies for a code generator with these options.
+  std::optional<EngineOptions> lower_for;
   // If set, it sees the whole module after each pass.
   std::function<void(std::string_view pass, const ir::Module& module)> after_pass;
 };
@@ -27,8 +29,9 @@ struct PassTime {
 };
 
 struct PipelineReport {
-  std::vector<PassTime> times;  // each pass that ran, once
-  std::vector<Remark> remarks;  // by run of a pass, then by function: the same for any number of jobs
+  std::vector<PassTime> times;    // each pass that ran, once
+  std::vector<Remark> remarks;    // by run of a pass, then by function: the same for any number of jobs
+  std::uint64_t dispatchers = 0;  // the shared switches and joined tables that lowering made
 };
 
 // Throws Failure if no pass has that name. The message lists the names.
@@ -36,5 +39,8 @@ const Pass& pass_named(std::string_view name);
 
 // Throws Failure.
 PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options);
+
+// The lowering passes alone. Returns PipelineReport::dispatchers.
+std::uint64_t lower(ir::Module& module, const EngineOptions& engine);
 
 }  // namespace reloop::passes

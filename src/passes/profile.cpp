@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "ir/editor.h"
 #include "support/failure.h"
 #include "support/wasm_limits.h"
 
@@ -14,7 +15,8 @@ using ir::Operation;
 using ir::Type;
 using ir::Value;
 
-// Covers the code and the graph, and neither names nor weights.
+// Covers the code and the graph, and neither names nor weights. Stored profiles hold it, so it must stay the
+// same for the same input.
 std::uint64_t fingerprint_of(const ir::Module& module) {
   std::uint64_t hash = 0;
   const auto add = [&](std::uint64_t word) { hash = ((hash ^ hash >> 29) + word + 1) * 0x9e3779b97f4a7c15; };
@@ -22,8 +24,8 @@ std::uint64_t fingerprint_of(const ir::Module& module) {
     const ir::Body& body = function.body;
     const auto add_value = [&](Value value) {
       add(ir::info(body[value].op).prefix << 8 | ir::info(body[value].op).code);
-      add(body.is_constant(value) ? body[value].bits()
-                                  : body[value].bits() ^ std::uint64_t{index_of(value)} << 32);
+      const std::uint64_t immediates = body[value].key().low;
+      add(body.is_constant(value) ? immediates : immediates ^ std::uint64_t{index_of(value)} << 32);
     };
     add(body.blocks.size());
     for (const ir::Block& block : body.blocks) {
@@ -31,7 +33,10 @@ std::uint64_t fingerprint_of(const ir::Module& module) {
       std::for_each(block.code.begin(), block.code.end(), add_value);
       ir::for_each_use(body, block, add_value);
       for (const ir::Edge& edge : block.edges) add(edge.to);
-      for (const ir::Case& one : block.cases) add(one.value), add(one.edge);
+      for (const ir::Case& one : block.cases) {
+        add(one.value);
+        add(one.edge);
+      }
     }
   }
   return hash >> 1;  // so that JavaScript sees the i64 as it is written in a profile
@@ -46,18 +51,15 @@ std::size_t count_branch_edges(const ir::Module& module) {
   return count;
 }
 
-void count_edge(ir::Module& module, ir::Body& body, BlockId from, std::size_t index) {
+void count_edge(ir::Module& module, ir::Editor& edit, ir::EdgeRef edge) {
   const std::uint32_t counter = size_of(module.globals);
   module.globals.push_back({{}, Type::I64, true, {Operation::of(Op::I64Const)}});
-  const BlockId block = body.add_block();
-  const Value count = body.append(block, Operation::of(Op::GlobalGet, counter), Type::I64);
+  const BlockId block = edit.split_edges({&edge, 1});
+  edit.set_name(block, edit.body().blocks[edge.from].name);
+  const Value count = edit.append(block, Operation::of(Op::GlobalGet, counter), Type::I64);
   const Value more =
-      body.append(block, Operation::of(Op::I64Add), Type::I64, {count, body.constant(Type::I64, 1)});
-  body.append(block, Operation::of(Op::GlobalSet, counter), Type::Void, {more});
-  ir::Edge& edge = body.blocks[from].edges[index];
-  body.blocks[block].name = body.blocks[from].name;
-  body.blocks[block].set_goto({edge.to, 1, std::move(edge.args)});
-  edge = {block, edge.weight, {}};
+      edit.append(block, Operation::of(Op::I64Add), Type::I64, {count, edit.constant(Type::I64, 1)});
+  edit.append(block, Operation::of(Op::GlobalSet, counter), Type::Void, {more});
 }
 
 // Adds a function that returns `answers[index - first]`, and passes any other index to the function `rest`.
@@ -100,11 +102,12 @@ void instrument(ir::Module& module) {
   std::vector<Operation> answers{Operation::of_bits(Op::I64Const, fingerprint_of(module)),
                                  Operation::of_bits(Op::I64Const, edges)};
   for (ir::Function& function : module.functions) {
+    ir::Editor edit(function.body);
     for (BlockId block = 0, end = size_of(function.body.blocks); block < end; ++block) {
       const std::size_t count = function.body.blocks[block].edges.size();
-      for (std::size_t index = 0; count > 1 && index < count; ++index) {
+      for (std::uint32_t index = 0; count > 1 && index < count; ++index) {
         answers.push_back(Operation::of(Op::GlobalGet, size_of(module.globals)));
-        count_edge(module, function.body, block, index);
+        count_edge(module, edit, {block, index});
       }
     }
   }

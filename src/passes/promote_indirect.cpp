@@ -1,7 +1,6 @@
 // Turns calls through a fixed table into direct calls: outright if the slot is constant, and otherwise behind
 // tests of the slot. The indirect call stays as the last resort, and with it the traps for a null entry, a
 // wrong type and a slot out of range.
-#include "ir/likely_callees.h"
 #include "passes/helpers/call_sites.h"
 #include "passes/helpers/fixed_tables.h"
 #include "passes/helpers/loop_edit.h"
@@ -10,9 +9,6 @@
 
 namespace reloop::passes {
 namespace {
-
-// In the `lane` of an indirect call, which has no other use: a later run must not guard it again.
-constexpr std::uint8_t kGuarded = 1;
 
 class Promoter {
  public:
@@ -26,29 +22,27 @@ class Promoter {
     guards_left_ = kFreeGuards + instructions / (context.goal == Goal::Named ? 4 : kInstructionsPerGuard);
   }
 
-  void promote_in(std::uint32_t function) {
-    ir::Body& body = context_.module.functions[function].body;
+  void promote_in(std::uint32_t function, Editor& edit) {
+    const ir::Body& body = edit.body();
     std::vector<CallInBlock> sites;
     std::vector<std::vector<TableEntry>> guards;
     frequencies_.clear();
-    for (const auto& [call, id, op, index] : context_.survey(function).mentions) {
-      if (ir::info(op).immediate != ir::Immediate::Indirect) continue;
+    for (const ir::Mention& mention : context_.survey(function).mentions) {
+      if (ir::info(mention.op).family != ir::Family::Call || mention.space != ir::Space::Table) continue;
+      const CallInBlock site{mention.inst, mention.block};
       std::vector<TableEntry> targets;
-      const char* outcome = choose_targets(body, {call, id}, targets);
-      report(function, id, outcome, targets);
+      const char* outcome = choose_targets(body, site, targets);
+      report(function, site.block, outcome, targets);
       if (targets.empty()) continue;
-      context_.body_changed(function);
-      if (body.is_constant(body.operands(call).back())) {
-        make_direct(body, call, targets[0].function);
+      if (body.is_constant(body.operands(site.call).back())) {
+        make_direct(edit, site.call, targets[0].function);
       } else {
-        sites.push_back({call, id});
+        sites.push_back(site);
         guards.push_back(std::move(targets));
       }
     }
-    Substitution substitution;
-    cut_at_calls(body, sites, substitution);
-    for (std::size_t i = 0; i < sites.size(); ++i) add_guards(body, sites[i], guards[i]);
-    substitution.apply(body);
+    cut_at_calls(edit, sites);
+    for (std::size_t i = 0; i < sites.size(); ++i) add_guards(edit, sites[i], guards[i]);
   }
 
  private:
@@ -57,17 +51,17 @@ class Promoter {
                              std::vector<TableEntry>& targets) {
     const ir::Operation& call = body[site.call];
     const Value slot = body.operands(site.call).back();
-    if (!tables_.is_fixed(call.second())) return "not promoted: the table may change";
+    if (!tables_.is_fixed(call.table())) return "not promoted: the table may change";
     if (body.is_constant(slot)) {
-      const std::optional<TableEntry> entry = tables_.at_slot(call, body[slot].index());
+      const std::optional<TableEntry> entry =
+          tables_.at_slot(call, static_cast<std::uint32_t>(body[slot].bits()));
       if (entry) targets.push_back(*entry);
       return entry ? "now a direct call of" : "not promoted: the call traps";
     }
     if (context_.goal == Goal::Size) return "not promoted: a guard would grow the code";
-    if (call.lane == kGuarded) return "not promoted: it is the last resort of guarded calls";
+    if (call.is_last_resort()) return "not promoted: it is the last resort of guarded calls";
     std::vector<TableEntry> found;
-    for (const std::uint32_t hint : ir::likely_callees(call)) {
-      const std::uint32_t function = hint - 1;
+    for (const std::uint32_t function : call.likely_callees()) {
       const std::vector<TableEntry> first = tables_.from_function(call, function, 1);
       if (!first.empty() && first[0].function == function) found.push_back(first[0]);
     }
@@ -102,32 +96,33 @@ class Promoter {
     context_.remark(function, block, std::move(text));
   }
 
-  static void make_direct(ir::Body& body, Value call, std::uint32_t callee) {
+  static void make_direct(Editor& edit, Value call, std::uint32_t callee) {
+    const ir::Body& body = edit.body();
     const std::vector<Value> args(body.operands(call).begin(), body.operands(call).end() - 1);
-    body.rewrite(
-        call, ir::Operation::of(body[call].op == Op::CallIndirect ? Op::Call : Op::ReturnCall, callee), args);
+    edit.rewrite(call, ir::Operation::of(ir::is_tail_call(body[call].op) ? Op::ReturnCall : Op::Call, callee),
+                 args);
   }
 
-  static void add_guards(ir::Body& body, const CallInBlock& site, std::span<const TableEntry> targets) {
+  static void add_guards(Editor& edit, const CallInBlock& site, std::span<const TableEntry> targets) {
     constexpr float kLikely = 8;
+    const ir::Body& body = edit.body();
     const std::vector<Value> operands(body.operands(site.call).begin(), body.operands(site.call).end());
     BlockId block = site.block;
     for (const TableEntry& target : targets) {
-      const BlockId direct = body.add_block();
-      const BlockId other = body.add_block();
-      end_with_call(body, direct, site, ir::Operation::of(Op::Call, target.function),
+      const BlockId direct = edit.add_block();
+      const BlockId other = edit.add_block();
+      end_with_call(edit, direct, site, ir::Operation::of(Op::Call, target.function),
                     std::span(operands).first(operands.size() - 1));
-      const Value test = body.append(block, ir::Operation::of(Op::I32Eq), Type::I32,
-                                     {operands.back(), body.constant(Type::I32, target.slot)});
-      ir::Block& guard = body.blocks[std::exchange(block, other)];
-      guard.exit = ir::Exit::If;
-      guard.operands.push_back(test);
-      guard.edges = {{direct, &target == &targets.back() ? kLikely : 1}, {other}};
+      const Value test = edit.append(block, ir::Operation::of(Op::I32Eq), Type::I32,
+                                     {operands.back(), edit.constant(Type::I32, target.slot)});
+      edit.set_ending(block,
+                      ir::Ending::branch(test, {direct, &target == &targets.back() ? kLikely : 1}, {other}));
+      block = other;
     }
     ir::Operation last_resort =
-        ir::Operation::of(Op::CallIndirect, body[site.call].index(), body[site.call].second());
-    last_resort.lane = kGuarded;
-    end_with_call(body, block, site, last_resort, operands);
+        ir::Operation::of(Op::CallIndirect, body[site.call].type_index(), body[site.call].table());
+    last_resort.mark_as_last_resort();
+    end_with_call(edit, block, site, last_resort, operands);
   }
 
   const ModuleContext& context_;
@@ -144,7 +139,7 @@ void promote_indirect_calls(const ModuleContext& context) {
   if (!tables.any() && context.remarks == nullptr) return;
   Promoter promoter(context, tables);
   for (std::uint32_t function = 0; function < context.module.functions.size(); ++function)
-    promoter.promote_in(function);
+    context.edit(function, [&](Editor& edit) { promoter.promote_in(function, edit); });
 }
 
 }  // namespace reloop::passes

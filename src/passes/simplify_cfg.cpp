@@ -1,9 +1,9 @@
 // Skips empty blocks, joins the equal edges of a switch, merges chains of blocks, and lets flatten.h turn
 // small branches into straight code. Each step opens chances for the others, so they repeat, a few times at
 // most.
-#include "passes/helpers/edit.h"
 #include "passes/helpers/flatten.h"
 #include "passes/helpers/hash.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
@@ -12,7 +12,7 @@ namespace {
 class EmptyBlockSkipper {
  public:
   explicit EmptyBlockSkipper(const FunctionContext& context)
-      : body_(context.body), cfg_(context.analyses.cfg()) {}
+      : body_(context.body), edit_(context.edit), cfg_(context.analyses.cfg()) {}
 
   bool run() {
     find_skippable_blocks();
@@ -21,12 +21,11 @@ class EmptyBlockSkipper {
     const std::span<const BlockId> order = cfg_.order.nodes();
     // In postorder an empty block's own edge has already been sent on.
     for (auto id = order.rbegin(); id != order.rend(); ++id) {
-      ir::Block& block = body_.blocks[*id];
-      for (ir::Edge& edge : block.edges) {
+      for (std::uint32_t i = 0; i < body_.blocks[*id].edges.size(); ++i) {
+        const ir::Edge& edge = body_.blocks[*id].edges[i];
         if (!is_skippable_[edge.to] || !is_worth_skipping(edge.to)) continue;
         const ir::Edge& onward = body_.blocks[edge.to].edges[0];
-        edge.args = translate(onward.args, edge);
-        edge.to = onward.to;
+        edit_.set_edge({*id, i}, {onward.to, edge.weight, translate(onward.args, edge)});
         changed = true;
       }
     }
@@ -79,7 +78,8 @@ class EmptyBlockSkipper {
     return values;
   }
 
-  ir::Body& body_;
+  const ir::Body& body_;
+  Editor& edit_;
   const ir::Cfg& cfg_;
   ValueMap<std::uint32_t> position_;
   ValueMap<std::uint32_t> uses_;  // once they are needed
@@ -87,36 +87,48 @@ class EmptyBlockSkipper {
 };
 
 // Keeps one of each set of equal edges, and no case that goes where the default goes.
-bool tidy_switch(ir::Block& block, IdSet& seen) {
+bool tidy_switch(Editor& edit, BlockId id, IdSet& seen) {
+  const ir::Block& block = edit.body().blocks[id];
   const std::uint32_t count = size_of(block.edges);
-  Worklist<std::uint32_t> first(count);
+  Worklist<std::uint32_t> twin(count);  // for each edge, the last that is equal
+  bool has_twins = false;
   seen.reset(count);
   for (std::uint32_t i = count; i-- > 0;) {
-    first[i] = seen.intern(i, hash_of(block.edges[i]), [&](std::uint32_t other) {
-      return same_jump(block.edges[i], block.edges[other]);
-    });
-    if (first[i] != i) block.edges[first[i]].weight += block.edges[i].weight;
+    twin[i] = seen.intern(i, hash_of(block.edges[i]),
+                          [&](std::uint32_t other) { return same_jump(block.edges[i], block.edges[other]); });
+    has_twins |= twin[i] != i;
   }
-  const bool dropped =
-      std::erase_if(block.cases, [&](const ir::Case& one) { return first[one.edge] == count - 1; }) > 0;
+  const auto goes_to_default = [&](const ir::Case& one) { return twin[one.edge] == count - 1; };
+  if (!has_twins && std::none_of(block.cases.begin(), block.cases.end(), goes_to_default)) return false;
+
+  ir::Ending tidy = edit.take_ending(id);
+  for (std::uint32_t i = count; i-- > 0;) {
+    if (twin[i] != i) tidy.edges[twin[i]].weight += tidy.edges[i].weight;
+  }
+  std::erase_if(tidy.cases, goes_to_default);
   Worklist<std::uint32_t> renumbered(count);
   std::uint32_t kept = 0;
   for (std::uint32_t i = 0; i < count; ++i) {
-    if (first[i] != i) continue;
-    std::swap(block.edges[kept], block.edges[i]);
+    if (twin[i] != i) continue;
+    std::swap(tidy.edges[kept], tidy.edges[i]);
     renumbered[i] = kept++;
   }
-  block.edges.truncate(kept);
-  for (ir::Case& one : block.cases) one.edge = renumbered[first[one.edge]];
-  return dropped || kept < count;
+  tidy.edges.truncate(kept);
+  for (ir::Case& one : tidy.cases) one.edge = renumbered[twin[one.edge]];
+  edit.set_ending(id, std::move(tidy));
+  return true;
 }
 
-bool tidy_branches(ir::Body& body) {
+bool tidy_branches(Editor& edit) {
+  const ir::Body& body = edit.body();
   IdSet seen;
   bool changed = false;
-  for (ir::Block& block : body.blocks) {
-    if (block.exit == ir::Exit::Switch) changed |= tidy_switch(block, seen);
-    changed |= fold_branch(body, block);
+  for (BlockId id = 0; id < body.blocks.size(); ++id) {
+    if (body.blocks[id].exit == ir::Exit::Switch) changed |= tidy_switch(edit, id, seen);
+    if (const ir::Edge* const edge = decided_edge(body, body.blocks[id])) {
+      edit.set_goto(id, *edge);
+      changed = true;
+    }
   }
   return changed;
 }
@@ -124,25 +136,24 @@ bool tidy_branches(ir::Body& body) {
 // An edge to a block that only returns its parameters can return by itself, and keep the results out of
 // locals. That pays for a Goto, and for a branch that would need code on its edge anyway: a new local is zero
 // without any.
-bool return_early(ir::Body& body) {
+bool return_early(Editor& edit) {
+  const ir::Body& body = edit.body();
   const auto only_returns_params = [&](const ir::Block& block) {
     return block.exit == ir::Exit::Return && block.code.empty() && !block.params.empty() &&
            block.operands == block.params;
   };
   bool changed = false;
   for (BlockId id = size_of(body.blocks); id-- > 0;) {
-    for (std::size_t i = 0; i < body.blocks[id].edges.size(); ++i) {
-      ir::Edge& edge = body.blocks[id].edges[i];
-      if (!only_returns_params(body.blocks[edge.to])) continue;
+    for (std::uint32_t i = 0; i < body.blocks[id].edges.size(); ++i) {
+      if (!only_returns_params(body.blocks[body.blocks[id].edges[i].to])) continue;
+      const ir::Edge edge = body.blocks[id].edges[i];
       BlockId returns = id;
       if (body.blocks[id].exit != ir::Exit::Goto) {
-        if (!body.is_constant(edge.args[0]) || body[edge.args[0]].bits() == 0) continue;
-        returns = edge.to = size_of(body.blocks);
+        if (!body.is_constant(edge.args[0]) || body[edge.args[0]].is_zero()) continue;
+        returns = edit.add_block();
+        edit.set_edge({id, i}, {returns, edge.weight});
       }
-      ir::Block exit{ir::Exit::Return};
-      exit.operands = std::move(edge.args);
-      if (returns != id) body.add_block();
-      move_exit(exit, body.blocks[returns]);
+      edit.set_ending(returns, ir::Ending::returning(edge.args));
       changed = true;
     }
   }
@@ -151,49 +162,49 @@ bool return_early(ir::Body& body) {
 
 // Leaves the absorbed blocks unreachable.
 bool merge_chains(const FunctionContext& context) {
-  ir::Body& body = context.body;
+  const ir::Body& body = context.body;
+  Editor& edit = context.edit;
   const ir::Cfg& cfg = context.analyses.cfg();
-  Substitution substitution;
   bool merged = false;
   for (const BlockId id : cfg.order.nodes()) {
-    ir::Block& block = body.blocks[id];
+    const ir::Block& block = body.blocks[id];
     while (block.exit == ir::Exit::Goto && cfg.incoming[block.edges[0].to].size() == 1) {
-      ir::Block& next = body.blocks[block.edges[0].to];
-      for (std::size_t i = 0; i < next.params.size(); ++i)
-        substitution.replace(next.params[i], block.edges[0].args[i]);
-      if (block.name == kNone) block.name = next.name;
-      block.code.append(next.code.begin(), next.code.end());
-      move_exit(next, block);
-      next = {};
+      const BlockId next = block.edges[0].to;
+      const ir::ValueList& params = body.blocks[next].params;
+      for (std::size_t i = 0; i < params.size(); ++i) edit.replace(params[i], block.edges[0].args[i]);
+      if (block.name == kNone) edit.set_name(id, body.blocks[next].name);
+      edit.move_code(next, 0, id);
+      edit.set_ending(id, edit.take_ending(next));
+      edit.clear_block(next);
       merged = true;
     }
   }
-  substitution.apply(body);
+
   return merged;
 }
 
 }  // namespace
 
-Changed simplify_cfg(const FunctionContext& context) {
+void simplify_cfg(const FunctionContext& context) {
   constexpr int kMostRounds = 4;
   bool any = false;
-  const auto note = [&](bool changed) {
-    if (changed) context.graph_changed();
+  // Lets the next step see what this one did.
+  const auto finish = [&](bool changed) {
+    context.edit.finish();
     any |= changed;
     return changed;
   };
   for (int round = 0; round < kMostRounds; ++round) {
-    note(merge_chains(context));
+    finish(merge_chains(context));
     const bool skipped = EmptyBlockSkipper(context).run();
-    const bool tidied = tidy_branches(context.body);
-    if (note(skipped || tidied)) note(merge_chains(context));
-    if (!note(flatten_branches(context)) && !tidied) break;
+    const bool tidied = tidy_branches(context.edit);
+    if (finish(skipped || tidied)) finish(merge_chains(context));
+    if (!finish(flatten_branches(context)) && !tidied) break;
   }
-  note(return_early(context.body));
-  if (any) note(merge_chains(context));
-  if (!any) return Changed::Nothing;
-  ir::remove_unreachable_blocks(context.body);
-  return Changed::Graph;
+  finish(return_early(context.edit));
+  if (!any) return;
+  finish(merge_chains(context));
+  context.edit.remove_unreachable_blocks();
 }
 
 }  // namespace reloop::passes

@@ -3,8 +3,8 @@
 //
 // A value stays if an operand that cannot move would have to leave the stack in its place. It never changes
 // loop.
-#include "passes/helpers/edit.h"
 #include "passes/helpers/effects.h"
+#include "passes/helpers/queries.h"
 #include "passes/passes.h"
 
 namespace reloop::passes {
@@ -18,11 +18,11 @@ class Sinker {
         facts_(body_.value_count()),
         is_touched_(body_.blocks.size()) {}
 
-  bool run() {
-    if (!find_values_to_move()) return false;
+  void run() {
+    if (!find_values_to_move()) return;
     for (BlockId id = 0; id < body_.blocks.size(); ++id) {
       if (!is_touched_[id]) continue;
-      ir::Block& block = body_.blocks[id];
+      const ir::Block& block = body_.blocks[id];
       code_.clear();
       for (const Value inst : block.code) {
         if (facts_[inst].moves) continue;
@@ -30,9 +30,8 @@ class Sinker {
         code_.push_back(inst);
       }
       for (const Value operand : block.operands) place(operand);
-      block.code = code_;
+      context_.edit.set_code(id, code_);
     }
-    return true;
   }
 
  private:
@@ -55,8 +54,7 @@ class Sinker {
       };
       for (const Value inst : block.code) {
         facts_[inst].block = id;
-        visit_in_pairs(body_.operands(inst),
-                       [&](Value operand, std::uint32_t times) { note(operand, inst, times); });
+        for (const Value operand : body_.operands(inst)) note(operand, inst);
       }
       for (const Value operand : block.operands) note(operand, Value::None);
       // An argument needs a local wherever it is made, like a value with two uses.
@@ -66,9 +64,7 @@ class Sinker {
     }
   }
 
-  [[nodiscard]] bool is_pure(Value inst) const {
-    return effects_of(context_.module, body_, inst) == ir::kPure;
-  }
+  [[nodiscard]] bool is_pure(Value inst) const { return effects_of(context_.module, body_, inst).is_pure(); }
 
   bool find_values_to_move() {
     find_uses();
@@ -87,7 +83,7 @@ class Sinker {
   }
 
   void choose_in(BlockId id) {
-    ir::InstList& code = body_.blocks[id].code;
+    const ir::InstList& code = body_.blocks[id].code;
     const auto is_stuck = [&](Value operand) {
       return facts_[operand].block == id && facts_[operand].uses == 1 && !facts_[operand].can_move;
     };
@@ -123,7 +119,7 @@ class Sinker {
   }
 
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
   ValueMap<Fact> facts_;
   Worklist<bool> is_touched_;  // the blocks that lose or gain values
   ir::InstList code_;
@@ -132,8 +128,8 @@ class Sinker {
 
 }  // namespace
 
-Changed sink_values(const FunctionContext& context) {
-  return context.body.blocks.size() > 1 && Sinker(context).run() ? Changed::Values : Changed::Nothing;
+void sink_values(const FunctionContext& context) {
+  if (context.body.blocks.size() > 1) Sinker(context).run();
 }
 
 }  // namespace reloop::passes

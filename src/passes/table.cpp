@@ -44,7 +44,15 @@ constexpr Pass kPassTable[] = {
     {"literals", 1, "write long constants more briefly; not at -O2", shorten_literals},
 };
 
+constexpr Pass kLoweringPasses[] = {
+    {"share-switches", 0, "make one of the equal switches into an irreducible loop", share_switches},
+    {"lower-switches", 0, "turn each switch into tests and tables", lower_switches},
+    {"join-tables", 0, "with a growth budget, make one of the tables into an irreducible loop", join_tables},
+};
+
 }  // namespace
+
+std::span<const Pass> lowering_passes() { return kLoweringPasses; }
 
 std::vector<const Pass*> passes_at_level(int level) {
   std::vector<const Pass*> passes;

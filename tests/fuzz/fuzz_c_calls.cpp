@@ -131,9 +131,9 @@ class BuilderCaller : Caller {
   reloop_ref or_any(reloop_ref ref) { return errs() ? choices_.pick(all_) : ref; }
 
   reloop_ref operand(ir::Type type) {
-    const bool is_number = type < ir::Type::V128 && choices_.chance(25);
+    const bool is_number = ir::is_number(type) && choices_.chance(25);
     if (is_number)
-      return or_any(type < ir::Type::F32 ? reloop_int(choices_.below(4) - 1LL) : reloop_float(fraction()));
+      return or_any(ir::is_integer(type) ? reloop_int(choices_.below(4) - 1LL) : reloop_float(fraction()));
     return or_any(choices_.pick(values_[index_of(type)]));
   }
 

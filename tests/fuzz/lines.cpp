@@ -55,7 +55,7 @@ struct Repertoire {
     const std::uint32_t last = index_of(row.params[row.arity - 1]);
     if (row.immediate == ir::Immediate::MemArg) {
       Rows& rows = accesses[row.arity == 1 ? index_of(row.result) : last];
-      rows.insert(rows.end(), row.is_atomic ? 1 : has(row.name, "_") ? 8 : 24, &row);
+      rows.insert(rows.end(), row.family == ir::Family::Atomic ? 1 : has(row.name, "_") ? 8 : 24, &row);
     }
     if (row.immediate != ir::Immediate::None && row.immediate != ir::Immediate::Lane) return;
     any[last].push_back(&row);
@@ -205,7 +205,7 @@ void LineWriter::operate(const ir::OpInfo& row) {
   std::string name(row.name);
   Operands args = operands({row.params.data(), row.arity});
   if (row.arity == 2 && choices_.chance(35)) args[1] = literal(args[1].type);
-  if ((row.effects & ir::kTraps) != 0 && !choices_.chance(style_.trap_percent)) {
+  if (row.effects.may_trap() && !choices_.chance(style_.trap_percent)) {
     if (row.arity == 1) name.insert(name.find("_f"), "_sat");
     if (row.arity == 2 && (args[1].is_variable() || args[1].word == "0"))
       args[1] = with_number(args[1], "or", 1);
@@ -312,7 +312,7 @@ void LineWriter::swap() {
 
 // In a loop these make chains that are independent of each other.
 void LineWriter::accumulate(const Operand& total) {
-  if (total.type > Type::F64) return;
+  if (!ir::is_number(total.type)) return;
   const Operand amount = choices_.chance(50) ? literal(total.type) : operand(total.type);
   emit({total}, type_name(total.type) + choices_.pick({".add", ".sub", ".mul"}), {total, amount});
 }

@@ -17,7 +17,7 @@ void number_indirect_calls(FunctionCode& code, ir::Module& module, TypeIndex& ty
     for (const ir::Value value : block.code) {
       ir::Inst& inst = code.body[value];
       if (ir::info(inst.op).immediate != ir::Immediate::Indirect) continue;
-      inst.words[0] = types.intern(module, code.signatures[inst.index()]);
+      inst.set_type_index(types.intern(module, code.signatures[inst.type_index()]));
     }
   }
 }

@@ -119,7 +119,7 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
     if (parsed.signature.params.size() > kMaxParams || parsed.signature.results.size() > kMaxResults) {
       source.fail("engines allow at most 1000 parameters and 1000 results", name);
     }
-    operation.words[0] = size_of(code_.signatures);
+    operation.set_type_index(size_of(code_.signatures));
     const ir::Signature& signature = code_.signatures.emplace_back(std::move(parsed.signature));
     typing = {signature.params, signature.results, true};
   }
@@ -138,7 +138,7 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
                     ", and the function's results are " + ir::describe_types(results),
                 name);
   }
-  operation.op = is_indirect ? ir::Op::ReturnCallIndirect : ir::Op::ReturnCall;
+  operation.op = ir::as_tail_call(operation.op);
   typing.results = {};
   return typing;
 }

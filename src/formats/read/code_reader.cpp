@@ -16,6 +16,7 @@ FunctionCode CodeReader::read(std::uint32_t function, const FunctionSource& sour
   variables_.clear();
   assignments_.clear();
   pending_.clear();
+  literals_.assign(0);
 
   const bool entry_is_target =
       std::any_of(outline.edges.begin(), outline.edges.end(),
@@ -165,16 +166,15 @@ void CodeReader::decide_types() {
   for (std::uint32_t i = 0; i < variables_.size(); ++i) {
     body.add_variable(types_.decided(variables_[i].term), std::string(variable_names_.names()[i]));
   }
-  bool has_literals = false;
+
   for (const Pending& pending : pending_) {
     mistakes_.attempt([&] { finish_pending(pending); }, &outline_->id(pending.block));
-    has_literals = has_literals || pending.kind == Pending::Kind::Literal;
   }
   mistakes_.finish();
-  if (!has_literals) return;
+  if (literals_.empty()) return;
   for (ir::Block& block : body.blocks) {
     ir::for_each_use(body, block, [&](ir::Value& value) {
-      if (body[value].op == ir::Op::Nop) value = ir::Value{body[value].index()};
+      if (body[value].op == ir::Op::Nop) value = literals_[value];
     });
   }
 }
@@ -188,16 +188,16 @@ void CodeReader::finish_pending(const Pending& pending) {
   switch (pending.kind) {
     case Pending::Kind::Value: code_.body[pending.value].type = type; break;
     case Pending::Kind::Literal: {
-      // The stand-in, a nop that no block lists, now points at its constant.
       const ir::Value constant = operand(pending.source, pending.word, TypeClasses::of(type));
-      code_.body[pending.value].words[0] = index_of(constant);
+      literals_.resize(code_.body.value_count());
+      literals_[pending.value] = constant;
       break;
     }
     case Pending::Kind::Reference:
       if (!ir::is_reference(type)) fail_type("ref.is_null needs a reference");
       break;
     case Pending::Kind::Switch:
-      if (type > ir::Type::I64) fail_type("a switch needs an i32 or an i64");
+      if (!ir::is_integer(type)) fail_type("a switch needs an i32 or an i64");
       code_.body.blocks[pending.block + shift_].cases =
           outline_->cases(outline_->blocks[pending.block], type == ir::Type::I32 ? 32 : 64);
       break;

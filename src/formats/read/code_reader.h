@@ -99,6 +99,7 @@ class CodeReader {
   std::vector<Variable> variables_;
   std::vector<Assignment> assignments_;
   std::vector<Pending> pending_;
+  ir::ValueMap<ir::Value> literals_;  // the constant for each nop that stood in for a literal of unknown type
   std::vector<std::string_view> words_;
   std::vector<Declaration> destinations_;
   std::vector<ir::Value> arguments_;

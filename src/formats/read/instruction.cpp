@@ -5,7 +5,6 @@
 #include "formats/literals.h"
 #include "formats/read/line.h"
 #include "formats/read/missing_features.h"
-#include "ir/likely_callees.h"
 
 namespace reloop::formats {
 namespace {
@@ -48,47 +47,54 @@ class InstructionParser {
 
  private:
   void read_immediates(const ir::OpInfo& row) {
-    auto& words = operation_.words;
+    const Op op = operation_.op;
     switch (row.immediate) {
       case Immediate::I32:
       case Immediate::I64:
       case Immediate::F32:
-      case Immediate::F64: operation_ = ir::Operation::of_bits(operation_.op, number(row.result)); break;
-      case Immediate::V128: vector(); break;
-      case Immediate::Shuffle:
-        for (unsigned i = 0; i < 16; ++i) set_lane(i, 8, lane());
-        break;
+      case Immediate::F64: operation_ = ir::Operation::of_bits(op, number(row.result)); break;
+      case Immediate::V128: operation_ = ir::Operation::of_vector(op, vector()); break;
+      case Immediate::Shuffle: operation_ = ir::Operation::of_vector(op, shuffle()); break;
       case Immediate::MemArg: memory_argument(row, 0); break;
       case Immediate::MemArgLane: memory_argument(row, 1); [[fallthrough]];
-      case Immediate::Lane: operation_.lane = lane(); break;
+      case Immediate::Lane: operation_.set_lane(lane()); break;
       case Immediate::Memory:
       case Immediate::TwoMemories:
         optional_index(names_.memories, row.arity + 1U);
         optional_index(names_.memories, row.arity);
         break;
-      case Immediate::Function: words[0] = index(names_.functions); break;
-      case Immediate::Global: words[0] = index(names_.globals); break;
-      case Immediate::Element: words[0] = index(names_.elements); break;
+      case Immediate::Function: set_indices(index(names_.functions)); break;
+      case Immediate::Global: set_indices(index(names_.globals)); break;
+      case Immediate::Element: set_indices(index(names_.elements)); break;
       case Immediate::DataMemory: optional_index(names_.memories, row.arity + 1U); [[fallthrough]];
-      case Immediate::Data: words[0] = index(names_.data); break;
-      case Immediate::Table: words[0] = optional_index(names_.tables, table_arity()); break;
+      case Immediate::Data: set_indices(index(names_.data)); break;
+      case Immediate::Table: set_indices(optional_index(names_.tables, table_arity())); break;
       case Immediate::TwoTables:
-        if (rest_.size() > row.arity + 1U) words[0] = index(names_.tables), words[1] = index(names_.tables);
+        if (rest_.size() > row.arity + 1U) {
+          const std::uint32_t destination = index(names_.tables);
+          set_indices(destination, index(names_.tables));
+        }
         break;
-      case Immediate::ElementTable:
-        words[1] = optional_index(names_.tables, row.arity + 1U);
-        words[0] = index(names_.elements);
+      case Immediate::ElementTable: {
+        const std::uint32_t table = optional_index(names_.tables, row.arity + 1U);
+        set_indices(index(names_.elements), table);
         break;
+      }
       case Immediate::Indirect:
         if (rest_.size() > 1 && !rest_[0].starts_with('(') && !is_likely_next())
-          words[1] = index(names_.tables);
+          set_indices(0, index(names_.tables));
         likely_callees();
         signature();
         break;
-      case Immediate::RefType: words[0] = index_of(heap_type()); break;
+      case Immediate::RefType: operation_.set_named_type(heap_type()); break;
       default:
-        if (operation_.op == Op::Select) select_type();
+        if (op == Op::Select) select_type();
     }
+  }
+
+  // In the order of the binary format.
+  void set_indices(std::uint32_t first, std::uint32_t second = 0) {
+    operation_ = ir::Operation::of(operation_.op, first, second);
   }
 
   std::string_view take(std::string_view what) {
@@ -130,13 +136,13 @@ class InstructionParser {
 
   std::uint8_t lane() { return integer(take("a lane index"), 8, false, "lane index"); }
 
-  void set_lane(unsigned position, unsigned width, std::uint64_t bits) {
-    const unsigned first = position * width;
-    operation_.words[first / 32] |= static_cast<std::uint32_t>(bits << (first % 32));
-    if (width == 64) operation_.words[first / 32 + 1] = static_cast<std::uint32_t>(bits >> 32);
+  ir::Vector shuffle() {
+    ir::Vector lanes{};
+    for (std::uint8_t& one : lanes) one = lane();
+    return lanes;
   }
 
-  void vector() {
+  ir::Vector vector() {
     constexpr std::array<std::string_view, 6> kShapes = {"i8x16", "i16x8", "i32x4",
                                                          "i64x2", "f32x4", "f64x2"};
     const std::string_view word = take("a shape such as i32x4");
@@ -145,11 +151,13 @@ class InstructionParser {
     if (shape == kShapes.size())
       source_.fail("unknown vector shape " + quote(word), word, nearest(word, kShapes));
     const unsigned width = 8U << (shape < 4 ? shape : shape - 2);
-    for (unsigned i = 0; i < 128 / width; ++i) {
-      set_lane(i, width,
-               shape < 4 ? integer(take("a number"), width, true, "value for this lane")
-                         : number(width == 32 ? ir::Type::F32 : ir::Type::F64));
+    ir::Vector bytes{};
+    for (unsigned first = 0; first < bytes.size(); first += width / 8) {
+      const std::uint64_t bits = shape < 4 ? integer(take("a number"), width, true, "value for this lane")
+                                           : number(width == 32 ? ir::Type::F32 : ir::Type::F64);
+      for (unsigned i = 0; i < width / 8; ++i) bytes[first + i] = static_cast<std::uint8_t>(bits >> 8 * i);
     }
+    return bytes;
   }
 
   void memory_argument(const ir::OpInfo& row, unsigned lanes) {
@@ -170,14 +178,13 @@ class InstructionParser {
       if (key == "align" && std::popcount(*align) != 1)
         source_.fail(quote(word) + " is not a power of two", word);
     }
-    operation_.words[0] = offset.value_or(0);
-    operation_.align = std::countr_zero(align.value_or(row.width));
+    const auto power = static_cast<std::uint8_t>(std::countr_zero(align.value_or(row.width)));
+    operation_ = ir::Operation::of_access(operation_.op, {0, offset.value_or(0), power});
   }
 
   void likely_callees() {
-    for (std::uint32_t& hint : ir::likely_callees(operation_)) {
-      if (is_likely_next()) hint = names_.functions.resolve(source_, take("").substr(kLikely.size())) + 1;
-    }
+    for (std::uint32_t i = 0; i < ir::Operation::kMostLikelyCallees && is_likely_next(); ++i)
+      operation_.add_likely_callee(names_.functions.resolve(source_, take("").substr(kLikely.size())));
     if (is_likely_next()) source_.fail("a call has at most two likely targets", rest_[0]);
   }
 
@@ -219,7 +226,7 @@ class InstructionParser {
     if (signature_ == ir::Signature{}) return;
     if (!signature_.params.empty() || signature_.results.size() != 1)
       source_.fail("select has one result", name_);
-    operation_ = ir::Operation::of(Op::SelectTyped, index_of(signature_.results[0]));
+    operation_ = ir::Operation::of_type(Op::SelectTyped, signature_.results[0]);
   }
 
   Json source_;

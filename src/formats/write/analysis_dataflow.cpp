@@ -44,17 +44,17 @@ std::string spell_expression(const ir::Module& module, const ir::Body& body, ir:
   ir::append_plain_immediates(text, inst);
   switch (ir::info(inst.op).immediate) {
     case ir::Immediate::Global:
-      text += ' ' + name_or_number(module.globals[inst.index()].name, "", inst.index());
+      text += ' ' + name_or_number(module.globals[inst.global()].name, "", inst.global());
       break;
     case ir::Immediate::Table:
-      text += ' ' + name_or_number(module.tables[inst.index()].name, "", inst.index());
+      text += ' ' + name_or_number(module.tables[inst.table()].name, "", inst.table());
       break;
-    case ir::Immediate::Function: text += ' ' + module.function_label(inst.index()); break;
+    case ir::Immediate::Function: text += ' ' + module.function_label(inst.function()); break;
     default: break;
   }
   for (const ir::Value operand : body.operands(value)) {
     text += ' ' + (body.is_constant(operand) ? ir::spell_constant(body[operand])
-                                             : variable_label(body, body[operand].index()));
+                                             : variable_label(body, body[operand].local()));
   }
   return text;
 }

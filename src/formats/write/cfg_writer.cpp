@@ -159,7 +159,7 @@ class ModuleWriter {
                     [](const ir::Operation& item) { return item.op == ir::Op::RefFunc; });
     JsonList items;
     for (const ir::Operation& item : segment.items) {
-      items.add(json_string(only_functions ? spelling_.functions.words[item.index()] : spelling_(item)));
+      items.add(json_string(only_functions ? spelling_.functions.words[item.function()] : spelling_(item)));
     }
     return object.add(only_functions ? "functions" : "items", items.array());
   }

@@ -6,7 +6,6 @@
 #include "formats/literals.h"
 #include "formats/read/line.h"
 #include "ir/cfg.h"
-#include "ir/likely_callees.h"
 #include "ir/spelling.h"
 #include "support/bits.h"
 
@@ -68,7 +67,7 @@ class BodyWriter {
   // A vector or a null has no literal, so each block that uses one makes it.
   std::string operand(ir::Value value) {
     if (!body_.is_constant(value)) return name(value);
-    if (body_[value].type <= ir::Type::F64) return ir::spell_constant(body_[value]);
+    if (ir::is_number(body_[value].type)) return ir::spell_constant(body_[value]);
     if (std::exchange(made_in_[value], block_) != block_)
       code_.add(json_string(name(value) + " = " + spelling_(body_[value])));
     return name(value);
@@ -82,8 +81,7 @@ class BodyWriter {
 
   std::string line(ir::Value value) {
     ir::Operation operation = body_[value];
-    if (operation.op == ir::Op::ReturnCall) operation.op = ir::Op::Call;
-    if (operation.op == ir::Op::ReturnCallIndirect) operation.op = ir::Op::CallIndirect;
+    if (ir::is_tail_call(operation.op)) operation.op = ir::as_plain_call(operation.op);
     std::string text;
     const std::uint32_t results = body_.result_count(value);
     for (std::uint32_t i = 0; i < results; ++i) {
@@ -190,21 +188,23 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
     text.append(" ").append(kind.words[index]);
   };
   switch (ir::info(operation.op).immediate) {
-    case Immediate::Function: mention(functions, operation.index()); break;
-    case Immediate::Global: mention(globals, operation.index()); break;
-    case Immediate::Table: mention(tables, operation.index()); break;
-    case Immediate::TwoTables: mention(tables, operation.index()), mention(tables, operation.second()); break;
-    case Immediate::ElementTable: mention(tables, operation.second()); [[fallthrough]];
-    case Immediate::Element: mention(elements, operation.index()); break;
+    case Immediate::Function: mention(functions, operation.function()); break;
+    case Immediate::Global: mention(globals, operation.global()); break;
+    case Immediate::Table: mention(tables, operation.table()); break;
+    case Immediate::TwoTables:
+      mention(tables, operation.table());
+      mention(tables, operation.source());
+      break;
+    case Immediate::ElementTable: mention(tables, operation.table()); [[fallthrough]];
+    case Immediate::Element: mention(elements, operation.element()); break;
     case Immediate::DataMemory:
-    case Immediate::Data: mention(data, operation.index()); break;
+    case Immediate::Data: mention(data, operation.data()); break;
     case Immediate::Indirect:
-      if (operation.second() != 0) mention(tables, operation.second());
-      for (const std::uint32_t hint : ir::likely_callees(operation)) {
-        if (hint != 0) text.append(" likely=").append(functions.words[hint - 1]);
-      }
-      text += ir::spell_types("param", module.types[operation.index()].params);
-      text += ir::spell_types("result", module.types[operation.index()].results);
+      if (operation.table() != 0) mention(tables, operation.table());
+      for (const std::uint32_t callee : operation.likely_callees())
+        text.append(" likely=").append(functions.words[callee]);
+      text += ir::spell_types("param", module.types[operation.type_index()].params);
+      text += ir::spell_types("result", module.types[operation.type_index()].results);
       break;
     default: ir::append_plain_immediates(text, operation);
   }

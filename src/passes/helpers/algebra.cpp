@@ -8,57 +8,62 @@ namespace reloop::passes {
 namespace {
 
 bool apply_rule(Rewriter& rewriter, Value inst) {
-  const Op op = rewriter.body[inst].op;
-  if (op == Op::Select) return simplify_select(rewriter, inst);
-  if (op >= Op::I32Load && op <= Op::I64Store32) return simplify_access(rewriter, inst);
-  if (op < Op::I32Eqz || op > Op::I64Extend32S) return false;
+  using ir::Family;
+  if (rewriter.body[inst].op == Op::Select) return simplify_select(rewriter, inst);
+  const ir::OpInfo& op = ir::info(rewriter.body[inst].op);
+  if (op.family == Family::Load || op.family == Family::Store) return simplify_access(rewriter, inst);
+  if (op.family != Family::Comparison && op.family != Family::Arithmetic && op.family != Family::Conversion)
+    return false;
   const std::span<const Value> operands = rewriter.body.operands(inst);
   if (rewriter.body.is_constant(operands.front()) && rewriter.body.is_constant(operands.back())) {
-    const Value folded = fold_constants(rewriter.body, inst, operands);
+    const Value folded = rewriter.fold(inst);
     return folded != Value::None && rewriter.replace(inst, folded);
   }
-  if (op <= Op::I64GeU) return simplify_comparison(rewriter, inst);
-  if (op >= Op::I32Add && op <= Op::I64Rotr && operands.size() == 2)
-    return simplify_arithmetic(rewriter, inst);
+  if (op.family == Family::Comparison)
+    return ir::is_integer(op.params[0]) && simplify_comparison(rewriter, inst);
+  if (op.arity == 2) return ir::is_integer(op.result) && simplify_arithmetic(rewriter, inst);
   return simplify_conversion(rewriter, inst);
 }
 
 }  // namespace
 
-Op for_type(Op op, Type type) { return type == Type::I32 ? op : widen(op); }
+Op for_type(Op op, Type type) { return type == Type::I32 ? op : ir::widen(op); }
 
 int constant_bytes(Type type, std::uint64_t bits) {
   return 1 + signed_leb_bytes(type == Type::I32 ? static_cast<std::int32_t>(bits)
                                                 : static_cast<std::int64_t>(bits));
 }
 
-bool apply_identities(const FunctionContext& context) { return Rewriter(context).run(); }
+void apply_identities(const FunctionContext& context) { Rewriter(context).run(); }
 
 Rewriter::Rewriter(const FunctionContext& context)
     : body(context.body),
       context_(context),
+      edit_(context.edit),
       uses_(count_uses(body)),
       significant_bits_(body.value_count(), 64),
       is_dropped_(body.value_count()) {}
 
-bool Rewriter::run() {
+void Rewriter::run() {
   for (const BlockId id : context_.analyses.cfg().order.nodes()) {
-    ir::Block& block = body.blocks[id];
+    const ir::Block& block = body.blocks[id];
     if (id != 0) visit_params(id);
     for (const Value inst : block.code) visit(inst);
-    if (block.exit != ir::Exit::If) continue;
-    for (Value& condition = block.operands[0] = substitution_.resolve(block.operands[0]);;) {
-      const Value simpler = simpler_condition(*this, condition);
-      if (simpler == condition) break;
-      acquire(simpler);
-      release(std::exchange(condition, simpler));
-    }
+    if (block.exit == ir::Exit::If) visit_condition(id);
   }
-  if (!changed_) return false;
-  for (ir::Block& block : body.blocks)
-    block.code.erase_if([&](Value inst) { return is_dropped_[inst] != 0; });
-  substitution_.apply(body);
-  return true;
+  for (BlockId id = 0; has_dropped_ && id < body.blocks.size(); ++id)
+    edit_.remove_code_if(id, [&](Value inst) { return is_dropped_[inst] != 0; });
+  edit_.finish();
+}
+
+void Rewriter::visit_condition(BlockId block) {
+  Value condition = edit_.resolve(body.blocks[block].operands[0]);
+  for (Value simpler = simpler_condition(*this, condition); simpler != condition;
+       simpler = simpler_condition(*this, condition)) {
+    acquire(simpler);
+    release(std::exchange(condition, simpler));
+  }
+  edit_.set_exit_operand(block, 0, condition);
 }
 
 // An argument on a retreating edge has not been visited, and counts with all its bits.
@@ -67,7 +72,7 @@ void Rewriter::visit_params(BlockId block) {
   for (std::size_t i = 0; i < params.size(); ++i) {
     int most = 0;
     for (const ir::EdgeRef edge : context_.analyses.cfg().incoming[block]) {
-      most = std::max(most, significant_bits(substitution_.resolve(edge_at(body, edge).args[i])));
+      most = std::max(most, significant_bits(edit_.resolve(body[edge].args[i])));
       if (most >= 32) break;
     }
     if (most < 32) significant_bits_[params[i]] = static_cast<std::uint8_t>(most);
@@ -75,18 +80,16 @@ void Rewriter::visit_params(BlockId block) {
 }
 
 RELOOP_FLATTEN void Rewriter::visit(Value inst) {
-  if (!substitution_.empty())
-    visit_in_pairs(body.operands(inst),
-                   [&](Value& value, std::uint32_t) { value = substitution_.resolve(value); });
+  if (edit_.has_replacements()) edit_.map_operands(inst, [&](Value value) { return edit_.resolve(value); });
   while (apply_rule(*this, inst)) {
-    if (substitution_.replaces(inst)) return;
+    if (edit_.is_replaced(inst)) return;
   }
   significant_bits_[inst] = static_cast<std::uint8_t>(std::clamp(bound_bits(inst), 0, 64));
 }
 
 int Rewriter::bound_bits(Value inst) const {
   const Op op = body[inst].op;
-  if (op >= Op::I32Eqz && op <= Op::F64Ge) return 1;
+  if (ir::info(op).family == ir::Family::Comparison) return 1;
   const auto of = [&](std::size_t i) { return significant_bits(operand(inst, i)); };
   const int width = width_of(body[inst].type);
   const auto shift = [&](int unknown) {
@@ -124,28 +127,39 @@ int Rewriter::bound_bits(Value inst) const {
   const std::span<const Value> before = body.operands(inst);
   const auto old_end = std::copy(before.begin(), before.end(), old.begin());
   for (const Value value : operands) acquire(value);
-  body.rewrite(inst, operation, std::span(operands.begin(), operands.size()));
+  RELOOP_ASSERT(may_use(operation.op));
+  edit_.rewrite(inst, operation, std::span(operands.begin(), operands.size()));
   std::for_each(old.begin(), old_end, [this](Value value) { release(value); });
-  return changed_ = true;
+  return true;
 }
 
 [[gnu::noinline]] bool Rewriter::replace(Value inst, Value by) {
   acquire(by, std::exchange(uses_[inst], 0));
-  substitution_.replace(inst, by);
+  edit_.replace(inst, by);
   for (const Value value : body.operands(inst)) release(value);
-  return changed_ = true;
+  return true;
 }
 
 [[gnu::noinline]] bool Rewriter::set_operand(Value inst, std::size_t i, Value value) {
   acquire(value);
-  release(std::exchange(body.operands(inst)[i], value));
+  const Value old = operand(inst, i);
+  edit_.set_operand(inst, i, value);
+  release(old);
   return true;
 }
 
+bool Rewriter::set_address(Value access, Value base, std::uint64_t offset) {
+  ir::MemArg memarg = body[access].memarg();
+  memarg.offset = offset;
+  edit_.set_operation(access, ir::Operation::of_access(body[access].op, memarg));
+  return set_operand(access, 0, base);
+}
+
+Value Rewriter::fold(Value inst) { return fold_constants(edit_, inst, body.operands(inst)); }
+
 void Rewriter::convert_load(Value load, Op op) {
-  body[load].op = op;
-  body[load].type = ir::info(op).result;
-  body[load].variable = kNone;
+  edit_.set_operation(load, ir::Operation::of_access(op, body[load].memarg()));
+  edit_.set_type(load, ir::info(op).result);
   significant_bits_[load] = static_cast<std::uint8_t>(bound_bits(load));
 }
 
@@ -155,14 +169,14 @@ void Rewriter::acquire(Value value, std::uint32_t count) {
 
 // Drops what nothing reads any more, so that the counts of its operands stay exact.
 void Rewriter::release(Value value) {
-  changed_ = true;
   for (released_.assign(1, value); !released_.empty();) {
     const Value next = released_.pop_back();
     if (body.is_constant(next) || --uses_[next] != 0 || ir::info(body[next].op).is_structural ||
-        must_run(effects_of(context_.module, body, next))) {
+        effects_of(context_.module, body, next).must_run()) {
       continue;
     }
     is_dropped_[next] = 1;
+    has_dropped_ = true;
     for (const Value read : body.operands(next)) released_.push_back(read);
   }
 }

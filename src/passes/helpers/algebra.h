@@ -4,12 +4,12 @@
 
 #include <bit>
 
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 
 namespace reloop::passes {
 
-// One sweep in reverse postorder. Leaves blocks and edges as they are, and returns whether anything changed.
-bool apply_identities(const FunctionContext& context);
+// One sweep in reverse postorder. Leaves blocks and edges as they are.
+void apply_identities(const FunctionContext& context);
 
 constexpr int width_of(Type type) { return type == Type::I32 ? 32 : 64; }
 
@@ -17,9 +17,9 @@ constexpr int width_of(Type type) { return type == Type::I32 ? 32 : 64; }
 class Rewriter {
  public:
   explicit Rewriter(const FunctionContext& context);
-  bool run();
+  void run();
 
-  ir::Body& body;
+  const ir::Body& body;
 
   [[nodiscard]] Goal goal() const { return context_.goal; }
   [[nodiscard]] Value operand(Value inst, std::size_t i) const { return body.operands(inst)[i]; }
@@ -37,30 +37,40 @@ class Rewriter {
     return std::min<int>(significant_bits_[value], width_of(body[value].type));
   }
 
+  // Whether the module's features allow an opcode that the input may not have had.
+  [[nodiscard]] bool may_use(Op op) const { return context_.module.features.has(ir::info(op).feature); }
+
+  Value constant(Type type, std::uint64_t bits) { return edit_.constant(type, bits); }
+  // The constant that an instruction on constants gives, or None.
+  Value fold(Value inst);
+
   // Each of these returns true, so that a rule can end with it.
   bool become(Value inst, ir::Operation operation, std::initializer_list<Value> operands);
   bool replace(Value inst, Value by);
   bool replace_by_bits(Value inst, std::uint64_t bits) {
-    return replace(inst, body.constant(body[inst].type, bits));
+    return replace(inst, constant(body[inst].type, bits));
   }
   bool set_operand(Value inst, std::size_t i, Value value);
+  bool set_address(Value access, Value base, std::uint64_t offset);
   // Gives a load that has been visited another opcode, and the type that goes with it.
   void convert_load(Value load, Op op);
 
  private:
   void visit(Value inst);
   void visit_params(BlockId block);
+  void visit_condition(BlockId block);
   void acquire(Value value, std::uint32_t count = 1);
   void release(Value value);
   [[nodiscard]] int bound_bits(Value inst) const;
 
   const FunctionContext& context_;
+  Editor& edit_;
   ValueMap<std::uint32_t> uses_;
   ValueMap<std::uint8_t> significant_bits_;
   ValueMap<std::uint8_t> is_dropped_;
-  Substitution substitution_;
+
   Worklist<Value> released_;
-  bool changed_ = false;
+  bool has_dropped_ = false;
 };
 
 // The rules. Each returns whether it changed or replaced `inst`.

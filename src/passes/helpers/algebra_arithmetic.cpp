@@ -23,10 +23,10 @@ class ArithmeticWithConstant {
   bool simplify() { return remove() || combine_with_operand() || shorten(); }
 
  private:
-  [[nodiscard]] bool is_shift() const { return op_ >= Op::I32Shl; }
+  [[nodiscard]] bool is_shift() const { return ir::info(op_).shifts; }
 
   bool become(Op op, Value x, std::uint64_t c) {
-    return r_.become(inst_, ir::Operation::of(for_type(op, type_)), {x, r_.body.constant(type_, c)});
+    return r_.become(inst_, ir::Operation::of(for_type(op, type_)), {x, r_.constant(type_, c)});
   }
 
   // The result is `x` or a constant.
@@ -35,13 +35,22 @@ class ArithmeticWithConstant {
     bool is_x = false;
     bool is_zero = false;
     switch (op_) {
-      case Op::I32Mul: is_x = c_ == 1, is_zero = c_ == 0; break;
+      case Op::I32Mul:
+        is_x = c_ == 1;
+        is_zero = c_ == 0;
+        break;
       case Op::I32DivS:
       case Op::I32DivU: is_x = c_ == 1; break;
       case Op::I32RemS: is_zero = c_ == 1 || c_ == ones_; break;
       case Op::I32RemU: is_zero = c_ == 1; break;
-      case Op::I32And: is_x = (c_ & possible) == possible, is_zero = (c_ & possible) == 0; break;
-      case Op::I32ShrU: is_x = c_ % width_ == 0, is_zero = possible >> c_ % width_ == 0; break;
+      case Op::I32And:
+        is_x = (c_ & possible) == possible;
+        is_zero = (c_ & possible) == 0;
+        break;
+      case Op::I32ShrU:
+        is_x = c_ % width_ == 0;
+        is_zero = possible >> c_ % width_ == 0;
+        break;
       default: is_x = (is_shift() ? c_ % width_ : c_) == 0;
     }
     if (op_ == Op::I32Or && (c_ & possible) == possible) return r_.replace_by_bits(inst_, c_);
@@ -51,13 +60,13 @@ class ArithmeticWithConstant {
   // `x` is `y inner d`, or `d - y`.
   bool combine_with_operand() {
     const Op inner = narrow(r_.sole_op(x_));
-    if (inner < Op::I32Add || inner > Op::I32Rotr) return false;
+    if (ir::info(inner).family != ir::Family::Arithmetic || ir::info(inner).arity != 2) return false;
     const Value y = r_.operand(x_, 0);
     const std::optional<std::uint64_t> d = r_.bits(r_.operand(x_, 1));
     const bool adds = op_ == Op::I32Add || op_ == Op::I32Sub;
     const std::uint64_t addend = op_ == Op::I32Add ? c_ : -c_;
     if (adds && inner == Op::I32Sub && r_.bits(y) && !d) {
-      const Value sum = r_.body.constant(type_, *r_.bits(y) + addend);
+      const Value sum = r_.constant(type_, *r_.bits(y) + addend);
       return r_.become(inst_, r_.body[x_], {sum, r_.operand(x_, 1)});
     }
     if (!d) return false;
@@ -70,7 +79,7 @@ class ArithmeticWithConstant {
       return constant_bytes(type_, factor) <= constant_bytes(type_, c_) + constant_bytes(type_, *d) &&
              become(Op::I32Mul, y, factor);
     }
-    return is_shift() && inner >= Op::I32Shl && combine_shifts(inner, y, static_cast<int>(*d % width_));
+    return is_shift() && ir::info(inner).shifts && combine_shifts(inner, y, static_cast<int>(*d % width_));
   }
 
   bool combine_shifts(Op inner, Value y, int first) {
@@ -80,8 +89,10 @@ class ArithmeticWithConstant {
     const int kept = width_ - first;
     if (op_ == Op::I32ShrU && kept < 28) return become(Op::I32And, y, low_bits(kept));
     if (op_ != Op::I32ShrS || (kept != 8 && kept != 16 && kept != 32)) return false;
-    const Op first_extend = type_ == Type::I32 ? Op::I32Extend8S : Op::I64Extend8S;
-    return r_.become(inst_, ir::Operation::of(static_cast<Op>(index_of(first_extend) + kept / 16)), {y});
+    Op extend = Op::I64Extend32S;
+    if (kept == 8) extend = type_ == Type::I32 ? Op::I32Extend8S : Op::I64Extend8S;
+    if (kept == 16) extend = type_ == Type::I32 ? Op::I32Extend16S : Op::I64Extend16S;
+    return r_.may_use(extend) && r_.become(inst_, ir::Operation::of(extend), {y});
   }
 
   // The same work with a shorter constant or a quicker instruction.
@@ -172,7 +183,7 @@ bool simplify_arithmetic(Rewriter& r, Value inst) {
   if (a == b && (op == Op::I32Sub || op == Op::I32Xor)) return r.replace_by_bits(inst, 0);
   if (op == Op::I32Sub && r.goal() != Goal::Speed && make_remainder(r, inst)) return true;
   if (op == Op::I32Add || op == Op::I32Sub) return simplify_sum(r, inst, op == Op::I32Sub);
-  if (op < Op::I32Shl) return false;
+  if (!ir::info(op).shifts) return false;
   if (r.bits(a) == 0) return r.replace(inst, a);
   // A shift masks its count by itself.
   const std::uint64_t mask = width_of(r.body[inst].type) - 1;

@@ -1,5 +1,4 @@
 // Identities of integer comparisons, conditions and `select`.
-#include "ir/comparison.h"
 #include "passes/helpers/algebra.h"
 #include "passes/helpers/arithmetic.h"
 
@@ -29,13 +28,12 @@ bool simplify_eqz(Rewriter& r, Value inst) {
 bool shorten_bound(Rewriter& r, Value inst, std::uint64_t c) {
   const Value x = r.operand(inst, 0);
   const Type type = r.body[x].type;
-  const Op op = narrow(r.body[inst].op);
-  const bool is_strict = op <= Op::I32GtU;
-  const bool is_less = op == Op::I32LtS || op == Op::I32LtU || op == Op::I32LeS || op == Op::I32LeU;
-  const std::uint64_t other = is_strict == is_less ? c - 1 : c + 1;
-  const Op relaxed = mirrored(*ir::negated_comparison(r.body[inst].op));
+  const ir::OpInfo& op = ir::info(r.body[inst].op);
+  const bool is_strict = !op.relation.if_equal;
+  const std::uint64_t other = is_strict == op.relation.if_less ? c - 1 : c + 1;
+  const Op relaxed = ir::info(op.negated).mirrored;
   return constant_bytes(type, other) < constant_bytes(type, c) &&
-         r.become(inst, ir::Operation::of(relaxed), {x, r.body.constant(type, other)});
+         r.become(inst, ir::Operation::of(relaxed), {x, r.constant(type, other)});
 }
 
 bool simplify_equality(Rewriter& r, Value inst, std::uint64_t c) {
@@ -52,7 +50,7 @@ bool simplify_equality(Rewriter& r, Value inst, std::uint64_t c) {
   const std::optional<std::uint64_t> d = r.bits(r.operand(x, 1));
   if (!d) return false;
   const std::uint64_t moved = inner == Op::I32Xor ? c ^ *d : c + (inner == Op::I32Sub ? *d : -*d);
-  return r.become(inst, r.body[inst], {r.operand(x, 0), r.body.constant(type, moved)});
+  return r.become(inst, r.body[inst], {r.operand(x, 0), r.constant(type, moved)});
 }
 
 bool simplify_ordering(Rewriter& r, Value inst, std::uint64_t c) {
@@ -62,13 +60,13 @@ bool simplify_ordering(Rewriter& r, Value inst, std::uint64_t c) {
   const auto holds_for = [&](std::uint64_t bits) { return *evaluate(r.body[inst].op, bits, c); };
   // The answer changes once at most between the least and the greatest `x`.
   const std::uint64_t ones = low_bits(width_of(type));
-  const bool may_be_negative = ir::info(op).name.back() == 's' && r.significant_bits(x) == width_of(type);
+  const bool may_be_negative = ir::info(op).is_signed && r.significant_bits(x) == width_of(type);
   const std::uint64_t greatest = may_be_negative ? ones >> 1 : low_bits(r.significant_bits(x));
   const std::uint64_t least = may_be_negative ? greatest + 1 : 0;
   if (holds_for(least) == holds_for(greatest)) return r.replace_by_bits(inst, holds_for(least));
   if (!may_be_negative && holds_for(0) != holds_for(1)) {
     const Op test = for_type(holds_for(0) != 0 ? Op::I32Eq : Op::I32Ne, type);
-    return r.become(inst, ir::Operation::of(test), {x, r.body.constant(type, 0)});
+    return r.become(inst, ir::Operation::of(test), {x, r.constant(type, 0)});
   }
   return shorten_bound(r, inst, c);
 }
@@ -93,7 +91,7 @@ bool simplify_comparison(Rewriter& r, Value inst) {
   const Value a = r.operand(inst, 0);
   const Value b = r.operand(inst, 1);
   if (a == b) return r.replace_by_bits(inst, *evaluate(op, 0, 0));
-  if (r.bits(a)) return r.become(inst, ir::Operation::of(mirrored(op)), {b, a});
+  if (r.bits(a)) return r.become(inst, ir::Operation::of(ir::info(op).mirrored), {b, a});
   const std::optional<std::uint64_t> c = r.bits(b);
   if (!c) return false;
   return ir::info(op).commutes ? simplify_equality(r, inst, *c) : simplify_ordering(r, inst, *c);

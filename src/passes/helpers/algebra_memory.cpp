@@ -58,7 +58,10 @@ constexpr Fusion kFusions[] = {
 };
 
 std::optional<Op> fuse(Op inner, Op outer) {
-  if (inner == Op::Nop || std::max(inner, outer) < Op::F32Abs) return std::nullopt;
+  // Most stores are of a value that no conversion makes.
+  if (inner == Op::Nop ||
+      (ir::info(outer).family == ir::Family::Store && ir::info(inner).family != ir::Family::Conversion))
+    return std::nullopt;
   for (const Fusion& fusion : kFusions) {
     if (fusion.inner == inner && fusion.outer == outer) return fusion.both;
   }
@@ -95,30 +98,26 @@ bool simplify_stored_value(Rewriter& r, Value store) {
   const Op integer_store = op == Op::F32Store ? Op::I32Store : op == Op::F64Store ? Op::I64Store : op;
   const Type type = ir::info(integer_store).params[1];
   return constant_bytes(type, extended) < operation_bytes(r.body[value]) &&
-         become(integer_store, r.body.constant(type, extended));
+         become(integer_store, r.constant(type, extended));
 }
 
 // An access adds its offset without wrapping round, so only a sum that cannot wrap may move there.
 bool simplify_address(Rewriter& r, Value access) {
   const Value address = r.operand(access, 0);
-  const std::uint64_t offset = r.body[access].index();
-  const auto move = [&](Value base, std::uint64_t new_offset) {
-    r.body[access].words[0] = static_cast<std::uint32_t>(new_offset);
-    return r.set_operand(access, 0, base);
-  };
+  const std::uint64_t offset = r.body[access].memarg().offset;
   if (const std::optional<std::uint64_t> start = r.bits(address)) {
     const std::uint64_t sum = *start + offset;
     const int now = constant_bytes(Type::I32, *start) + unsigned_leb_bytes(offset);
     // Up to 63 fits in the shortest constant.
     const std::uint64_t base = unsigned_leb_bytes(sum - 63) < unsigned_leb_bytes(sum) ? 63 : 0;
     return sum <= UINT32_MAX && constant_bytes(Type::I32, base) + unsigned_leb_bytes(sum - base) < now &&
-           move(r.body.constant(Type::I32, base), sum - base);
+           r.set_address(access, r.constant(Type::I32, base), sum - base);
   }
   if (r.sole_op(address) != Op::I32Add) return false;
   const Value base = r.operand(address, 0);
   const std::optional<std::uint64_t> addend = r.bits(r.operand(address, 1));
   return addend && low_bits(r.significant_bits(base)) + *addend <= UINT32_MAX &&
-         offset + *addend <= UINT32_MAX && move(base, offset + *addend);
+         offset + *addend <= UINT32_MAX && r.set_address(access, base, offset + *addend);
 }
 
 }  // namespace
@@ -137,10 +136,9 @@ bool simplify_conversion(Rewriter& r, Value inst) {
     return r.replace(inst, x);
   }
   const std::optional<Op> both = fuse(r.sole_op(x), op);
-  if (!both) return false;
+  if (!both || !r.may_use(*both)) return false;
   if (*both == Op::Nop) return r.replace(inst, r.operand(x, 0));
-  if (ir::info(*both).effects == ir::kPure)
-    return r.become(inst, ir::Operation::of(*both), {r.operand(x, 0)});
+  if (ir::info(*both).effects.is_pure()) return r.become(inst, ir::Operation::of(*both), {r.operand(x, 0)});
   r.convert_load(x, *both);
   return r.replace(inst, x);
 }

@@ -33,7 +33,7 @@ Bits integer_op(Op op, Unsigned a, Unsigned b) {
   const auto sa = static_cast<Signed>(a);
   const auto sb = static_cast<Signed>(b);
   const int shift = static_cast<int>(b % std::numeric_limits<Unsigned>::digits);
-  if (b == 0 && op >= Op::I32DivS && op <= Op::I32RemU) return std::nullopt;
+  if (b == 0 && ir::info(op).effects.may_trap()) return std::nullopt;
   switch (op) {
     case Op::I32Eqz: return a == 0;
     case Op::I32Eq: return a == b;
@@ -115,8 +115,8 @@ Bits truncate(double value, bool saturates) {
 
 Bits float_to_integer(const ir::OpInfo& op, std::uint64_t bits) {
   const double value = op.params[0] == Type::F32 ? to_float<float>(bits) : to_float<double>(bits);
-  const bool saturates = op.effects == ir::kPure;
-  const bool is_signed = op.name.back() == 's';
+  const bool saturates = !op.effects.may_trap();
+  const bool is_signed = op.is_signed;
   if (op.result == Type::I32) {
     return is_signed ? truncate<std::int32_t>(value, saturates) : truncate<std::uint32_t>(value, saturates);
   }
@@ -153,31 +153,12 @@ Bits conversion(Op op, std::uint64_t a) {
   }
 }
 
-constexpr bool is_arithmetic(Op op) {
-  return (op >= Op::I32Eqz && op <= Op::I64Extend32S) ||
-         (op >= Op::I32TruncSatF32S && op <= Op::I64TruncSatF64U);
-}
-
 }  // namespace
 
-Op widen(Op op) {
-  for (const Twins& run : kTwins) {
-    if (op >= run.first && op <= run.last)
-      return static_cast<Op>(index_of(run.wide) + index_of(op) - index_of(run.first));
-  }
-  return op;
-}
-
-Op mirrored(Op comparison) {
-  static constexpr Op kMirrored[] = {Op::I32Eq,  Op::I32Ne,  Op::I32GtS, Op::I32GtU, Op::I32LtS,
-                                     Op::I32LtU, Op::I32GeS, Op::I32GeU, Op::I32LeS, Op::I32LeU};
-  const Op found = kMirrored[index_of(narrow(comparison)) - index_of(Op::I32Eq)];
-  return comparison == narrow(comparison) ? found : widen(found);
-}
-
 [[gnu::noinline]] std::optional<std::uint64_t> evaluate(Op op, std::uint64_t a, std::uint64_t b) {
-  if (!is_arithmetic(op)) return std::nullopt;
-  if (op >= Op::I32WrapI64) return conversion(op, a);
+  const ir::Family family = ir::info(op).family;
+  if (family == ir::Family::Conversion) return conversion(op, a);
+  if (family != ir::Family::Arithmetic && family != ir::Family::Comparison) return std::nullopt;
   switch (ir::info(op).params[0]) {
     case Type::I32: return integer_op(op, static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b));
     case Type::I64: return integer_op(narrow(op), a, b);
@@ -186,10 +167,11 @@ Op mirrored(Op comparison) {
   }
 }
 
-[[gnu::noinline]] Value fold_constants(ir::Body& body, Value inst, std::span<const Value> constants) {
-  if (body[inst].op == Op::RefIsNull) return body.constant(Type::I32, 1);  // the only constant reference
+[[gnu::noinline]] Value fold_constants(Editor& edit, Value inst, std::span<const Value> constants) {
+  const ir::Body& body = edit.body();
+  if (body[inst].op == Op::RefIsNull) return edit.constant(Type::I32, 1);  // the only constant reference
   const Bits bits = evaluate(body[inst].op, body[constants.front()].bits(), body[constants.back()].bits());
-  return bits ? body.constant(body[inst].type, *bits) : Value::None;
+  return bits ? edit.constant(body[inst].type, *bits) : Value::None;
 }
 
 }  // namespace reloop::passes

@@ -14,23 +14,23 @@ int operation_bytes(const ir::Operation& operation) {
   using ir::Immediate;
   const ir::OpInfo& op = ir::info(operation.op);
   const int opcode = op.prefix == 0 ? 1 : 1 + unsigned_leb_bytes(op.code);
+  int indices = 0;
   switch (op.immediate) {
     case Immediate::None: return opcode;
-    case Immediate::I32: return opcode + signed_leb_bytes(static_cast<std::int32_t>(operation.index()));
+    case Immediate::I32: return opcode + signed_leb_bytes(static_cast<std::int32_t>(operation.bits()));
     case Immediate::I64: return opcode + signed_leb_bytes(static_cast<std::int64_t>(operation.bits()));
     case Immediate::F32: return opcode + 4;
     case Immediate::F64: return opcode + 8;
     case Immediate::V128:
     case Immediate::Shuffle: return opcode + 16;
-    case Immediate::MemArgLane: return opcode + 2 + unsigned_leb_bytes(operation.index());
-    case Immediate::MemArg:
-    case Immediate::Indirect:
-    case Immediate::TwoMemories:
-    case Immediate::TwoTables:
-    case Immediate::ElementTable:
-    case Immediate::DataMemory:
-    case Immediate::SelectType: return opcode + 1 + unsigned_leb_bytes(operation.index());
-    default: return opcode + unsigned_leb_bytes(operation.index());
+    case Immediate::MemArg: return opcode + 1 + unsigned_leb_bytes(operation.memarg().offset);
+    case Immediate::MemArgLane: return opcode + 2 + unsigned_leb_bytes(operation.memarg().offset);
+    case Immediate::SelectType: return opcode + 2;
+    default:
+      operation.for_each_reference([&](ir::Reference reference) {
+        if (!reference.is_hint) indices += unsigned_leb_bytes(reference.index);
+      });
+      return opcode + std::max(indices, 1);
   }
 }
 

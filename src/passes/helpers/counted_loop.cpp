@@ -2,8 +2,7 @@
 // the loop is left then.
 #include "passes/helpers/counted_loop.h"
 
-#include "ir/comparison.h"
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 
 namespace reloop::passes {
 namespace {
@@ -11,8 +10,9 @@ namespace {
 // For a comparison of integers, its outcome on equal operands.
 std::optional<bool> outcome_when_equal(Op op) {
   const ir::OpInfo& row = ir::info(op);
-  if (row.params[0] > Type::I64 || row.arity != 2 || !ir::negated_comparison(op)) return std::nullopt;
-  return row.name.find('e') != std::string_view::npos && !row.name.ends_with("ne");  // eq, le and ge
+  if (row.family != ir::Family::Comparison || !ir::is_integer(row.params[0]) || row.arity != 2)
+    return std::nullopt;
+  return row.relation.if_equal;
 }
 
 bool is_odd_step(const ir::Body& body, Value from, Value to) {
@@ -24,14 +24,13 @@ bool is_odd_step(const ir::Body& body, Value from, Value to) {
 
 }  // namespace
 
-bool is_counted(const FunctionContext& context, const Regions& regions, const Region& region,
+bool is_counted(const ir::Body& body, const Regions& regions, const Region& region,
                 const HeaderEdges& edges) {
-  ir::Body& body = context.body;
   std::vector<Value> counters;  // before and after their step
   const ir::ValueList& params = body.blocks[edges.header].params;
   for (std::size_t i = 0; i < params.size(); ++i) {
-    const Value next = edge_at(body, edges.back.front()).args[i];
-    const auto takes_the_step = [&](ir::EdgeRef edge) { return edge_at(body, edge).args[i] == next; };
+    const Value next = body[edges.back.front()].args[i];
+    const auto takes_the_step = [&](ir::EdgeRef edge) { return body[edge].args[i] == next; };
     if (is_odd_step(body, params[i], next) &&
         std::all_of(edges.back.begin(), edges.back.end(), takes_the_step))
       counters.insert(counters.end(), {params[i], next});
@@ -43,7 +42,7 @@ bool is_counted(const FunctionContext& context, const Regions& regions, const Re
     return !regions.makes(region.loop, limit) && is_counter(counter);
   };
 
-  const graph::Ancestry& dominators = context.analyses.dominators().tree();
+  const graph::Ancestry& dominators = regions.dominators().tree();
   BlockId on_every_turn = edges.back.front().from;
   for (const ir::EdgeRef edge : edges.back)
     on_every_turn = dominators.common_ancestor(on_every_turn, edge.from);

@@ -13,38 +13,58 @@ bool division_may_trap(const ir::Body& body, Value inst) {
          (body[inst].op == Op::I64DivS && bits == UINT64_MAX);
 }
 
+bool is_in_first_pages(const ir::Module& module, const Access& access) {
+  const std::uint64_t size = module.memories[access.index].limits.min * kPageBytes;
+  return access.base == Value::None && access.offset <= size && access.width <= size - access.offset;
+}
+
+// The host may give one memory or global for two imports.
+bool may_be_same_entity(const ir::Module& module, const Access& a, const Access& b) {
+  const auto is_imported = [&](std::uint32_t index) {
+    return (a.state == State::Memory ? module.memories[index].import : module.globals[index].import)
+        .has_value();
+  };
+  return a.index == b.index || (is_imported(a.index) && is_imported(b.index));
+}
+
 }  // namespace
 
 ir::Effects refine_effects(const ir::Module& module, const ir::Body& body, Value inst) {
-  const Op op = body[inst].op;
-  const ir::Effects effects = ir::info(op).effects;
-  if (op == Op::GlobalGet) return module.globals[body[inst].index()].is_mutable ? effects : ir::kPure;
-  if ((op >= Op::I32DivS && op <= Op::I32RemU) || (op >= Op::I64DivS && op <= Op::I64RemU)) {
-    return division_may_trap(body, inst) ? effects : ir::kPure;
-  }
-  if (ir::info(op).immediate != ir::Immediate::MemArg) return effects;
-  const std::optional<Place> place = place_of(body, inst);
-  const bool in_bounds = place && place->start + place->size <= module.memories[0].limits.min * kPageBytes;
-  return in_bounds ? effects & ~ir::kTraps : effects;
+  const ir::OpInfo& op = ir::info(body[inst].op);
+  ir::Effects effects = ir::effects_in(module, body[inst]);
+  if (body[inst].op == Op::GlobalGet)
+    return module.globals[body[inst].global()].is_mutable ? effects : ir::Effects();
+  // The only arithmetic that has an effect is the division of integers.
+  if (op.family == ir::Family::Arithmetic) return division_may_trap(body, inst) ? effects : ir::Effects();
+  if (op.immediate != ir::Immediate::MemArg) return effects;
+  const std::optional<Access> access = access_of(body, inst);
+  if (access && is_in_first_pages(module, *access)) effects.trap = Trap::Never;
+  return effects;
 }
 
-std::optional<Place> place_of(const ir::Body& body, Value inst) {
-  const ir::Inst& access = body[inst];
-  if (access.op == Op::GlobalGet || access.op == Op::GlobalSet)
-    return Place{true, Value::None, access.index()};
-  const ir::OpInfo& op = ir::info(access.op);
-  if (op.immediate != ir::Immediate::MemArg || op.is_atomic) return std::nullopt;
+bool reads_shared_memory(const ir::Module& module, const ir::Operation& operation) {
+  bool is_shared = false;
+  operation.for_each_reference([&](ir::Reference reference) {
+    is_shared |= reference.space == ir::Space::Memory && module.memories[reference.index].is_shared;
+  });
+  return is_shared && ir::info(operation.op).effects.reads.has(State::Memory);
+}
+
+std::optional<Access> access_of(const ir::Body& body, Value inst) {
+  const ir::OpInfo& op = ir::info(body[inst].op);
+  if (op.immediate == ir::Immediate::Global) return Access{State::Globals, body[inst].global()};
+  if (op.immediate != ir::Immediate::MemArg || op.family == ir::Family::Atomic) return std::nullopt;
+  const ir::MemArg memarg = body[inst].memarg();
   const Value address = body.operands(inst)[0];
-  if (body.is_constant(address))
-    return Place{false, Value::None, body[address].bits() + access.index(), op.width};
-  return Place{false, address, access.index(), op.width};
+  if (body.is_constant(address) && body[address].bits() <= UINT64_MAX - memarg.offset)
+    return Access{State::Memory, memarg.memory, Value::None, body[address].bits() + memarg.offset, op.width};
+  return Access{State::Memory, memarg.memory, address, memarg.offset, op.width};
 }
 
-bool may_overlap(const ir::Module& module, const Place& a, const Place& b) {
-  if (a.is_global != b.is_global) return false;
-  // The host may give one global for two imports.
-  if (a.is_global && module.globals[a.start].import && module.globals[b.start].import) return true;
-  return a.base != b.base || (a.start < b.start + b.size && b.start < a.start + a.size);
+bool may_overlap(const ir::Module& module, const Access& a, const Access& b) {
+  if (a.state != b.state || !may_be_same_entity(module, a, b)) return false;
+  if (a.base != b.base) return true;
+  return a.offset <= b.offset ? b.offset - a.offset < a.width : a.offset - b.offset < b.width;
 }
 
 }  // namespace reloop::passes

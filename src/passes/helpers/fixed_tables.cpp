@@ -19,10 +19,11 @@ void FixedTables::rule_out_changing_tables(const ModuleContext& context) {
   }
   if (!any()) return;
   for (std::uint32_t function = 0; function < module_.functions.size(); ++function) {
-    for (const auto& [inst, block, op, index] : context.survey(function).mentions) {
-      if (op == Op::TableInit) is_fixed_[module_.functions[function].body[inst].second()] = false;
-      if (op == Op::TableSet || op == Op::TableGrow || op == Op::TableFill || op == Op::TableCopy)
-        is_fixed_[index] = false;
+    for (const ir::Mention& mention : context.survey(function).mentions) {
+      const bool writes = ir::info(mention.op).family != ir::Family::Call &&
+                          ir::info(mention.op).effects.writes.has(ir::State::Tables);
+      if (writes && mention.space == ir::Space::Table)
+        is_fixed_[context.body(function)[mention.inst].table()] = false;
     }
   }
 }
@@ -46,15 +47,15 @@ void FixedTables::read_segments() {
     if (segment.mode != ir::SegmentMode::Active) continue;
     const ir::TableDecl& table = module_.tables[segment.table];
     may_run |= table.import.has_value();
-    std::uint32_t slot = segment.offset[0].index();
-    if (may_run || segment.offset.size() != 1 || segment.offset[0].op != Op::I32Const ||
-        std::uint64_t{slot} + segment.items.size() > table.limits.min) {
+    const bool is_placed = segment.offset.size() == 1 && segment.offset[0].op == Op::I32Const;
+    auto slot = static_cast<std::uint32_t>(is_placed ? segment.offset[0].bits() : 0);
+    if (may_run || !is_placed || std::uint64_t{slot} + segment.items.size() > table.limits.min) {
       is_fixed_[segment.table] = false;
     }
     for (const ir::Operation& item : segment.items) {
       if (item.op == Op::GlobalGet) is_fixed_[segment.table] = false;
       by_slot_.push_back(
-          {segment.table, slot++, ~size_of(by_slot_), item.op == Op::RefFunc ? item.index() : kNone});
+          {segment.table, slot++, ~size_of(by_slot_), item.op == Op::RefFunc ? item.function() : kNone});
     }
   }
   std::sort(by_slot_.begin(), by_slot_.end());
@@ -67,18 +68,18 @@ void FixedTables::read_segments() {
 }
 
 std::optional<TableEntry> FixedTables::at_slot(const ir::Operation& call, std::uint32_t slot) const {
-  const auto found = std::lower_bound(by_slot_.begin(), by_slot_.end(), Row{call.second(), slot});
+  const auto found = std::lower_bound(by_slot_.begin(), by_slot_.end(), Row{call.table(), slot});
   if (found == by_slot_.end()) return std::nullopt;
   const auto& [table, its_slot, age, function] = *found;
-  if (table != call.second() || its_slot != slot || function == kNone ||
-      signature_of(function) != signatures_[call.index()])
+  if (table != call.table() || its_slot != slot || function == kNone ||
+      signature_of(function) != signatures_[call.type_index()])
     return std::nullopt;
   return TableEntry{slot, function};
 }
 
 std::vector<TableEntry> FixedTables::from_function(const ir::Operation& call, std::uint32_t function,
                                                    std::size_t most) const {
-  const Row key{call.second(), signatures_[call.index()], function};
+  const Row key{call.table(), signatures_[call.type_index()], function};
   std::vector<TableEntry> entries;
   for (auto row = std::lower_bound(by_function_.begin(), by_function_.end(), key);
        row != by_function_.end() && (*row)[0] == key[0] && (*row)[1] == key[1] && entries.size() < most;

@@ -1,11 +1,9 @@
 #include "passes/helpers/flatten.h"
 
-#include "ir/comparison.h"
 #include "ir/typing.h"
-#include "passes/helpers/arithmetic.h"
 #include "passes/helpers/cost.h"
-#include "passes/helpers/edit.h"
 #include "passes/helpers/effects.h"
+#include "passes/helpers/queries.h"
 
 namespace reloop::passes {
 namespace {
@@ -13,15 +11,15 @@ namespace {
 class Flattener {
  public:
   explicit Flattener(const FunctionContext& context)
-      : context_(context), body_(context.body), cfg_(context.analyses.cfg()) {}
+      : context_(context), body_(context.body), edit_(context.edit), cfg_(context.analyses.cfg()) {}
 
   RELOOP_FLATTEN bool run() {
     bool changed = false;
     const std::span<const BlockId> order = cfg_.order.nodes();
     for (auto id = order.rbegin(); id != order.rend(); ++id) {
-      ir::Block& block = body_.blocks[*id];
+      const ir::Block& block = body_.blocks[*id];
       if (block.exit != ir::Exit::If || is_lopsided(block)) continue;
-      changed |= make_selects(block) || join_tests(block, 0) || join_tests(block, 1);
+      changed |= make_selects(*id) || join_tests(*id, 0) || join_tests(*id, 1);
     }
     return changed;
   }
@@ -46,19 +44,18 @@ class Flattener {
   [[nodiscard]] bool can_hoist(BlockId id) const {
     const ir::InstList& code = body_.blocks[id].code;
     return std::all_of(code.begin(), code.end(), [&](Value inst) {
-      const Op op = narrow(body_[inst].op);
-      const bool is_slow = (op >= Op::I32DivS && op <= Op::I32RemU) || op == Op::F32Div || op == Op::F32Sqrt;
-      return !is_slow && !must_run(effects_of(context_.module, body_, inst));
+      return !ir::info(body_[inst].op).is_slow && !effects_of(context_.module, body_, inst).must_run();
     });
   }
 
-  ir::Block hoist(BlockId id, ir::Block& into) {
-    ir::Block taken = std::exchange(body_.blocks[id], {});
-    into.code.append(taken.code.begin(), taken.code.end());
-    return taken;
+  // Empties the block, and returns how it ended.
+  ir::Ending hoist(BlockId id, BlockId into) {
+    edit_.move_code(id, 0, into);
+    return edit_.take_ending(id);
   }
 
-  bool make_selects(ir::Block& block) {
+  bool make_selects(BlockId id) {
+    const ir::Block& block = body_.blocks[id];
     std::array<BlockId, 2> arms{kNone, kNone};
     std::array<const ir::Edge*, 2> edges{block.edges.data(), &block.edges[1]};
     for (std::size_t side = 0; side < 2; ++side) {
@@ -73,17 +70,16 @@ class Flattener {
     ir::Edge joined = *edges[0];
     const ir::ValueList others = edges[1]->args;
     for (const BlockId arm : arms) {
-      if (arm != kNone) hoist(arm, block);
+      if (arm != kNone) hoist(arm, id);
     }
     for (std::size_t i = 0; i < others.size(); ++i) {
       if (joined.args[i] == others[i]) continue;
       const ir::Inst param = body_[body_.blocks[joined.to].params[i]];
-      joined.args[i] = body_.make(ir::Operation::of(Op::Select), param.type,
-                                  {joined.args[i], others[i], block.operands[0]});
-      body_[joined.args[i]].variable = param.variable;
-      block.code.push_back(joined.args[i]);
+      joined.args[i] = edit_.append(id, ir::Operation::of(Op::Select), param.type,
+                                    {joined.args[i], others[i], block.operands[0]});
+      edit_.set_variable(joined.args[i], param.variable);
     }
-    block.set_goto(std::move(joined));
+    edit_.set_goto(id, std::move(joined));
     return true;
   }
 
@@ -109,7 +105,8 @@ class Flattener {
   }
 
   // `block` goes to a second test on one side, and on the other to where that test may go too.
-  bool join_tests(ir::Block& block, std::size_t side) {
+  bool join_tests(BlockId id, std::size_t side) {
+    const ir::Block& block = body_.blocks[id];
     const BlockId next = block.edges[side].to;
     if (!is_arm(next, ir::Exit::If)) return false;
     const ir::Block& second = body_.blocks[next];
@@ -129,27 +126,34 @@ class Flattener {
     if (side != second_side) {
       if (!is_negatable(b, second)) return false;
       if (side == 0 && !is_boolean(a)) return false;
-      body_[b].op = *ir::negated_comparison(body_[b].op);
+      edit_.set_operation(b, ir::Operation::of(ir::info(body_[b].op).negated));
     } else if (side == 0 && !(is_boolean(a) && is_boolean(b))) {
       return false;
     }
-    ir::Block taken = hoist(next, block);
-    const float total = taken.edges[0].weight + taken.edges[1].weight;
-    if (total > 0 && taken.edges[0].weight != taken.edges[1].weight) {
-      // Shares of at most 1 cannot overflow, and without a subtraction no rounding goes below 0.
-      for (ir::Edge& edge : taken.edges) edge.weight = edge.weight / total * block.edges[side].weight;
-      block.edges[1 - side].weight += taken.edges[1 - second_side].weight;
-    } else {
-      taken.edges[second_side].weight = block.edges[side].weight;
-    }
-    block.edges[side] = std::move(taken.edges[second_side]);
-    block.operands[0] = body_.make(ir::Operation::of(side == 0 ? Op::I32And : Op::I32Or), Type::I32, {a, b});
-    block.code.push_back(block.operands[0]);
+    ir::Ending joined = edit_.take_ending(id);
+    join_edges(joined, side, hoist(next, id), second_side);
+    joined.operands[0] =
+        edit_.append(id, ir::Operation::of(side == 0 ? Op::I32And : Op::I32Or), Type::I32, {a, b});
+    edit_.set_ending(id, std::move(joined));
     return true;
   }
 
+  // Puts an edge of the second test in the place of the edge that led to it, and shares out that edge's
+  // weight.
+  static void join_edges(ir::Ending& first, std::size_t side, ir::Ending second, std::size_t second_side) {
+    const float total = second.edges[0].weight + second.edges[1].weight;
+    if (total > 0 && second.edges[0].weight != second.edges[1].weight) {
+      // Shares of at most 1 cannot overflow, and without a subtraction no rounding goes below 0.
+      for (ir::Edge& edge : second.edges) edge.weight = edge.weight / total * first.edges[side].weight;
+      first.edges[1 - side].weight += second.edges[1 - second_side].weight;
+    } else {
+      second.edges[second_side].weight = first.edges[side].weight;
+    }
+    first.edges[side] = std::move(second.edges[second_side]);
+  }
+
   [[nodiscard]] bool is_boolean(Value value) const {
-    return body_[value].op >= Op::I32Eqz && body_[value].op <= Op::F64Ge;
+    return ir::info(body_[value].op).family == ir::Family::Comparison;
   }
 
   // A comparison that only the branch of `block` reads.
@@ -161,7 +165,8 @@ class Flattener {
   }
 
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
+  Editor& edit_;
   const ir::Cfg& cfg_;  // as it was at the start: no block gains predecessors
   ValueMap<std::uint32_t> uses_;
 };

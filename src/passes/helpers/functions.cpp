@@ -1,6 +1,5 @@
 #include "passes/helpers/functions.h"
 
-#include "ir/likely_callees.h"
 #include "support/parallel.h"
 
 namespace reloop::passes {
@@ -11,26 +10,23 @@ void redirect_functions(const ModuleContext& context, const std::vector<std::uin
   std::uint32_t kept = 0;
   for (std::uint32_t i = 0; i < functions.size(); ++i) {
     if (target[i] != i) continue;
-    if (kept != i)
-      functions[kept] = std::move(functions[i]), context.memos[kept] = std::move(context.memos[i]);
+    if (kept != i) {
+      functions[kept] = std::move(functions[i]);
+      context.memos[kept] = std::move(context.memos[i]);
+    }
     renumbered[i] = kept++;
   }
   if (kept == functions.size()) return;
   functions.resize(kept);
   context.memos.resize(kept);
 
-  const auto renamed = [&](std::uint32_t index, bool /*is_call*/ = false) {
-    return renumbered[target[index]];
+  const auto renamed = [&](std::uint32_t index) {
+    return target[index] == kNone ? kNone : renumbered[target[index]];
   };
   for_each_declared_function_index(context.module,
                                    [&](std::uint32_t& index, auto) { index = renamed(index); });
   parallel_for(kept, context.jobs, [&](std::size_t i) {
-    rename_function_indices(context, i, renamed);
-    for (const ir::Mention& mention : context.survey(i).mentions) {
-      if (ir::info(mention.op).immediate != ir::Immediate::Indirect) continue;
-      for (std::uint32_t& hint : ir::likely_callees(functions[i].body[mention.inst]))
-        hint = hint == 0 || target[hint - 1] == kNone ? 0 : renamed(hint - 1) + 1;
-    }
+    rename_functions_in(context, i, [&](std::uint32_t index, bool) { return renamed(index); });
   });
 }
 

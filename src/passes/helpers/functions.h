@@ -9,19 +9,29 @@ namespace reloop::passes {
 template <class Visit>
 void for_each_function_index(const ModuleContext& context, std::uint32_t function, const Visit& visit) {
   for (const ir::Mention& mention : context.survey(function).mentions) {
-    if (ir::info(mention.op).immediate == ir::Immediate::Function)
-      visit(mention.index, mention.op != Op::RefFunc);
+    if (mention.space == ir::Space::Function && !mention.is_hint)
+      visit(mention.index, mention.is_direct_call());
   }
 }
 
-// Replaces each by `rename(index, is_call)`. That needs no `body_changed`.
+// Replaces each function that a body names by `rename(index, is_call)`, which may drop a hint by giving
+// kNone. The passes that found nothing to do in the body still will not.
 template <class Rename>
-void rename_function_indices(const ModuleContext& context, std::uint32_t function, const Rename& rename) {
+void rename_functions_in(const ModuleContext& context, std::uint32_t function, const Rename& rename) {
   ir::Body& body = context.module.functions[function].body;
-  for (ir::Mention& mention : context.memos[function].survey_of(body).mentions) {
-    if (ir::info(mention.op).immediate != ir::Immediate::Function) continue;
-    const std::uint32_t index = rename(mention.index, mention.op != Op::RefFunc);
-    if (index != mention.index) body[mention.inst].words[0] = mention.index = index;
+  BodyMemo& memo = context.memos[function];
+  Value last = Value::None;
+  for (ir::Mention& mention : memo.survey_of(body).mentions) {
+    if (mention.space != ir::Space::Function) continue;
+    const auto renamed = [&](ir::Reference reference) {
+      return reference.space == ir::Space::Function ? rename(reference.index, mention.is_direct_call())
+                                                    : reference.index;
+    };
+    const std::uint32_t index = renamed(mention);
+    if (index == mention.index) continue;
+    if (std::exchange(last, mention.inst) != mention.inst) body[mention.inst].rename_references(renamed);
+    mention.index = index;
+    if (index == kNone) memo.is_surveyed = false;
   }
 }
 
@@ -35,7 +45,10 @@ void for_each_declared_function_index(ir::Module& module, const Visit& visit) {
   }
   const auto visit_all = [&](std::vector<ir::Operation>& operations, const ir::ElementSegment* segment) {
     for (ir::Operation& operation : operations) {
-      if (operation.op == Op::RefFunc) visit(operation.words[0], segment);
+      operation.rename_references([&](ir::Reference reference) {
+        if (reference.space == ir::Space::Function) visit(reference.index, segment);
+        return reference.index;
+      });
     }
   };
   for (ir::Global& global : module.globals) visit_all(global.init, nullptr);

@@ -1,7 +1,9 @@
 // Finds equal things among those that an id names: values, edges, blocks, functions.
 #pragma once
 
-#include "ir/opcode.h"
+#include <bit>
+
+#include "ir/operation.h"
 #include "reloop/engine.h"
 #include "support/list.h"
 
@@ -12,8 +14,9 @@ class Hash {
   void add(std::uint64_t word) { state_ = ((state_ ^ state_ >> 32) + word + 1) * kGoldenRatio; }
 
   void add(const ir::Operation& operation) {
-    add(static_cast<std::uint64_t>(operation.op) << 8 | operation.lane);
-    add(operation.bits() ^ (std::uint64_t{operation.words[2]} << 32 | operation.words[3]) * kGoldenRatio);
+    const ir::Operation::Key key = operation.key();
+    add(key.opcode_and_lane);
+    add(key.low ^ std::rotl(key.high, 32) * kGoldenRatio);
   }
 
   [[nodiscard]] std::uint32_t value() const { return static_cast<std::uint32_t>(state_ >> 32); }

@@ -1,7 +1,7 @@
 #include "passes/helpers/inline_cost.h"
 
 #include "passes/helpers/cost.h"
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 
 namespace reloop::passes {
 
@@ -24,8 +24,10 @@ CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
       bytes_ += kBranchBytes + static_cast<int>(edge.args.size());
       jumps_back |= &body.blocks[edge.to] <= &block;
     }
-    if (block.exit == ir::Exit::Return || block.exit == ir::Exit::TailCall)
-      ++returns, join_bytes_ += 1 + kLocalBytes * static_cast<int>(block.operands.size());
+    if (block.exit == ir::Exit::Return || block.exit == ir::Exit::TailCall) {
+      ++returns;
+      join_bytes_ += 1 + kLocalBytes * static_cast<int>(block.operands.size());
+    }
   }
   analyses.reset(body);
   has_loop_ = jumps_back && analyses.dominators().has_cycles();

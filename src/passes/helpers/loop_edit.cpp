@@ -2,7 +2,7 @@
 
 #include "graph/frequency.h"
 #include "ir/weight.h"
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 
 namespace reloop::passes {
 
@@ -12,15 +12,16 @@ std::vector<float> estimate_block_frequencies(const ir::Body& body, Analyses& an
   return graph::estimate_frequencies(cfg.graph, cfg.order, analyses.loops(), probabilities);
 }
 
-HeaderEdges::HeaderEdges(Analyses& analyses, LoopId loop) : header(analyses.loops().headers(loop).front()) {
-  for (const ir::EdgeRef edge : analyses.cfg().incoming[header])
-    (analyses.loops().contains(loop, edge.from) ? back : entering).push_back(edge);
+HeaderEdges::HeaderEdges(const ir::Cfg& cfg, const graph::LoopForest& loops, LoopId loop)
+    : header(loops.headers(loop).front()) {
+  for (const ir::EdgeRef edge : cfg.incoming[header])
+    (loops.contains(loop, edge.from) ? back : entering).push_back(edge);
 }
 
-BlockId ensure_preheader(ir::Body& body, const HeaderEdges& edges) {
+BlockId ensure_preheader(Editor& edit, const HeaderEdges& edges) {
   const BlockId first = edges.entering.front().from;
-  const bool is_one = edges.entering.size() == 1 && body.blocks[first].exit == ir::Exit::Goto;
-  return is_one ? first : funnel(body, edges.entering);
+  const bool is_one = edges.entering.size() == 1 && edit.body().blocks[first].exit == ir::Exit::Goto;
+  return is_one ? first : edit.split_edges(edges.entering);
 }
 
 }  // namespace reloop::passes

@@ -1,10 +1,8 @@
-// What the loop passes share. New blocks go at the end of the body, so the analyses stay right for the old
-// ones, and a pass can change loop after loop before it has them computed again.
+// What the loop passes share.
 #pragma once
 
 #include <algorithm>
 
-#include "ir/funnels.h"
 #include "passes/pass.h"
 
 namespace reloop::passes {
@@ -21,7 +19,7 @@ inline constexpr std::uint32_t kRegisters = 12;
 struct Pressure {
   std::array<std::uint32_t, 2> counts{};
 
-  std::uint32_t& operator[](Type type) { return counts[type >= Type::F32 && type <= Type::V128 ? 1 : 0]; }
+  std::uint32_t& operator[](Type type) { return counts[ir::is_float(type) || type == Type::V128 ? 1 : 0]; }
   [[nodiscard]] std::uint32_t highest() const { return std::max(counts[0], counts[1]); }
 };
 
@@ -35,10 +33,10 @@ struct HeaderEdges {
   std::vector<ir::EdgeRef> entering;
   std::vector<ir::EdgeRef> back;
 
-  HeaderEdges(Analyses& analyses, LoopId loop);
+  HeaderEdges(const ir::Cfg& cfg, const graph::LoopForest& loops, LoopId loop);
 };
 
 // The one block that enters the loop, and does nothing else. It is made if there is none.
-BlockId ensure_preheader(ir::Body& body, const HeaderEdges& edges);
+BlockId ensure_preheader(Editor& edit, const HeaderEdges& edges);
 
 }  // namespace reloop::passes

@@ -1,6 +1,6 @@
 #include "passes/helpers/regions.h"
 
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 
 namespace reloop::passes {
 
@@ -60,16 +60,14 @@ bool Regions::can_afford_copy(const Region& region) {
 }
 
 BlockId Regions::copy(const Region& region, std::span<const Value> outputs, bool tell_exit,
-                      BlockCopier& copier, ir::Body& target) const {
+                      ir::BlockCopier& copier, Editor& target) const {
   copier.copy(region.blocks);
   const BlockId after = target.add_block();
   for (const Value output : outputs) target.add_param(after, body_[output].type);
   if (tell_exit) target.add_param(after, Type::I32);
   std::uint32_t position = 0;
   for (const ir::EdgeRef exit : region.exits) {
-    ir::Edge& edge = edge_at(target, {copier[exit.from], exit.index});
-    edge.to = after;
-    edge.args.clear();
+    ir::Edge edge{after, body_[exit].weight};
     // After an exit that an output does not dominate, nothing reads it.
     for (const Value output : outputs) {
       edge.args.push_back(dominators_.dominates(made_in_[output], exit.from)
@@ -77,6 +75,7 @@ BlockId Regions::copy(const Region& region, std::span<const Value> outputs, bool
                               : target.constant(body_[output].type, 0));
     }
     if (tell_exit) edge.args.push_back(target.constant(Type::I32, position++));
+    target.set_edge({copier[exit.from], exit.index}, std::move(edge));
   }
   return after;
 }

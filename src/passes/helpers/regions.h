@@ -1,7 +1,7 @@
 // The innermost or the outermost loops of a body, as pieces that can be copied whole.
 #pragma once
 
-#include "passes/helpers/block_copier.h"
+#include "ir/block_copier.h"
 #include "passes/helpers/loop_edit.h"
 
 namespace reloop::passes {
@@ -29,13 +29,15 @@ class Regions {
   }
   [[nodiscard]] bool makes(LoopId loop, Value value) const { return holds(loop, made_in_[value]); }
 
+  [[nodiscard]] const graph::Dominators& dominators() const { return dominators_; }
+
   // Whether the arguments that `copy` would put on the exits are few for the size of the region.
   static bool can_afford_copy(const Region& region);
 
   // Copies a region with a copier that has been started. All exits of the copy lead to one new block, which
   // is returned. Its parameters are the `outputs` and then, if asked for, the position of the exit taken.
-  BlockId copy(const Region& region, std::span<const Value> outputs, bool tell_exit, BlockCopier& copier,
-               ir::Body& target) const;
+  BlockId copy(const Region& region, std::span<const Value> outputs, bool tell_exit, ir::BlockCopier& copier,
+               Editor& target) const;
 
  private:
   void find_outputs();

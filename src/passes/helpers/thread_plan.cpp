@@ -9,7 +9,7 @@
 
 #include "passes/helpers/arithmetic.h"
 #include "passes/helpers/cost.h"
-#include "passes/helpers/edit.h"
+#include "passes/helpers/queries.h"
 
 namespace reloop::passes {
 namespace {
@@ -23,7 +23,7 @@ struct Derivation {
   Derivation(const ir::Body& body, Value value) : root(value) {
     while (length < steps.size()) {
       const ir::OpInfo& op = ir::info(body[root].op);
-      if (!op.has_signature || op.effects != ir::kPure || op.arity == 0 || op.arity > 2) return;
+      if (!op.has_signature || !op.effects.is_pure() || op.arity == 0 || op.arity > 2) return;
       const auto operands = body.operands(root);
       if (op.arity == 2 && !body.is_constant(operands[0]) && !body.is_constant(operands[1])) return;
       steps[length++] = std::exchange(root, body.is_constant(operands[0]) ? operands.back() : operands[0]);
@@ -36,6 +36,7 @@ class ThreadPlanner {
   explicit ThreadPlanner(const FunctionContext& context)
       : context_(context),
         body_(context.body),
+        edit_(context.edit),
         cfg_(context.analyses.cfg()),
         homes_(find_defining_blocks(body_)),
         marks_(body_.blocks.size()),
@@ -45,7 +46,7 @@ class ThreadPlanner {
   void mark_states() {
     for (const BlockId block : cfg_.order.nodes()) {
       const ir::Block& at = body_.blocks[block];
-      if (at.exit != ir::Exit::If && at.exit != ir::Exit::Switch) continue;
+      if (!at.is_conditional()) continue;
       const Value state = Derivation(body_, at.operands[0]).root;
       if (body_[state].op != Op::Param || homes_[state] == 0 || is_refused_[state]) continue;
       if (marks_[homes_[state]].state == state) {
@@ -99,7 +100,7 @@ class ThreadPlanner {
     return cfg_.order.retreats(cfg_.incoming[block].back().from, block);
   }
 
-  Value argument(ir::EdgeRef edge, BlockId to) const { return edge_at(body_, edge).args[marks_[to].param]; }
+  Value argument(ir::EdgeRef edge, BlockId to) const { return body_[edge].args[marks_[to].param]; }
 
   bool is_choice(Value value) const {
     const auto arms = body_.operands(value);
@@ -190,17 +191,16 @@ class ThreadPlanner {
     constexpr std::size_t kMostEdges = 16;
     std::vector<ir::EdgeRef> edges{first};
     for (std::size_t i = 0; i < edges.size() && edges.size() < kMostEdges; ++i) {
-      const ir::Edge edge = edge_at(body_, edges[i]);
+      const ir::Edge edge = body_[edges[i]];
       if (!is_choice(edge.args[param])) continue;
       const auto operands = body_.operands(edge.args[param]);
-      const BlockId fork = body_.add_block();
-      ir::Block& at = body_.blocks[fork];
-      at = {ir::Exit::If, body_.blocks[first.from].name, {}, {}, {operands[2]}, {edge, edge}};
+      const BlockId fork = edit_.add_block(body_.blocks[first.from].name);
+      edit_.set_ending(fork, ir::Ending::branch(operands[2], edge, edge));
       for (std::uint32_t arm = 0; arm < 2; ++arm) {
-        at.edges[arm].args[param] = operands[arm];
+        edit_.set_argument({fork, arm}, param, operands[arm]);
         edges.push_back({fork, arm});
       }
-      edge_at(body_, edges[i]) = {fork, edge.weight, {}};
+      edit_.set_edge(edges[i], {fork, edge.weight, {}});
     }
     return edges.size() > 1;
   }
@@ -226,7 +226,7 @@ class ThreadPlanner {
   // For each edge, the only value of the state that takes it, or None.
   std::vector<Value> find_sole_constants(const ir::Block& block, Value state) {
     std::vector<Value> constants(block.edges.size(), Value::None);
-    if (block.exit != ir::Exit::If && block.exit != ir::Exit::Switch) return constants;
+    if (!block.is_conditional()) return constants;
     const Type type = body_[state].type;
     const Derivation tested(body_, block.operands[0]);
     if (tested.root != state || tested.length > 1 || (type != Type::I32 && type != Type::I64))
@@ -236,14 +236,14 @@ class ThreadPlanner {
     const std::uint64_t bits = last == state ? 0 : body_[last].bits();
     if (block.exit == ir::Exit::If) {
       if (op == Op::Nop || op == Op::I32Eqz || (last != state && (op == Op::I32Eq || op == Op::I32Ne))) {
-        constants[op == Op::I32Eqz || op == Op::I32Eq ? 0 : 1] = body_.constant(type, bits);
+        constants[op == Op::I32Eqz || op == Op::I32Eq ? 0 : 1] = edit_.constant(type, bits);
       }
     } else if (op == Op::Nop || (last != state && (op == Op::I32Sub || op == Op::I32Add))) {
       std::vector<std::uint32_t> counts(block.edges.size());
       counts.back() = 1;
       for (const ir::Case& one : block.cases) {
         const std::uint64_t value = op == Op::I32Add ? one.value - bits : one.value + bits;
-        constants[one.edge] = counts[one.edge]++ == 0 ? body_.constant(type, value) : Value::None;
+        constants[one.edge] = counts[one.edge]++ == 0 ? edit_.constant(type, value) : Value::None;
       }
     }
     return constants;
@@ -271,9 +271,9 @@ class ThreadPlanner {
   void follow(std::size_t index) {
     Specialised copy = plan_.blocks[index];
     const ir::Block& at = body_.blocks[copy.block];
-    if (at.exit == ir::Exit::If || at.exit == ir::Exit::Switch) {
-      const Value tested = value_in_state(body_, at.operands[0], copy.state, copy.constant);
-      if (tested != Value::None) copy.taken = edge_taken(at, body_[tested].bits());
+    if (at.is_conditional()) {
+      const Value tested = value_in_state(edit_, at.operands[0], copy.state, copy.constant);
+      if (tested != Value::None) copy.taken = at.edge_taken(body_[tested].bits());
     }
     for (const ir::Edge& edge :
          copy.taken == kNone ? std::span<const ir::Edge>(at.edges) : std::span(&at.edges[copy.taken], 1)) {
@@ -283,7 +283,8 @@ class ThreadPlanner {
   }
 
   const FunctionContext& context_;
-  ir::Body& body_;
+  const ir::Body& body_;
+  Editor& edit_;
   const ir::Cfg& cfg_;
   ValueMap<BlockId> homes_;
   std::vector<Mark> marks_;
@@ -301,7 +302,8 @@ class ThreadPlanner {
 
 }  // namespace
 
-Value value_in_state(ir::Body& body, Value value, Value state, Value constant) {
+Value value_in_state(Editor& edit, Value value, Value state, Value constant) {
+  const ir::Body& body = edit.body();
   const Derivation derivation(body, value);
   if (derivation.root != state) return Value::None;
   for (std::size_t i = derivation.length; i-- > 0 && constant != Value::None;) {
@@ -310,7 +312,7 @@ Value value_in_state(ir::Body& body, Value value, Value state, Value constant) {
     for (const Value operand : body.operands(derivation.steps[i])) {
       operands[count++] = body.is_constant(operand) ? operand : constant;
     }
-    constant = fold_constants(body, derivation.steps[i], std::span(operands).first(count));
+    constant = fold_constants(edit, derivation.steps[i], std::span(operands).first(count));
   }
   return constant;
 }
@@ -318,14 +320,11 @@ Value value_in_state(ir::Body& body, Value value, Value state, Value constant) {
 ThreadPlan plan_threads(const FunctionContext& context) {
   std::optional<ThreadPlanner> planner(std::in_place, context);
   planner->mark_states();
-  const bool unfolded = planner->unfold_selects();
-  if (unfolded) {
-    context.graph_changed();
+  if (planner->unfold_selects()) {
+    context.edit.finish();
     planner.emplace(context).mark_states();
   }
-  ThreadPlan plan = planner->specialise();
-  plan.unfolded_selects = unfolded;
-  return plan;
+  return planner->specialise();
 }
 
 }  // namespace reloop::passes

@@ -18,13 +18,12 @@ struct Specialised {
 struct ThreadPlan {
   std::vector<Specialised> blocks;
   std::vector<std::pair<ir::EdgeRef, std::uint32_t>> entries;  // original edges, and where they now lead
-  bool unfolded_selects = false;
 };
 
 // It may turn a select of states into a branch, so that each state has an edge.
 ThreadPlan plan_threads(const FunctionContext& context);
 
 // What `value` is when `state` is `constant`, if a few pure instructions make it from that alone; else None.
-Value value_in_state(ir::Body& body, Value value, Value state, Value constant);
+Value value_in_state(Editor& edit, Value value, Value state, Value constant);
 
 }  // namespace reloop::passes

@@ -14,7 +14,7 @@ class Versions {
  public:
   explicit Versions(const FunctionContext& context);
 
-  // For an instruction that reads state and writes none.
+  // For an instruction that reads one kind of state and writes none.
   [[nodiscard]] Version read_by(Value inst) const { return read_by_[inst]; }
   // The instruction that made a version, which dominates all who see it; None for the entry and for joins.
   [[nodiscard]] Value write(Version version) const { return made_[version].write; }
@@ -35,8 +35,5 @@ class Versions {
   ValueMap<Version> read_by_;
   Worklist<Origin> made_;
 };
-
-// For each loop of the forest, the effects that the opcodes in it and in its inner loops may have.
-std::vector<ir::Effects> find_loop_effects(const FunctionContext& context);
 
 }  // namespace reloop::passes

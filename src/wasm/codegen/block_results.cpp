@@ -14,11 +14,12 @@ using ir::Operation;
 
 class BlockResults {
  public:
-  explicit BlockResults(Code& code) : code_(code), at_(code.instructions) {}
+  explicit BlockResults(Code& code)
+      : code_(code), at_(code.instructions), dead_loop_ended_by_(at_.size(), kNone) {}
 
   void run(const ir::Signature& signature) {
     for (std::uint32_t i = 0; i < at_.size(); ++i) {
-      if (at_[i].op >= Op::Block && at_[i].op <= Op::BrTable) visit(i);
+      if (is_control(at_[i].op)) visit(i);
     }
     if (signature.results.size() == 1 && at_.size() > 1 && at_.back().op == Op::Unreachable &&
         ends_dead_loop(size_of(at_) - 1)) {
@@ -56,19 +57,17 @@ class BlockResults {
       case Op::Block:
       case Op::Loop:
       case Op::If: scopes_.push_back({i}); break;
-      case Op::Br: add_way(*scope_at(instruction.index()), i); break;
-      case Op::BrIf: scope_at(instruction.index())->is_barred = true; break;
+      case Op::Br: add_way(*scope_at(instruction.depth()), i); break;
+      case Op::BrIf:
       case Op::BrTable:
-        for (std::uint32_t k = 0; k < instruction.second(); ++k) {
-          scope_at(code_.tables[instruction.index() + k])->is_barred = true;
-        }
+        for (const std::uint32_t depth : code_.depths_of(instruction)) scope_at(depth)->is_barred = true;
         break;
       case Op::Else:
         scopes_.back().else_at = i;
         if (is_reached(i)) add_way(scopes_.back(), i);
         break;
       case Op::End:
-        at_[i].words[0] = scopes_.back().start;
+
         close(scopes_.back(), i);
         scopes_.pop_back();
         break;
@@ -82,10 +81,7 @@ class BlockResults {
   }
 
   // Whether the end of a loop that is never left by its end comes before `i`. A validator cannot tell.
-  [[nodiscard]] bool ends_dead_loop(std::uint32_t i) const {
-    const Instruction& last = at_[before(i)];
-    return last.op == Op::End && last.second() != 0;
-  }
+  [[nodiscard]] bool ends_dead_loop(std::uint32_t i) const { return dead_loop_ended_by_[before(i)] != kNone; }
 
   [[nodiscard]] bool is_reached(std::uint32_t i) const {
     return !never_falls_through(at_[before(i)].op) && !ends_dead_loop(i);
@@ -93,7 +89,7 @@ class BlockResults {
 
   // Such loops can claim any result.
   void type_dead_loops(std::uint32_t i, ir::Type type) {
-    for (; ends_dead_loop(i); i = before(i)) at_[at_[before(i)].index()].words[0] = index_of(type);
+    for (; ends_dead_loop(i); i = before(i)) at_[dead_loop_ended_by_[before(i)]].set_named_type(type);
     if (at_[before(i)].op == Op::Return && scopes_.empty()) remove(at_[before(i)]);
   }
 
@@ -105,25 +101,25 @@ class BlockResults {
     for (std::uint32_t k = i - 1; i - k < kReach && !is_control(at_[k].op); height -= at_[k--].stack_change) {
       const bool is_set = at_[k].op == Op::LocalSet && height == 0;
       if (local == kNone && is_set) return k;
-      if (accesses_local(at_[k].op) && at_[k].index() == local) return is_set ? k : kNone;
+      if (accesses_local(at_[k].op) && at_[k].local() == local) return is_set ? k : kNone;
     }
     return kNone;
   }
 
   void close(Scope& scope, std::uint32_t end) {
     if (at_[scope.start].op == Op::Loop) {
-      at_[end].words[1] = is_reached(end) ? 0 : 1;
+      if (!is_reached(end)) dead_loop_ended_by_[end] = scope.start;
       return;
     }
     if (scope.is_barred) return;
     if (is_reached(end)) add_way(scope, end);
     if (scope.last_way == kNone || try_drop(scope, end)) return;
     for (std::uint32_t next = end + 2; next < std::min(end + 4, size_of(at_)); ++next) {
-      if (at_[next].op == Op::LocalGet && try_local(scope, end, at_[next].index())) return;
+      if (at_[next].op == Op::LocalGet && try_local(scope, end, at_[next].local())) return;
       if (is_control(at_[next].op)) break;
     }
     const std::uint32_t set = find_set(ways_[scope.last_way].at, kNone);
-    if (set != kNone) try_local(scope, end, at_[set].index());
+    if (set != kNone) try_local(scope, end, at_[set].local());
   }
 
   // Both arms of an `if` drop a value of one type.
@@ -134,8 +130,8 @@ class BlockResults {
     if (first.at != scope.else_at || first.previous != kNone) return false;
     Instruction& one = at_[before(first.at)];
     Instruction& other = at_[before(end)];
-    if (one.op != Op::Drop || other.op != Op::Drop || one.index() != other.index()) return false;
-    at_[scope.start].words[0] = one.index();
+    if (one.op != Op::Drop || other.op != Op::Drop || one.named_type() != other.named_type()) return false;
+    at_[scope.start].set_named_type(one.named_type());
     at_[end + 1] = one;
     if (one.origin != other.origin) at_[end + 1].origin = {};
     remove(one);
@@ -157,7 +153,7 @@ class BlockResults {
   bool try_local(const Scope& scope, std::uint32_t end, std::uint32_t local) {
     const bool needs_else = at_[scope.start].op == Op::If && scope.else_at == kNone;
     Instruction* const read =
-        end + 2 < at_.size() && at_[end + 2].op == Op::LocalGet && at_[end + 2].index() == local
+        end + 2 < at_.size() && at_[end + 2].op == Op::LocalGet && at_[end + 2].local() == local
             ? &at_[end + 2]
             : nullptr;
     int saved = (read == nullptr ? -2 : read->is_last_use ? 2 : 0) - (needs_else ? 3 : 0);
@@ -178,10 +174,13 @@ class BlockResults {
       }
     }
     const ir::Type type = code_.locals[local].type;
-    at_[scope.start].words[0] = index_of(type);
+    at_[scope.start].set_named_type(type);
     if (scope.else_at != kNone) type_dead_loops(scope.else_at, type);
     type_dead_loops(end, type);
-    if (needs_else) at_[end - 2] = {Operation::of(Op::Else)}, at_[end - 1] = get;
+    if (needs_else) {
+      at_[end - 2] = {Operation::of(Op::Else)};
+      at_[end - 1] = get;
+    }
     if (read == nullptr) {
       at_[end + 1] = {Operation::of(Op::LocalSet, local), origin, -1};
     } else if (read->is_last_use) {
@@ -193,7 +192,8 @@ class BlockResults {
   }
 
   Code& code_;
-  List<Instruction>& at_;  // here an End holds its scope's start, and whether that is a dead loop
+  List<Instruction>& at_;
+  Worklist<std::uint32_t> dead_loop_ended_by_;  // for the end of a loop that is never left by it, the loop
   Worklist<Scope> scopes_;
   Worklist<Way> ways_;
 };

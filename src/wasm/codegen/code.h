@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/opcode.h"
+#include "ir/operation.h"
 #include "reloop/engine.h"
 #include "support/list.h"
 
@@ -33,8 +33,8 @@ class Origin {
   std::uint32_t place_ = 0;  // one word, so that an instruction fits in 32 bytes
 };
 
-// Functions, globals, tables and types keep the numbers that they have in the ir::Module. A drop holds its
-// operand's type in index().
+// Functions, globals, tables and types keep the numbers that they have in the ir::Module. A drop names its
+// operand's type.
 struct Instruction : ir::Operation {
   Origin origin;
   std::int16_t stack_change = 0;
@@ -43,7 +43,8 @@ struct Instruction : ir::Operation {
   std::optional<bool> is_taken;  // of an if or a br_if: what its weights expect
 };
 
-constexpr bool accesses_local(ir::Op op) { return op >= ir::Op::LocalGet && op <= ir::Op::LocalTee; }
+inline bool accesses_local(ir::Op op) { return ir::info(op).family == ir::Family::Local; }
+inline bool opens_scope(ir::Op op) { return ir::info(op).family == ir::Family::Scope; }
 
 struct Local {
   ir::Type type;
@@ -54,6 +55,15 @@ struct Code {
   std::vector<Local> locals;          // the parameters first
   List<Instruction> instructions;     // without the last `end`
   std::vector<std::uint32_t> tables;  // the depths of br_table instructions
+
+  // How many scopes out each of an instruction's branches goes. Empty if it has none.
+  [[nodiscard]] List<std::uint32_t, 1> depths_of(const Instruction& instruction) const {
+    const ir::Immediate immediate = ir::info(instruction.op).immediate;
+    if (immediate == ir::Immediate::Depth) return {instruction.depth()};
+    if (immediate != ir::Immediate::DepthTable) return {};
+    const auto first = tables.begin() + instruction.depths().first;
+    return {first, first + instruction.depths().count};
+  }
 };
 
 }  // namespace reloop::wasm

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/comparison.h"
 #include "ir/typing.h"
 #include "wasm/branch_hints.h"
-#include "wasm/codegen/switch_lowering.h"
 
 namespace reloop::wasm {
 namespace {
@@ -55,13 +53,22 @@ class Emitter {
     switch (step.kind) {
       case StepKind::Block: return open(Op::Block, 0);
       case StepKind::Loop: return open(Op::Loop, 0);
-      case StepKind::If: return push_operands(step), open(Op::If, -1), hint(step);
-      case StepKind::IfLabel: return push_label_test(step), open(Op::If, -1);
-      case StepKind::Else: return leave_room(1), add(Op::Else, 0);
-      case StepKind::End: return leave_room(2), add(Op::End, 0), leave_room(1);
-      case StepKind::Br: return leave_room(1), add(Op::Br, 0, step.depth);
-      case StepKind::BrIf: return push_operands(step), add(Op::BrIf, -1, step.depth), hint(step);
-      case StepKind::BrIfLabel: return push_label_test(step), add(Op::BrIf, -1, step.depth);
+      case StepKind::If:
+        push_operands(step);
+        open(Op::If, -1);
+        return hint(step);
+      case StepKind::IfLabel: push_label_test(step); return open(Op::If, -1);
+      case StepKind::Else: leave_room(1); return add(Op::Else, 0);
+      case StepKind::End:
+        leave_room(2);
+        add(Op::End, 0);
+        return leave_room(1);
+      case StepKind::Br: leave_room(1); return add(Op::Br, 0, step.depth);
+      case StepKind::BrIf:
+        push_operands(step);
+        add(Op::BrIf, -1, step.depth);
+        return hint(step);
+      case StepKind::BrIfLabel: push_label_test(step); return add(Op::BrIf, -1, step.depth);
       case StepKind::BrTable: return emit_table(step);
       case StepKind::BrTableLabel: return emit_label_table(step);
       case StepKind::Code: return emit_code(step.id);
@@ -80,10 +87,11 @@ class Emitter {
     }
   }
 
-  void add(Op op, int stack_change, std::uint32_t index = 0) {
+  void add(Op op, int stack_change, std::uint32_t index = 0) { add(Operation::of(op, index), stack_change); }
+
+  void add(const Operation& operation, int stack_change) {
     Instruction& added = out_.emplace_back();
-    added.op = op;
-    added.words[0] = index;
+    static_cast<Operation&>(added) = operation;
     added.origin = origin_;
     added.stack_change = static_cast<std::int16_t>(stack_change);
   }
@@ -100,14 +108,14 @@ class Emitter {
       out_.back().is_taken = taken > other;
   }
 
-  void open(Op op, int stack_change) { add(op, stack_change, index_of(ir::Type::Void)); }
+  void open(Op op, int stack_change) { add(Operation::of_type(op, ir::Type::Void), stack_change); }
 
   [[nodiscard]] std::uint32_t local_of(ir::Value value) const {
     return function_.locals.local_of_web(function_.webs.find(value));
   }
 
   [[nodiscard]] bool just_set(std::uint32_t local) const {
-    return !out_.empty() && out_.back().op == Op::LocalSet && out_.back().index() == local;
+    return !out_.empty() && out_.back().op == Op::LocalSet && out_.back().local() == local;
   }
 
   // A parameter's local is written by values with readers of their own, and a copied block reads twice.
@@ -132,11 +140,10 @@ class Emitter {
 
   void compute(ir::Value value) {
     const ir::Inst& inst = body_[value];
-    add(inst.op, static_cast<int>(body_.result_count(value)) - inst.operand_count);
-    Operation& added = out_.back();
-    added = inst;
-    if (ir::is_reference(inst.type) && inst.op == Op::Select)
-      added = Operation::of(Op::SelectTyped, index_of(inst.type));
+    add(inst, static_cast<int>(body_.result_count(value)) - inst.operand_count);
+    if (inst.op != Op::Select || !ir::is_reference(inst.type)) return;
+    out_.back().op = Op::SelectTyped;
+    out_.back().set_named_type(inst.type);
   }
 
   RELOOP_FLATTEN void emit_items(Position from, Position to) {
@@ -147,8 +154,9 @@ class Emitter {
         case Item::Get: get(value, function_.live.is_last_use(position)); break;
         case Item::Set: add(Op::LocalSet, -1, local_of(value)); break;
         case Item::Tee: add(Op::LocalTee, 0, local_of(value)); break;
-        case Item::Drop: add(Op::Drop, -1, index_of(body_[value].type)); break;
-        default: break;
+        case Item::Drop: add(Operation::of_type(Op::Drop, body_[value].type), -1); break;
+        case Item::Begin:
+        case Item::Exit: break;
       }
     }
   }
@@ -204,11 +212,10 @@ class Emitter {
     push_operands(step);
     const auto depths = plan_.depths(step);
     const std::uint32_t first = size_of(code_.tables);
-    for (const std::uint32_t edge : edges_by_value(body_.blocks[step.id]))
+    for (const std::uint32_t edge : body_.blocks[step.id].edges_by_value())
       code_.tables.push_back(depths[edge]);
     code_.tables.push_back(depths.back());
-    add(Op::BrTable, -1, first);
-    out_.back().words[1] = size_of(code_.tables) - first;
+    add(Operation::of(Op::BrTable, first, size_of(code_.tables) - first), -1);
   }
 
   void set_label_to_value(const Step& step) {
@@ -242,8 +249,7 @@ class Emitter {
       add(Op::I32Sub, -1);
     }
     const auto depths = plan_.depths(step);
-    add(Op::BrTable, -1, size_of(code_.tables));
-    out_.back().words[1] = size_of(depths);
+    add(Operation::of(Op::BrTable, size_of(code_.tables), size_of(depths)), -1);
     code_.tables.insert(code_.tables.end(), depths.begin(), depths.end());
   }
 
@@ -262,8 +268,10 @@ Terminator terminator_of(ir::Exit exit) {
     case ir::Exit::If: return Terminator::If;
     case ir::Exit::Switch: return Terminator::Switch;
     case ir::Exit::Return: return Terminator::Return;
-    default: return Terminator::Unreachable;
+    case ir::Exit::TailCall:
+    case ir::Exit::Unreachable: break;
   }
+  return Terminator::Unreachable;
 }
 
 }  // namespace
@@ -283,7 +291,7 @@ void describe(const Allocation& function, std::span<const float> odds, Graph& gr
       cost += kBytesPerCopy * copies;
       graph.add_edge({id, edge.to, copies != 0, odds.empty() ? edge.weight : odds[number]});
     }
-    if (block.exit == ir::Exit::Switch) graph.add_table({id, edges_by_value(block)});
+    if (block.exit == ir::Exit::Switch) graph.add_table({id, block.edges_by_value()});
     graph.add_block({terminator_of(block.exit), cost,
                      block.exit == ir::Exit::If ? negate_cost(function, id) : std::int8_t{1}});
   }

@@ -7,16 +7,13 @@
 #include "support/wasm_limits.h"
 #include "wasm/codegen/branch_odds.h"
 #include "wasm/codegen/emitter.h"
-#include "wasm/codegen/joined_tables.h"
 #include "wasm/codegen/peephole.h"
-#include "wasm/codegen/shared_switches.h"
-#include "wasm/codegen/switch_lowering.h"
 
 namespace reloop::wasm {
 
 struct Generator::State {
   Engine engine;
-  bool may_dispatch;
+
   bool for_speed;  // the code may grow to be faster
   ir::Cfg cfg;
   BranchOdds odds;
@@ -31,12 +28,15 @@ struct Generator::State {
   Graph graph;
   Plan plan;
 
-  Allocation allocate(ir::Body& body, Code& code) {
+  Allocation allocate(const ir::Module& module, const ir::Body& body, Code& code) {
     cfg.compute(body);
     if (for_speed) odds.compute(body, cfg);
-    stackifier.run(body, cfg, form);
+    stackifier.run(module, body, cfg, form);
     live.compute(body, cfg, form);
-    // Packing takes time and spoils some first zeros, so it is for the functions that need it.
+    // Packing lets a web use a local in the gaps of another. That takes time, and a packed local does not
+    // start as
+    // zero for its later webs, so they need stores that a fresh local saves. Only a function with many locals
+    // is packed.
     constexpr std::size_t kManyLocals = 500;
     for (const bool packs : {false, true}) {
       webs.reset(live, body.value_count());
@@ -65,18 +65,16 @@ struct Generator::State {
 };
 
 Generator::Generator(const EngineOptions& options)
-    : state_(
-          new State{Engine(options), options.irreducible != Irreducible::Split, options.growth_budget > 0}) {}
+    : state_(new State{Engine(options), options.growth_budget > 0}) {}
 Generator::Generator(Generator&& other) noexcept = default;
 Generator::~Generator() = default;
 
 const Graph& Generator::graph() const { return state_->graph; }
 
-void Generator::generate(ir::Body& body, const ir::Signature& signature, Code& code, GeneratorStats& stats) {
-  if (state_->may_dispatch) stats.dispatchers += share_equal_switches(body);
-  lower_switches(body, state_->for_speed);
-  if (state_->may_dispatch && state_->for_speed) stats.dispatchers += join_tables(body);
-  const Allocation function = state_->allocate(body, code);
+void Generator::generate(const ir::Module& module, std::uint32_t index, Code& code, GeneratorStats& stats) {
+  const ir::Body& body = module.functions[index].body;
+  const ir::Signature& signature = module.signature(index);
+  const Allocation function = state_->allocate(module, body, code);
   describe(function, state_->odds.probabilities(), state_->graph);
   state_->graph.set_has_results(!signature.results.empty());
   state_->structure(body, stats);

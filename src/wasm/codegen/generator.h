@@ -1,4 +1,4 @@
-// From an SSA body to stack code: switch lowering, stack form, locals, the engine's plan, and peepholes.
+// From an SSA body to stack code: stack form, locals, the engine's plan, and peepholes.
 #pragma once
 
 #include <memory>
@@ -21,9 +21,10 @@ class Generator {
   Generator(Generator&& other) noexcept;
   ~Generator();
 
-  // Fills `code` and adds to `stats`. Lowers the body's switches in place, and leaves it valid.
-  // Throws Failure if the engine refuses the graph, or the function needs more locals than engines allow.
-  void generate(ir::Body& body, const ir::Signature& signature, Code& code, GeneratorStats& stats);
+  // Fills `code` with that of the function at `index`, and adds to `stats`. The lowering passes must have run
+  // on the body. Throws Failure if the engine refuses the graph, or the function needs more locals than
+  // engines allow.
+  void generate(const ir::Module& module, std::uint32_t index, Code& code, GeneratorStats& stats);
   // What the engine was given for the last body. Its blocks have the body's numbers.
   [[nodiscard]] const Graph& graph() const;
 

@@ -52,16 +52,14 @@ void LiveRanges::find_repeats() {
   Position until = kNone;
   for (Rank block = size_of(blocks_); block-- > 0;) {
     if (block < earliest) until = blocks_[block].end;
-    visit_in_pairs(cfg_->graph.successors(cfg_->order.nodes()[block]), [&](BlockId to, std::uint32_t) {
+    for (const BlockId to : cfg_->graph.successors(cfg_->order.nodes()[block]))
       earliest = std::min(earliest, cfg_->order.position(to));
-    });
     if (block >= earliest) blocks_[block].repeats_until = until;
   }
 }
 
 RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
-  const ir::Value spare{body.value_count()};  // takes what is no definition, without a branch
-  definitions_.resize(body.value_count() + 1);
+  definitions_.resize(body.value_count());
   all_uses_.clear();
   for (Rank rank = 0; rank < blocks_.size(); ++rank) {
     const ir::Block& block = body.blocks[cfg_->order.nodes()[rank]];
@@ -69,13 +67,13 @@ RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
     for (const ir::Value param : block.params) definitions_[param] = {rank, span.from};
     for (Position position = span.from + 1; position < span.to - 1; ++position) {
       const Item item = form_->items[position];
-      all_uses_.push_back_if(item.kind == Item::Get, {item.value, {rank, position}});
-      definitions_[item.kind == Item::Set || item.kind == Item::Tee ? item.value : spare] = {rank, position};
+      if (item.kind == Item::Get) all_uses_.push_back({item.value, {rank, position}});
+      if (item.kind == Item::Set || item.kind == Item::Tee) definitions_[item.value] = {rank, position};
     }
     for (const ir::Edge& edge : block.edges) {
       for (std::size_t i = 0; i < edge.args.size(); ++i) {
-        if (form_->uses[body.blocks[edge.to].params[i]] != 0)
-          all_uses_.push_back_if(!body.is_constant(edge.args[i]), {edge.args[i], {rank, span.to}});
+        if (form_->uses[body.blocks[edge.to].params[i]] != 0 && !body.is_constant(edge.args[i]))
+          all_uses_.push_back({edge.args[i], {rank, span.to}});
       }
     }
   }
@@ -83,8 +81,9 @@ RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
     for (const Use& use : all_uses_) add(index_of(use.value), use.place);
   });
   values_.clear();
-  for (std::uint32_t index = 0; index < body.value_count(); ++index)
-    values_.push_back_if(!uses_[index].empty(), ir::Value{index});
+  for (std::uint32_t index = 0; index < body.value_count(); ++index) {
+    if (!uses_[index].empty()) values_.push_back(ir::Value{index});
+  }
 }
 
 // Finds the blocks in which a value is live, unless the fuel runs out. Each value brings a little of its own.
@@ -92,7 +91,7 @@ RELOOP_FLATTEN bool LiveRanges::follow(ir::Value value) {
   fuel_ += 32;
   live_blocks_.clear();
   for (const Place use : uses_[index_of(value)]) {
-    live_blocks_.push_back_if(std::exchange(blocks_[use.block].value, value) != value, use.block);
+    if (std::exchange(blocks_[use.block].value, value) != value) live_blocks_.push_back(use.block);
     blocks_[use.block].live_to = use.position;  // they come in order
   }
   const Rank home = definitions_[value].block;
@@ -105,7 +104,7 @@ RELOOP_FLATTEN bool LiveRanges::follow(ir::Value value) {
       const Rank from = cfg_->order.position(edge.from);
       BlockState& state = blocks_[from];
       state.live_to = state.end;
-      live_blocks_.push_back_if(std::exchange(state.value, value) != value, from);
+      if (std::exchange(state.value, value) != value) live_blocks_.push_back(from);
     }
   }
   return true;
@@ -121,8 +120,9 @@ void LiveRanges::sort_live_blocks(ir::Value value) {
   if (last - first > kSparse * live_blocks_.size())
     return std::sort(live_blocks_.begin(), live_blocks_.end());
   live_blocks_.clear();
-  for (Rank block = first; block <= last; ++block)
-    live_blocks_.push_back_if(blocks_[block].value == value, block);
+  for (Rank block = first; block <= last; ++block) {
+    if (blocks_[block].value == value) live_blocks_.push_back(block);
+  }
 }
 
 }  // namespace reloop::wasm

@@ -10,10 +10,6 @@ namespace {
 // Marks a web, in place of its local, that relies on the zero which a fresh local starts with.
 constexpr std::uint32_t kFreshLocal = kNone - 1;
 
-bool is_zero(const ir::Inst& inst) {
-  return inst.op == ir::Op::RefNull || (ir::is_constant(inst.op) && inst.words == decltype(inst.words){});
-}
-
 }  // namespace
 
 void LocalAllocator::run(const ir::Body& body, const StackForm& form, const LiveRanges& live, Webs& webs,
@@ -46,7 +42,7 @@ void LocalAllocator::run(const ir::Body& body, const StackForm& form, const Live
 void LocalAllocator::drop_first_zeros(const ir::Body& body, const StackForm& form, const LiveRanges& live,
                                       Webs& webs, std::vector<Copy>& copies) {
   std::erase_if(copies, [&](const Copy& copy) {
-    if (!is_zero(body[copy.source]) || live.may_repeat(copy.block)) return false;
+    if (!body[copy.source].is_zero() || live.may_repeat(copy.block)) return false;
     if (webs.hull(copy.web).from < form.blocks[copy.block].exit + (copy.edge == kNone ? 0 : 1)) return false;
     local_[copy.web] = kFreshLocal;
     return true;
@@ -86,34 +82,37 @@ void renumber_locals(Code& code, std::uint32_t param_count) {
   if (code.locals.size() == param_count) return;
   Worklist<std::uint32_t> counts(code.locals.size());
   Worklist<Instruction*> accesses;
-  for (Instruction& instruction : code.instructions)
-    accesses.push_back_if(accesses_local(instruction.op), &instruction);
-  for (const Instruction* access : accesses) ++counts[access->index()];
-  // A key holds a local's type, once it is sorted by that; how seldom it is used; and its number.
-  constexpr std::uint32_t kMostUses = (1U << 29) - 1;
-  Worklist<std::uint64_t> used;
-  for (std::uint32_t local = param_count; local < counts.size(); ++local)
-    used.push_back_if(counts[local] != 0,
-                      std::uint64_t{kMostUses - std::min(counts[local], kMostUses)} << 32 | local);
+  for (Instruction& instruction : code.instructions) {
+    if (accesses_local(instruction.op)) accesses.push_back(&instruction);
+  }
+  for (const Instruction* access : accesses) ++counts[access->local()];
+  Worklist<std::uint32_t> used;
+  for (std::uint32_t local = param_count; local < counts.size(); ++local) {
+    if (counts[local] != 0) used.push_back(local);
+  }
+  const auto by_use = [&](std::uint32_t a, std::uint32_t b) {
+    return std::pair(counts[b], a) < std::pair(counts[a], b);
+  };
+  const auto by_type = [&](std::uint32_t a, std::uint32_t b) {
+    return code.locals[a].type == code.locals[b].type ? by_use(a, b)
+                                                      : code.locals[a].type < code.locals[b].type;
+  };
   constexpr std::uint32_t kOneByteIndices = 128;
   auto* const wide =
       used.begin() + std::min(size_of(used), kOneByteIndices - std::min(param_count, kOneByteIndices));
-  if (wide != used.end()) std::sort(used.begin(), used.end());
-  for (std::uint64_t& key : used)
-    key |= std::uint64_t{index_of(code.locals[static_cast<std::uint32_t>(key)].type)} << 61;
-  std::sort(used.begin(), wide);
-  std::sort(wide, used.end());
+  if (wide != used.end()) std::sort(used.begin(), used.end(), by_use);
+  std::sort(used.begin(), wide, by_type);
+  std::sort(wide, used.end(), by_type);
 
   const Worklist<Local> old(code.locals.begin(), code.locals.end());
   Worklist<std::uint32_t>& renumbered = counts;
   std::iota(renumbered.begin(), renumbered.begin() + param_count, 0);
   code.locals.resize(param_count);
-  for (const std::uint64_t key : used) {
-    const auto local = static_cast<std::uint32_t>(key);
+  for (const std::uint32_t local : used) {
     renumbered[local] = size_of(code.locals);
     code.locals.push_back(old[local]);
   }
-  for (Instruction* access : accesses) access->words[0] = renumbered[access->index()];
+  for (Instruction* access : accesses) access->set_local(renumbered[access->local()]);
 }
 
 }  // namespace reloop::wasm

@@ -22,13 +22,14 @@ class ArmWalker {
 
   void step(const Instruction& instruction) {
     height += instruction.stack_change;
-    if (instruction.op >= Op::Block && instruction.op <= Op::End) change_arm(instruction);
+    const ir::Family family = ir::info(instruction.op).family;
+    if (family == ir::Family::Scope || family == ir::Family::ArmEnd) change_arm(instruction);
   }
 
  private:
   void change_arm(const Instruction& instruction) {
     if (opens_scope(instruction.op)) {
-      const int results = instruction.index() == index_of(ir::Type::Void) ? 0 : 1;
+      const int results = instruction.named_type() == ir::Type::Void ? 0 : 1;
       arms_.push_back({height + results, marks.size(), instruction.op == Op::Loop});
       height = 0;
     } else {
@@ -47,13 +48,6 @@ class ArmWalker {
   Worklist<Arm> arms_;
 };
 
-// The local that an instruction accesses, or `otherwise`. A table by local can take that as a spare index,
-// and its user needs no branch.
-constexpr std::uint32_t local_or(const Instruction& instruction, std::uint32_t otherwise) {
-  return otherwise ^
-         ((otherwise ^ instruction.index()) & -static_cast<std::uint32_t>(accesses_local(instruction.op)));
-}
-
 // V8 copies the stack at each merge, so only a few values are left to wait on it.
 constexpr std::size_t kMostWaiting = 8;
 
@@ -65,16 +59,16 @@ void sweep(Code& code) {
 
 RELOOP_FLATTEN void keep_on_stack(Code& code) {
   List<Instruction>& at = code.instructions;
-  const std::uint32_t no_local = size_of(code.locals);
-  Worklist<std::uint32_t> last_access(no_local + 1, kNone);
+  Worklist<std::uint32_t> last_access(code.locals.size(), kNone);
   std::uint32_t straight_from = 0;
   bool any = false;
   // It marks the statements that set a local, and that no waiting value has been taken from under.
   ArmWalker walker;
   for (std::uint32_t i = 0; i < at.size(); ++i) {
     const Instruction& instruction = at[i];
-    straight_from = is_control(instruction.op) ? i : straight_from;
-    const std::uint32_t set = std::exchange(last_access[local_or(instruction, no_local)], i);
+    if (is_control(instruction.op)) straight_from = i;
+    const std::uint32_t set =
+        accesses_local(instruction.op) ? std::exchange(last_access[instruction.local()], i) : kNone;
     if (instruction.is_last_use && set != kNone && (instruction.is_only_use || set > straight_from)) {
       auto& marks = walker.marks;
       const auto from = marks.end() - static_cast<std::ptrdiff_t>(
@@ -93,7 +87,7 @@ RELOOP_FLATTEN void keep_on_stack(Code& code) {
       }
     }
     walker.step(instruction);
-    walker.marks.push_back_if(instruction.op == Op::LocalSet && walker.height == 0, i);
+    if (instruction.op == Op::LocalSet && walker.height == 0) walker.marks.push_back(i);
   }
   if (any) sweep(code);
 }
@@ -108,18 +102,18 @@ void shorten_exits(Code& code, const ir::Signature& signature) {
   for (; at[i - 1].op == Op::End; --i) last_scopes = ++depth;
   Worklist<std::pair<std::uint32_t, std::uint32_t>> branches;  // each with the level that it names
   // A scope without the function's result has that waiting under it.
-  const std::uint32_t result = index_of(signature.results.empty() ? ir::Type::Void : signature.results[0]);
+  const ir::Type result = signature.results.empty() ? ir::Type::Void : signature.results[0];
   Worklist<bool> is_exit(last_scopes);
   while (depth > 0) {
     const Instruction& instruction = at[--i];
     if (instruction.op == Op::End) ++depth;
-    if (instruction.op == Op::Br && depth - instruction.index() <= last_scopes) {
-      branches.push_back({i, depth - instruction.index() - 1});
+    if (instruction.op == Op::Br && depth - instruction.depth() <= last_scopes) {
+      branches.push_back({i, depth - instruction.depth() - 1});
     }
     if (!opens_scope(instruction.op)) continue;
     if (--depth >= last_scopes) continue;
     last_scopes = depth;
-    is_exit[depth] = instruction.op != Op::Loop && instruction.index() == result;
+    is_exit[depth] = instruction.op != Op::Loop && instruction.named_type() == result;
   }
   for (const auto& [branch, level] : branches) {
     if (is_exit[level]) at[branch] = {ir::Operation::of(Op::Return), at[branch].origin};

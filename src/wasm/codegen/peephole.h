@@ -25,21 +25,7 @@ void sweep(Code& code);
 
 inline void remove(Instruction& instruction) { instruction = {ir::Operation::of(ir::Op::Nop)}; }
 
-constexpr bool opens_scope(ir::Op op) { return op >= ir::Op::Block && op <= ir::Op::If; }
-
-constexpr bool never_falls_through(ir::Op op) {
-  using ir::Op;
-  return op == Op::Br || op == Op::BrTable || op == Op::Return || op == Op::Unreachable ||
-         op == Op::ReturnCall || op == Op::ReturnCallIndirect;
-}
-
-// A test of one bit, since every step asks this of every instruction.
-constexpr bool is_control(ir::Op op) {
-  using ir::Op;
-  constexpr auto bit = [](Op one) { return std::uint32_t{1} << std::min(index_of(one), 31U); };
-  constexpr std::uint32_t kControl =
-      (2 * bit(Op::Return) - 1 - bit(Op::Nop)) | bit(Op::ReturnCall) | bit(Op::ReturnCallIndirect);
-  return (kControl & bit(op)) != 0;
-}
+inline bool never_falls_through(ir::Op op) { return ir::info(op).leaves; }
+inline bool is_control(ir::Op op) { return ir::info(op).is_control; }
 
 }  // namespace reloop::wasm

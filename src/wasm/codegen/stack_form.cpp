@@ -1,32 +1,20 @@
 #include "wasm/codegen/stack_form.h"
 
 #include <algorithm>
-#include <bit>
+
+#include "ir/typing.h"
 
 namespace reloop::wasm {
 namespace {
 
-// Two loads may change places, as they can only raise the same trap. This marks any other trap.
-constexpr ir::Effects kOtherTrap = 128;
-constexpr std::uint16_t kUnplaced = 256;
-
-ir::Effects effects_of(ir::Op op) {
-  const ir::Effects effects = ir::info(op).effects;
-  const bool is_load = effects == (ir::kReadsMemory | ir::kTraps);
-  return effects | (effects & ir::kTraps) * static_cast<unsigned>(!is_load) * kOtherTrap;
-}
-
-// The effects that an expression with `effects` must not pass.
-unsigned conflicts_of(ir::Effects effects) {
-  unsigned conflicts = (effects & ir::kReads) << 3 | ir::reads_changed_by(effects);
-  if ((effects & (ir::kWrites | ir::kTraps)) != 0) conflicts |= ir::kWrites | kOtherTrap;
-  if ((effects & (ir::kWrites | kOtherTrap)) != 0) conflicts |= ir::kTraps;
-  return conflicts;
+bool is_observable(ir::Effects effects) {
+  return !effects.writes.empty() || effects.trap == ir::Trap::Otherwise;
 }
 
 }  // namespace
 
-void Stackifier::run(ir::Body& body, const ir::Cfg& cfg, StackForm& form) {
+void Stackifier::run(const ir::Module& module, const ir::Body& body, const ir::Cfg& cfg, StackForm& form) {
+  module_ = &module;
   body_ = &body;
   form_ = &form;
   count_uses(cfg);
@@ -47,8 +35,7 @@ void Stackifier::count_uses(const ir::Cfg& cfg) {
   params_.assign(body_->value_count());
   for (const ir::Block& block : body_->blocks) {
     for (const ir::Value value : block.code) {
-      visit_in_pairs(body_->operands(value),
-                     [&](ir::Value operand, std::uint32_t times) { uses[operand] += times; });
+      for (const ir::Value operand : body_->operands(value)) ++uses[operand];
     }
     for (const ir::Value operand : block.operands) ++uses[operand];
   }
@@ -72,28 +59,29 @@ void Stackifier::count_uses(const ir::Cfg& cfg) {
 RELOOP_FLATTEN void Stackifier::survey(BlockId block) {
   block_ = block;
   const ir::Block& at = body_->blocks[block];
-  unplaced_.resize(at.code.size());
-  ends_.fill(size_of(at.code));
-  for (std::uint32_t index = 0; index < at.code.size(); ++index) {
+  const std::uint32_t count = size_of(at.code);
+  slots_.resize(count);
+  ends_ = {.any = count, .traps = count, .observable = count};
+  ends_.readers.fill(count);
+  ends_.writers.fill(count);
+  for (std::uint32_t index = 0; index < count; ++index) {
     const ir::Value value = at.code[index];
-    const ir::Op op = (*body_)[value].op;
-    ir::Effects effects = effects_of(op);
-    unplaced_[index] = effects | kUnplaced;
+    ValueState state{body_->result_count(value) == 1 ? block : kNone, index, 0,
+                     ir::effects_in(*module_, (*body_)[value])};
+    slots_[index] = {state.effects};
     const auto operands = body_->operands(value);
-    visit_in_pairs(operands, [&](ir::Value operand, std::uint32_t times) {
-      ValueState& state = values_[operand];
-      const std::uint32_t added = times * static_cast<std::uint32_t>(state.block == block);
-      effects |= state.effects * added * static_cast<std::uint32_t>(state.waiting == 0);
-      state.waiting += added;
-    });
-    if (ir::info(op).commutes) {
+    for (const ir::Value operand : operands) {
+      ValueState& inner = values_[operand];
+      if (inner.block == block && inner.waiting++ == 0) state.effects |= inner.effects;
+    }
+    if (ir::info((*body_)[value].op).commutes) {
       const ValueState& left = values_[operands[0]];
       const ValueState& right = values_[operands[1]];
       const bool both_fresh =
           left.block == block && right.block == block && left.waiting + right.waiting == 2;
-      if (both_fresh && left.index > right.index) std::swap(operands[0], operands[1]);
+      state.is_swapped = both_fresh && left.index > right.index;
     }
-    values_[value] = {body_->result_count(value) == 1 ? block : kNone, index, 0, effects};
+    values_[value] = state;
   }
   for (const ir::Value operand : at.operands)
     values_[operand].waiting += values_[operand].block == block ? 1 : 0;
@@ -106,21 +94,24 @@ void Stackifier::find_deadlines(const ir::Block& block) {
   for (std::uint32_t index = size_of(block.code); index-- > 0;) {
     const ir::Value value = block.code[index];
     ValueState& state = values_[value];
-    for (const ir::Value operand : any ? body_->operands(value) : std::span<ir::Value>()) {
+    for (const ir::Value operand : any ? body_->operands(value) : std::span<const ir::Value>()) {
       const std::uint32_t variable = (*body_)[operand].variable;
       if (variable != kNone) state.deadline = std::min(state.deadline, next_write_[variable]);
     }
     const std::uint32_t variable = (*body_)[value].variable;
-    if (variable != kNone && form_->uses[value] > state.waiting) next_write_[variable] = index, any = true;
+    if (variable != kNone && form_->uses[value] > state.waiting) {
+      next_write_[variable] = index;
+      any = true;
+    }
   }
   if (!any) return;
   for (const ir::Value value : block.code) {
     ValueState& state = values_[value];
-    visit_in_pairs(body_->operands(value), [&](ir::Value operand, std::uint32_t) {
+    for (const ir::Value operand : body_->operands(value)) {
       const ValueState& inner = values_[operand];
       if (inner.deadline < state.deadline && inner.block == block_ && inner.deadline > state.index)
         state.deadline = inner.deadline;
-    });
+    }
     if ((*body_)[value].variable != kNone) next_write_[(*body_)[value].variable] = kNone;
   }
 }
@@ -134,7 +125,7 @@ RELOOP_FLATTEN void Stackifier::order_block(BlockId block) {
   const Position operand_items = size_of(items) - begin;
 
   for (std::size_t index = at.code.size(); index-- > 0;) {
-    if (unplaced_[index] == 0) continue;
+    if (slots_[index].is_placed) continue;
     const ir::Value value = at.code[index];
     for (std::uint32_t i = 0, count = body_->result_count(value); i < count; ++i) {
       const ir::Value result = ir::Body::result(value, i);
@@ -164,22 +155,31 @@ void Stackifier::place_operands(std::span<const ir::Value> operands) {
 }
 
 void Stackifier::place_instruction(ir::Value value) {
-  unplaced_[values_[value].index] = 0;
+  slots_[values_[value].index].is_placed = true;
   form_->items.push_back({value, Item::Compute});
-  visit_in_pairs(body_->operands(value),
-                 [&](ir::Value operand, std::uint32_t times) { pending_.push_back_if(times != 0, operand); });
+  for (const ir::Value operand : body_->operands(value)) pending_.push_back(operand);
+  if (values_[value].is_swapped) std::swap(pending_.end()[-1], pending_.end()[-2]);
 }
 
-bool Stackifier::can_move_here(const ValueState& state) {
-  const auto lies_between = [&](int bit) {
-    std::uint32_t& end = ends_[bit];
-    while (end > state.index + 1 && (unplaced_[end - 1] >> bit & 1) == 0) --end;
-    return end > state.index + 1;
+// The expression would move down past the instructions after it that are not placed yet.
+bool Stackifier::can_move_here(const ValueState& value) {
+  const auto would_pass = [&](std::uint32_t& end, const auto& is_of_kind) {
+    while (end > value.index + 1 && (slots_[end - 1].is_placed || !is_of_kind(slots_[end - 1].effects)))
+      --end;
+    return end > value.index + 1;
   };
-  if (state.deadline != kNone && unplaced_[state.deadline] != 0) return false;
-  if (state.effects == ir::kPure || !lies_between(std::countr_zero(kUnplaced))) return true;
-  for (unsigned conflicts = conflicts_of(state.effects); conflicts != 0; conflicts &= conflicts - 1) {
-    if (lies_between(std::countr_zero(conflicts))) return false;
+  if (value.deadline != kNone && !slots_[value.deadline].is_placed) return false;
+  const ir::Effects own = value.effects;
+  if (own.is_pure() || !would_pass(ends_.any, [](ir::Effects) { return true; })) return true;
+  if (own.must_run() && would_pass(ends_.observable, is_observable)) return false;
+  if (is_observable(own) && would_pass(ends_.traps, [](ir::Effects other) { return other.may_trap(); }))
+    return false;
+  for (unsigned i = 0; i < ir::kStateCount; ++i) {
+    const auto state = static_cast<ir::State>(i);
+    const auto reads = [&](ir::Effects effects) { return effects.reads.has(state); };
+    const auto writes = [&](ir::Effects effects) { return effects.writes.has(state); };
+    if (reads(own) && would_pass(ends_.writers[i], writes)) return false;
+    if (writes(own) && would_pass(ends_.readers[i], reads)) return false;
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ir/cfg.h"
+#include "ir/module.h"
 
 namespace reloop::wasm {
 
@@ -41,16 +42,31 @@ struct StackForm {
 
 class Stackifier {
  public:
-  // It may swap the operands of an instruction that commutes.
-  void run(ir::Body& body, const ir::Cfg& cfg, StackForm& form);
+  void run(const ir::Module& module, const ir::Body& body, const ir::Cfg& cfg, StackForm& form);
 
  private:
   struct ValueState {
     BlockId block = kNone;           // of an instruction with one result that is not placed yet
     std::uint32_t index = 0;         // in its block's code
     std::uint32_t waiting = 0;       // its uses in that block that are not placed yet
-    ir::Effects effects = 0;         // of its whole expression
+    ir::Effects effects;             // of its whole expression
     std::uint32_t deadline = kNone;  // the next instruction to replace a variable that its expression reads
+    bool is_swapped = false;  // It commutes, and takes its operands in the order in which they are made.
+  };
+
+  struct Slot {
+    ir::Effects effects;
+    bool is_placed = false;
+  };
+
+  // For each kind of instruction that can be in the way, a position in the block from which on all of that
+  // kind are placed. These only fall, which keeps the searches linear in all.
+  struct Ends {
+    std::uint32_t any;
+    std::array<std::uint32_t, ir::kStateCount> readers;
+    std::array<std::uint32_t, ir::kStateCount> writers;
+    std::uint32_t traps;
+    std::uint32_t observable;  // writes, and traps that are not those of loads
   };
 
   struct ParamPlace {
@@ -66,7 +82,8 @@ class Stackifier {
   void place_instruction(ir::Value value);
   bool can_move_here(const ValueState& state);
 
-  ir::Body* body_ = nullptr;
+  const ir::Module* module_ = nullptr;
+  const ir::Body* body_ = nullptr;
   StackForm* form_ = nullptr;
   ir::ValueMap<ValueState> values_;
   ir::ValueMap<ParamPlace> params_;
@@ -75,9 +92,8 @@ class Stackifier {
 
   // A block is ordered from its end backwards.
   BlockId block_ = 0;
-  List<std::uint16_t> unplaced_;  // for each instruction: 0 once placed, else its effects and a flag
-  std::array<std::uint32_t, 9>
-      ends_{};  // for each of those bits: no unplaced instruction from here on has it
+  List<Slot> slots_;  // for each instruction
+  Ends ends_{};
 };
 
 }  // namespace reloop::wasm

@@ -102,7 +102,7 @@ RELOOP_FLATTEN void BodyReader::set_local(std::uint32_t local, bool keeps_operan
 }
 
 void BodyReader::select(const ir::Operation& operation) {
-  auto type = static_cast<ir::Type>(operation.index());
+  ir::Type type = operation.op == ir::Op::SelectTyped ? operation.named_type() : OperandStack::kAnyType;
   if (operation.op == ir::Op::Select) {
     type = stack_.type_at(1) == OperandStack::kAnyType ? stack_.type_at(2) : stack_.type_at(1);
     if (ir::is_reference(type)) stack_.reject("of references must state its type");
@@ -112,9 +112,9 @@ void BodyReader::select(const ir::Operation& operation) {
 
 [[gnu::noinline]] void BodyReader::check_in_module(const ir::Operation& operation) const {
   if (auto cause = ir::check_immediates(module_, operation)) fail(std::move(*cause));
-  if (operation.op == ir::Op::RefFunc && !context_.declared_functions[operation.index()]) {
+  if (operation.op == ir::Op::RefFunc && !context_.declared_functions[operation.function()]) {
     fail("undeclared function reference: no export, global or element segment names function " +
-         std::to_string(operation.index()));
+         std::to_string(operation.function()));
   }
   if ((operation.op == ir::Op::MemoryInit || operation.op == ir::Op::DataDrop) && !context_.has_data_count) {
     fail(std::string(ir::info(operation.op).name) + " needs a data count section");

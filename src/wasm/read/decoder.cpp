@@ -53,17 +53,29 @@ constexpr Proposal kProposals[] = {
   return page[code];
 }
 
-void read_memory_index(Cursor& in) {
+std::uint32_t read_index(Cursor& in, ir::Space space) {
+  if (space != ir::Space::Memory) return in.u32();
   if (in.byte() != 0) unsupported(kMultipleMemories);
+  return 0;
 }
 
-void read_memory_argument(Cursor& in, ir::Operation& operation) {
+ir::Operation read_access(Cursor& in, ir::Op op) {
   constexpr std::uint32_t kNamesMemory = 64;
   const std::uint32_t align = in.u32();
   if (align >= 2 * kNamesMemory) fail("malformed alignment");
   if (align >= kNamesMemory) unsupported(kMultipleMemories);
-  operation.align = static_cast<std::uint8_t>(align);
-  operation.words[0] = in.u32();
+  return ir::Operation::of_access(op, {0, in.u32(), static_cast<std::uint8_t>(align)});
+}
+
+ir::Operation read_vector(Cursor& in, ir::Op op) {
+  ir::Vector vector{};
+  for (std::uint8_t& byte : vector) byte = in.byte();
+  return ir::Operation::of_vector(op, vector);
+}
+
+ir::Operation read_lane(Cursor& in, ir::Operation operation) {
+  operation.set_lane(in.byte());
+  return operation;
 }
 
 }  // namespace
@@ -75,47 +87,37 @@ ir::Op read_opcode(Cursor& in) {
 
 ir::Operation read_immediates(Cursor& in, ir::Op op) {
   using ir::Immediate;
-  ir::Operation operation{op};
-  auto& words = operation.words;
-  switch (ir::info(operation.op).immediate) {
+  using ir::Operation;
+  Operation operation = Operation::of(op);
+  switch (ir::info(op).immediate) {
     case Immediate::None:
     case Immediate::BlockType:
     case Immediate::DepthTable: break;
-    case Immediate::I32: words[0] = static_cast<std::uint32_t>(in.signed_int(32)); break;
-    case Immediate::I64: operation = ir::Operation::of_bits(operation.op, in.signed_int(64)); break;
-    case Immediate::F32: words[0] = in.word(); break;
-    case Immediate::F64: words[0] = in.word(), words[1] = in.word(); break;
+    case Immediate::I32: return Operation::of_bits(op, static_cast<std::uint32_t>(in.signed_int(32)));
+    case Immediate::I64: return Operation::of_bits(op, in.signed_int(64));
+    case Immediate::F32: return Operation::of_bits(op, in.word());
+    case Immediate::F64: {
+      const std::uint64_t low = in.word();
+      return Operation::of_bits(op, low | std::uint64_t{in.word()} << 32);
+    }
     case Immediate::V128:
-    case Immediate::Shuffle:
-      for (std::uint32_t& word : words) word = in.word();
-      break;
-    case Immediate::MemArg: read_memory_argument(in, operation); break;
-    case Immediate::MemArgLane: read_memory_argument(in, operation); [[fallthrough]];
-    case Immediate::Lane: operation.lane = in.byte(); break;
-    case Immediate::TwoMemories: read_memory_index(in); [[fallthrough]];
-    case Immediate::Memory: read_memory_index(in); break;
+    case Immediate::Shuffle: return read_vector(in, op);
+    case Immediate::MemArg: return read_access(in, op);
+    case Immediate::MemArgLane: return read_lane(in, read_access(in, op));
+    case Immediate::Lane: return read_lane(in, operation);
     case Immediate::Fence:
       if (in.byte() != 0) fail("unknown memory order");
       break;
-    case Immediate::Function:
-    case Immediate::Global:
     case Immediate::Local:
-    case Immediate::Table:
-    case Immediate::Element:
-    case Immediate::Data:
-    case Immediate::Depth: words[0] = in.u32(); break;
-    case Immediate::Indirect:
-    case Immediate::TwoTables:
-    case Immediate::ElementTable: words[0] = in.u32(), words[1] = in.u32(); break;
-    case Immediate::DataMemory: words[0] = in.u32(), read_memory_index(in); break;
+    case Immediate::Depth: return Operation::of(op, in.u32());
     case Immediate::RefType:
       if (in.peek() < 0x40) unsupported(kFunctionReferences);
-      words[0] = index_of(in.reference_type());
-      break;
+      return Operation::of_type(op, in.reference_type());
     case Immediate::SelectType:
       if (in.u32() != 1) fail("select must have one result type");
-      words[0] = index_of(in.value_type());
-      break;
+      return Operation::of_type(op, in.value_type());
+    default:
+      operation.rename_references([&](ir::Reference reference) { return read_index(in, reference.space); });
   }
   return operation;
 }

@@ -1,7 +1,7 @@
 // Reads instructions, as the opcode table describes them.
 #pragma once
 
-#include "ir/opcode.h"
+#include "ir/operation.h"
 #include "wasm/read/cursor.h"
 
 namespace reloop::wasm {

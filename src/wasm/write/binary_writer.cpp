@@ -166,7 +166,7 @@ class BinaryWriter {
     if (is_active) out_.expression(segment.offset);
     if (names_table || !is_active) out_.byte(holds_indices ? 0 : kTypeCodes[index_of(segment.type)]);
     out_.list(segment.items, [&](const ir::Operation& item) {
-      holds_indices ? out_.entity(EntityKind::Function, item.index()) : out_.expression({&item, 1});
+      holds_indices ? out_.entity(EntityKind::Function, item.function()) : out_.expression({&item, 1});
     });
   }
 

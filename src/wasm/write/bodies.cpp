@@ -25,7 +25,7 @@ void generate_bodies(ir::Module& module, std::span<const std::uint32_t> function
         ir::Body& body = module.functions[functions[i]].body;
         body.prefetch();
         in_function(module.function_label(functions[i]), [&] {
-          worker.generator.generate(body, module.signature(functions[i]), worker.code, each[i]);
+          worker.generator.generate(module, functions[i], worker.code, each[i]);
           write(i, worker.code);
         });
         body = {};

@@ -22,54 +22,48 @@ struct Pen {
     byte(value & 0x7f);
   }
 
-  void words(const ir::Operation& operation, unsigned count) {
-    for (unsigned i = 0; i < 4 * count; ++i) byte(operation.words[i / 4] >> (i % 4 * 8));
+  void little_endian(std::uint64_t bits, unsigned bytes) {
+    for (unsigned i = 0; i < bytes; ++i) byte(bits >> 8 * i);
+  }
+
+  void memarg(ir::MemArg memarg) {
+    byte(memarg.align);
+    u32(static_cast<std::uint32_t>(memarg.offset));
   }
 
   void instruction(const ir::Operation& operation, const Layout& layout) {
-    using ir::EntityKind;
     using ir::Immediate;
     const ir::OpInfo& row = ir::info(operation.op);
-    const std::uint32_t index = operation.index();
-    const auto entity = [&](EntityKind kind, std::uint32_t item) { u32(layout[kind].number[item]); };
     if (row.prefix == 0) {
       byte(row.code);
     } else {
-      byte(row.prefix), u32(row.code);
+      byte(row.prefix);
+      u32(row.code);
     }
     switch (row.immediate) {
       case Immediate::None: break;
-      case Immediate::I32: s64(static_cast<std::int32_t>(index)); break;
+      case Immediate::I32: s64(static_cast<std::int32_t>(operation.bits())); break;
       case Immediate::I64: s64(static_cast<std::int64_t>(operation.bits())); break;
-      case Immediate::F32: words(operation, 1); break;
-      case Immediate::F64: words(operation, 2); break;
+      case Immediate::F32: little_endian(operation.bits(), 4); break;
+      case Immediate::F64: little_endian(operation.bits(), 8); break;
       case Immediate::V128:
-      case Immediate::Shuffle: words(operation, 4); break;
-      case Immediate::Lane: byte(operation.lane); break;
-      case Immediate::MemArg: byte(operation.align), u32(index); break;
-      case Immediate::MemArgLane: byte(operation.align), u32(index), byte(operation.lane); break;
-      case Immediate::Memory:
+      case Immediate::Shuffle:
+        for (const std::uint8_t lane : operation.vector()) byte(lane);
+        break;
+      case Immediate::MemArg: memarg(operation.memarg()); break;
+      case Immediate::MemArgLane: memarg(operation.memarg()); [[fallthrough]];
+      case Immediate::Lane: byte(operation.lane()); break;
       case Immediate::Fence: byte(0); break;
-      case Immediate::TwoMemories: byte(0), byte(0); break;
-      case Immediate::Function: entity(EntityKind::Function, index); break;
-      case Immediate::Indirect:
-        u32(layout.types().number[index]), entity(EntityKind::Table, operation.second());
-        break;
-      case Immediate::Global: entity(EntityKind::Global, index); break;
-      case Immediate::Table: entity(EntityKind::Table, index); break;
-      case Immediate::TwoTables:
-        entity(EntityKind::Table, index), entity(EntityKind::Table, operation.second());
-        break;
-      case Immediate::ElementTable: u32(index), entity(EntityKind::Table, operation.second()); break;
-      case Immediate::DataMemory: u32(index), byte(0); break;
-      case Immediate::Local:
-      case Immediate::Element:
-      case Immediate::Data:
-      case Immediate::Depth: u32(index); break;
+      case Immediate::Local: u32(operation.local()); break;
+      case Immediate::Depth: u32(operation.depth()); break;
       case Immediate::SelectType: byte(1); [[fallthrough]];
       case Immediate::RefType:
-      case Immediate::BlockType: byte(kTypeCodes[index]); break;
-      case Immediate::DepthTable: u32(operation.second() - 1); break;  // `body` has the depths
+      case Immediate::BlockType: byte(kTypeCodes[index_of(operation.named_type())]); break;
+      case Immediate::DepthTable: u32(operation.depths().count - 1); break;  // `body` has the depths.
+      default:
+        operation.for_each_reference([&](ir::Reference reference) {
+          if (!reference.is_hint) u32(layout.number(reference));
+        });
     }
   }
 };
@@ -105,13 +99,19 @@ RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params) {
     if (runs.empty() || runs.back().second != local.type) runs.push_back({0, local.type});
     ++runs.back().first;
   }
-  list(runs, [&](const auto& run) { u32(run.first), type(run.second); });
+  list(runs, [&](const auto& run) {
+    u32(run.first);
+    type(run.second);
+  });
 
   bytes.reserve(bytes.size() + code.instructions.size() * 5 / 2);
   std::array<char, 1024> room;
   Pen pen{room.data()};
   const auto written = [&] { return static_cast<std::uint32_t>(pen.at - room.data()); };
-  const auto flush = [&] { bytes.append(room.data(), written()), pen.at = room.data(); };
+  const auto flush = [&] {
+    bytes.append(room.data(), written());
+    pen.at = room.data();
+  };
   BranchHints hints;
   for (const Instruction& next : code.instructions) {
     if (written() + kLongestInstruction > room.size()) flush();
@@ -119,7 +119,7 @@ RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params) {
     pen.instruction(next, layout_);
     if (next.op != ir::Op::BrTable) continue;
     flush();
-    for (const std::uint32_t depth : std::span(code.tables).subspan(next.index(), next.second())) u32(depth);
+    for (const std::uint32_t depth : code.depths_of(next)) u32(depth);
   }
   flush();
   byte(ir::info(ir::Op::End).code);

@@ -41,10 +41,10 @@ struct Usage {
         if (types[type]++ == 0) check_signature_size(module, type, function);
       };
       use_type(module.functions[function].type);
-      for (const auto& [inst, block, op, index] : surveys[function].mentions) {
-        if (op == ir::Op::CallIndirect || op == ir::Op::ReturnCallIndirect) use_type(index);
-        if (op == ir::Op::RefFunc) references[index] = true;
-        if (op == ir::Op::MemoryInit || op == ir::Op::DataDrop) data_segments = true;
+      for (const ir::Mention& mention : surveys[function].mentions) {
+        if (mention.space == ir::Space::Type) use_type(mention.index);
+        if (mention.space == ir::Space::Data) data_segments = true;
+        if (mention.op == ir::Op::RefFunc) references[mention.index] = true;
       }
     }
   }
@@ -80,6 +80,19 @@ Layout::Layout(ir::Module& module, unsigned jobs) {
   number_types(module, usage.types);
   declare_references(module, usage.references);
   needs_data_count_ = usage.data_segments;
+}
+
+std::uint32_t Layout::number(ir::Reference reference) const {
+  switch (reference.space) {
+    case ir::Space::Function:
+    case ir::Space::Table:
+    case ir::Space::Memory:
+    case ir::Space::Global: return spaces_[index_of(reference.space)].number[reference.index];
+    case ir::Space::Type: return types_.number[reference.index];
+    case ir::Space::Element:
+    case ir::Space::Data: break;
+  }
+  return reference.index;
 }
 
 template <class Entity>

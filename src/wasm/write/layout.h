@@ -38,6 +38,8 @@ class Layout {
   Layout(ir::Module& module, unsigned jobs);
 
   const IndexSpace& operator[](ir::EntityKind kind) const { return spaces_[index_of(kind)]; }
+  // The index that an item of the module has in the output.
+  [[nodiscard]] std::uint32_t number(ir::Reference reference) const;
   [[nodiscard]] const IndexSpace& types() const { return types_; }
   [[nodiscard]] std::span<const ImportRef> imports() const { return imports_; }
   [[nodiscard]] bool needs_data_count() const { return needs_data_count_; }

@@ -35,15 +35,6 @@ std::vector<std::string> local_lists(const char* keyword, std::span<const Local>
   return lists;
 }
 
-std::span<const std::uint32_t> branch_depths(const Code& code, const Instruction& instruction) {
-  switch (ir::info(instruction.op).immediate) {
-    case ir::Immediate::Depth: return {instruction.words.data(), 1};
-    case ir::Immediate::DepthTable:
-      return std::span(code.tables).subspan(instruction.index(), instruction.second());
-    default: return {};
-  }
-}
-
 // Follows the open scopes through a function's instructions.
 class OpenScopes {
  public:
@@ -70,7 +61,7 @@ std::vector<std::string> scope_labels(const Code& code) {
   for (const Instruction& instruction : code.instructions) {
     scopes.step(instruction);
     labels.resize(scopes.count());
-    for (const std::uint32_t depth : branch_depths(code, instruction)) {
+    for (const std::uint32_t depth : code.depths_of(instruction)) {
       if (scopes.at(depth) != kNone) labels[scopes.at(depth)] = "$L";
     }
   }
@@ -150,22 +141,22 @@ std::string CodePrinter::expression(std::span<const ir::Operation> operations) c
 // Leaves out locals and labels, which belong to a function.
 void CodePrinter::append_operation(std::string& text, const ir::Operation& operation) const {
   using ir::Immediate;
-  const std::uint32_t index = operation.index();
+
   const auto add = [&](const std::string& word) { text.append(" ").append(word); };
   const auto add_table = [&](std::uint32_t table) { add(use(ir::EntityKind::Table, table)); };
   text += ir::info(operation.op).name;
   switch (ir::info(operation.op).immediate) {
-    case Immediate::Function: return add(use(ir::EntityKind::Function, index));
-    case Immediate::Global: return add(use(ir::EntityKind::Global, index));
-    case Immediate::Table: return add_table(index);
-    case Immediate::TwoTables: return add_table(index), add_table(operation.second());
-    case Immediate::ElementTable: return add_table(operation.second()), add(elements_.use(index));
-    case Immediate::Element: return add(elements_.use(index));
+    case Immediate::Function: return add(use(ir::EntityKind::Function, operation.function()));
+    case Immediate::Global: return add(use(ir::EntityKind::Global, operation.global()));
+    case Immediate::Table: return add_table(operation.table());
+    case Immediate::TwoTables: add_table(operation.table()); return add_table(operation.source());
+    case Immediate::ElementTable: add_table(operation.table()); [[fallthrough]];
+    case Immediate::Element: return add(elements_.use(operation.element()));
     case Immediate::DataMemory:
-    case Immediate::Data: return add(data_.use(index));
+    case Immediate::Data: return add(data_.use(operation.data()));
     case Immediate::Indirect:
-      if (module_.tables.size() > 1) add_table(operation.second());
-      text += type_use(index);
+      if (module_.tables.size() > 1) add_table(operation.table());
+      text += type_use(operation.type_index());
       return;
     default: return ir::append_plain_immediates(text, operation);
   }
@@ -192,14 +183,14 @@ void CodePrinter::append_code(std::string& text, const ir::Body& body, const Cod
 
     scopes.step(instruction);
     const ir::Immediate immediate = ir::info(instruction.op).immediate;
-    if (immediate == ir::Immediate::Local) text.append(" ").append(locals.use(instruction.index()));
+    if (immediate == ir::Immediate::Local) text.append(" ").append(locals.use(instruction.local()));
     if (immediate == ir::Immediate::BlockType && !labels[scopes.at(0)].empty())
       text += " " + labels[scopes.at(0)];
     if (immediate == ir::Immediate::BlockType || immediate == ir::Immediate::SelectType) {
-      const auto result = static_cast<ir::Type>(instruction.index());
+      const ir::Type result = instruction.named_type();
       if (result != ir::Type::Void) text += ir::spell_types("result", {&result, 1});
     }
-    for (const std::uint32_t depth : branch_depths(code, instruction)) {
+    for (const std::uint32_t depth : code.depths_of(instruction)) {
       text.append(" ").append(scopes.at(depth) == kNone ? std::to_string(depth) : labels[scopes.at(depth)]);
     }
     if (shows_hints_ && instruction.is_taken) text += *instruction.is_taken ? "  ;; likely" : "  ;; unlikely";

@@ -118,7 +118,7 @@ class TextWriter {
     }
     text += " func";
     for (const ir::Operation& item : segment.items)
-      text.append(" ").append(printer_.use(Kind::Function, item.index()));
+      text.append(" ").append(printer_.use(Kind::Function, item.function()));
     return text;
   }
 

@@ -1,10 +1,10 @@
-#include "wasm/codegen/switch_runs.h"
+#include "passes/helpers/switch_runs.h"
 
 #include <algorithm>
 #include <numeric>
 #include <tuple>
 
-namespace reloop::wasm {
+namespace reloop::passes {
 namespace {
 
 // For each edge, the last one that has the same target and arguments.
@@ -99,4 +99,4 @@ bool SwitchRuns::suits_chain() const {
   return tests <= (is_sparse ? 6 : 3) * reaching;
 }
 
-}  // namespace reloop::wasm
+}  // namespace reloop::passes

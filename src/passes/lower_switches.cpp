@@ -1,24 +1,25 @@
+// Rewrites each switch into tests and tables. A switch that is left is a br_table: its value is an i32, and
+// its cases are few enough to list from 0.
+//
 // Runs of cases that lie close together become a table. A binary search by weight narrows these clusters down
 // to a few, which are then tried one after another.
 //
 // Processors predict tests far better than the jump through a table. So where speed counts, the likely runs
 // are tested for first, and a switch that few tests settle on average gets no table at all.
-#include "wasm/codegen/switch_lowering.h"
+#include "passes/passes.h"
 
 #include <algorithm>
 #include <numeric>
 #include <tuple>
 
 #include "ir/weight.h"
+#include "passes/helpers/switch_runs.h"
 #include "support/wasm_limits.h"
-#include "wasm/codegen/switch_runs.h"
 
-namespace reloop::wasm {
+namespace reloop::passes {
 namespace {
 
 using ir::Edge;
-using ir::Op;
-using ir::Value;
 
 struct Cluster {
   std::span<const Run> runs;  // one is tested for; more make a table
@@ -27,22 +28,22 @@ struct Cluster {
 
 class SwitchLowering {
  public:
-  SwitchLowering(ir::Body& body, BlockId block, SwitchRuns& runs)
-      : body_(body),
+  SwitchLowering(Editor& edit, BlockId block, SwitchRuns& runs)
+      : edit_(edit),
+        body_(edit.body()),
         block_(block),
-        value_(body.blocks[block].operands[0]),
-        type_(body[value_].type),
-        edges_(std::move(body.blocks[block].edges)),
+        value_(body_.blocks[block].operands[0]),
+        type_(body_[value_].type),
+        edges_(edit.take_ending(block).edges),
         default_(edges_.back()),
         table_edge_(edges_.size(), kNone),
         runs_(runs.runs),
         source_(runs.source) {
     default_.weight = runs.default_weight;
-    body.blocks[block].cases.clear();
   }
 
   void run(bool as_chain, float dominant_share) {
-    if (runs_.empty()) return body_.blocks[block_].set_goto(default_);
+    if (runs_.empty()) return edit_.set_goto(block_, default_);
     if (as_chain) {
       for (const Run& run : runs_) clusters_.push_back({{&run, 1}, run.weight});
       return chain(block_, clusters_);
@@ -51,7 +52,7 @@ class SwitchLowering {
     find_clusters();
     if (clusters_.size() > kChainLength && !default_.args.empty()) {  // assign the arguments in one place
       const BlockId shared = add_block();
-      body_.blocks[shared].set_goto(default_);
+      edit_.set_goto(shared, default_);
       default_ = {shared, default_.weight, {}};
     }
     search();
@@ -161,7 +162,7 @@ class SwitchLowering {
       branch(block, compare(block, Op::I32LeU, Op::I64LeU, offset, last), match, otherwise);
     } else if (run.low == 0) {
       const Op is_zero = type_ == ir::Type::I32 ? Op::I32Eqz : Op::I64Eqz;
-      branch(block, body_.append(block, ir::Operation::of(is_zero), ir::Type::I32, {value_}), match,
+      branch(block, edit_.append(block, ir::Operation::of(is_zero), ir::Type::I32, {value_}), match,
              otherwise);
     } else {
       branch(block, compare(block, Op::I32Eq, Op::I64Eq, value_, run.low), match, otherwise);
@@ -179,9 +180,9 @@ class SwitchLowering {
       const Edge inside{add_block(), static_cast<float>(cluster.weight), {}};
       branch(block, compare(block, Op::I32LeU, Op::I64LeU, index, last), inside, otherwise);
       block = inside.to;
-      index = body_.append(block, ir::Operation::of(Op::I32WrapI64), ir::Type::I32, {index});
+      index = edit_.append(block, ir::Operation::of(Op::I32WrapI64), ir::Type::I32, {index});
     }
-    ir::Block& at = start_exit(block, ir::Exit::Switch, index);
+    ir::Ending at{ir::Exit::Switch, {index}};
     for (const Run& run : cluster.runs) {
       std::uint32_t& edge = table_edge_[run.edge];
       if (edge == kNone) {
@@ -193,51 +194,33 @@ class SwitchLowering {
         at.cases.push_back({i, edge});
     }
     for (const Run& run : cluster.runs) table_edge_[run.edge] = kNone;
-    add_edge(at, otherwise);
-  }
-
-  // Made-up weights would hide from the engine that there are none.
-  void add_edge(ir::Block& block, const Edge& edge) const {
-    block.edges.push_back({edge.to,
-                           source_ == WeightSource::Given || block.exit == ir::Exit::Switch
-                               ? ir::capped_weight(edge.weight)
-                               : 1,
-                           edge.args});
+    at.edges.push_back({otherwise.to, ir::capped_weight(otherwise.weight), otherwise.args});
+    edit_.set_ending(block, std::move(at));
   }
 
   Value subtract(BlockId block, std::int64_t amount) {
     if (amount == 0) return value_;
     const Op op = type_ == ir::Type::I32 ? Op::I32Sub : Op::I64Sub;
-    return body_.append(block, ir::Operation::of(op), type_, {value_, body_.constant(type_, amount)});
+    return edit_.append(block, ir::Operation::of(op), type_, {value_, edit_.constant(type_, amount)});
   }
 
   Value compare(BlockId block, Op narrow, Op wide, Value left, std::int64_t right) {
     const Op op = type_ == ir::Type::I32 ? narrow : wide;
-    return body_.append(block, ir::Operation::of(op), ir::Type::I32, {left, body_.constant(type_, right)});
-  }
-
-  ir::Block& start_exit(BlockId block, ir::Exit exit, Value operand) {
-    ir::Block& at = body_.blocks[block];
-    at.exit = exit;
-    at.operands = {operand};
-    at.edges.clear();
-    at.cases.clear();
-    return at;
+    return edit_.append(block, ir::Operation::of(op), ir::Type::I32, {left, edit_.constant(type_, right)});
   }
 
   void branch(BlockId block, Value condition, const Edge& then_edge, const Edge& else_edge) {
-    ir::Block& at = start_exit(block, ir::Exit::If, condition);
-    add_edge(at, then_edge);
-    add_edge(at, else_edge);
+    ir::Ending test = ir::Ending::branch(condition, then_edge, else_edge);
+    // Made-up weights would hide from the engine that there are none.
+    for (Edge& edge : test.edges)
+      edge.weight = source_ == WeightSource::Given ? ir::capped_weight(edge.weight) : 1;
+    edit_.set_ending(block, std::move(test));
   }
 
-  BlockId add_block() {
-    const BlockId block = body_.add_block();
-    body_.blocks[block].name = body_.blocks[block_].name;
-    return block;
-  }
+  BlockId add_block() { return edit_.add_block(body_.blocks[block_].name); }
 
-  ir::Body& body_;
+  Editor& edit_;
+  const ir::Body& body_;
   BlockId block_;
   Value value_;
   ir::Type type_;
@@ -251,19 +234,15 @@ class SwitchLowering {
 
 }  // namespace
 
-void lower_switches(ir::Body& body, bool for_speed) {
+void lower_switches(const FunctionContext& context) {
+  const ir::Body& body = context.body;
+  const bool for_speed = context.lowering->for_speed();
   for (BlockId block = 0, end = size_of(body.blocks); block < end; ++block) {
     if (body.blocks[block].exit != ir::Exit::Switch) continue;
     SwitchRuns runs(body, block);
     if (for_speed) runs.estimate_weights(body, block);
-    SwitchLowering(body, block, runs).run(for_speed && runs.suits_chain(), for_speed ? 0.5F : 0.75F);
+    SwitchLowering(context.edit, block, runs).run(for_speed && runs.suits_chain(), for_speed ? 0.5F : 0.75F);
   }
 }
 
-std::vector<std::uint32_t> edges_by_value(const ir::Block& block) {
-  std::vector<std::uint32_t> edges(block.cases.back().value + 1, size_of(block.edges) - 1);
-  for (const ir::Case& one : block.cases) edges[one.value] = one.edge;
-  return edges;
-}
-
-}  // namespace reloop::wasm
+}  // namespace reloop::passes

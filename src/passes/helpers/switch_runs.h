@@ -3,7 +3,7 @@
 
 #include "ir/body.h"
 
-namespace reloop::wasm {
+namespace reloop::passes {
 
 // In signed order, so that small negative cases lie next to small positive ones.
 struct Run {
@@ -34,4 +34,4 @@ struct SwitchRuns {
   WeightSource source = WeightSource::None;
 };
 
-}  // namespace reloop::wasm
+}  // namespace reloop::passes

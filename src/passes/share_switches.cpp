@@ -1,12 +1,14 @@
-#include "wasm/codegen/shared_switches.h"
+// In an irreducible body, replaces switches with the same cases and targets by jumps to one. Threaded code
+// then is a plain loop, and a jump takes one br_table, not its own and a dispatcher's.
 
 #include <algorithm>
 #include <map>
 
-#include "ir/tails.h"
-#include "wasm/codegen/irreducible_loops.h"
+#include "passes/helpers/irreducible_loops.h"
+#include "passes/helpers/tails.h"
+#include "passes/passes.h"
 
-namespace reloop::wasm {
+namespace reloop::passes {
 namespace {
 
 // The switches, by their operand's type, their cases and their targets. Only groups of two or more.
@@ -18,7 +20,7 @@ std::map<std::vector<std::uint64_t>, std::vector<BlockId>> group_switches(const 
     std::vector<std::uint64_t> key{index_of(body[block.operands[0]].type), block.edges.size()};
     key.reserve(2 + block.edges.size() + 2 * block.cases.size());
     for (const ir::Edge& edge : block.edges) key.push_back(edge.to);
-    for (const ir::Case& one : block.cases) key.push_back(one.value), key.push_back(one.edge);
+    for (const ir::Case& one : block.cases) key.insert(key.end(), {one.value, one.edge});
     groups[std::move(key)].push_back(id);
   }
   std::erase_if(groups, [](const auto& group) { return group.second.size() < 2; });
@@ -29,14 +31,13 @@ std::map<std::vector<std::uint64_t>, std::vector<BlockId>> group_switches(const 
 // made in their common tail, such as the fetch of the next opcode. That moves along with the switch.
 class SwitchSharer {
  public:
-  SwitchSharer(ir::Body& body, const ir::Tails& tails, std::span<const BlockId> switches)
-      : body_(body), tails_(tails), switches_(switches), first_(switches[0]) {}
+  SwitchSharer(Editor& edit, const Tails& tails, std::span<const BlockId> switches)
+      : edit_(edit), body_(edit.body()), tails_(tails), switches_(switches), first_(switches[0]) {}
 
   bool run() {
-    ir::Block shared{ir::Exit::Switch};
-    shared.edges = body_.blocks[first_].edges;
+    ir::Ending shared = body_.blocks[first_];
     measure_tail();
-    std::vector<ir::Value> operands;  // of the tail, last instruction first
+    std::vector<Value> operands;  // of the tail, last instruction first
     for (std::uint32_t depth = 1; depth <= length_; ++depth) {
       for (std::uint32_t i = 0; i < tails_.column_count(first_, depth); ++i) {
         const Column column = operand_column(depth, i);
@@ -55,13 +56,15 @@ class SwitchSharer {
     }
     // Each switch must assign all the parameters, so those that pass very different things stay apart.
     if (params_.size() > 2 * most_args + 4) return false;
-    move_tail(shared, operands);
-    jump_to(std::move(shared));
+    const BlockId block = edit_.add_block();
+    move_tail(block, operands);
+    edit_.set_ending(block, std::move(shared));
+    jump_to(block);
     return true;
   }
 
  private:
-  using Column = std::vector<ir::Value>;
+  using Column = std::vector<Value>;
 
   template <class Read>
   [[nodiscard]] Column column_of(const Read& read) const {
@@ -99,7 +102,7 @@ class SwitchSharer {
     for (std::uint32_t i = 0; i < tails_.column_count(first_, depth); ++i) {
       const Column column = operand_column(depth, i);
       // A constant is cheaper where it is than as an argument.
-      const auto is_constant = [&](ir::Value value) { return body_.is_constant(value); };
+      const auto is_constant = [&](Value value) { return body_.is_constant(value); };
       if (!is_uniform(column) && std::any_of(column.begin(), column.end(), is_constant)) return false;
       stop_before_mixed(column);
     }
@@ -115,62 +118,58 @@ class SwitchSharer {
     }
   }
 
-  ir::Value merge(const Column& column, std::uint32_t variable) {
+  Value merge(const Column& column, std::uint32_t variable) {
     if (is_uniform(column) || tails_.depth_in(first_, column[0]) <= length_) return column[0];
     const auto [found, is_new] = params_.try_emplace(column);
-    if (is_new) {
-      found->second = body_.make(ir::Operation::of(ir::Op::Param), body_[column[0]].type);
-      body_[found->second].variable = variable;
-    }
+    if (is_new) found->second = edit_.make_param(body_[column[0]].type, variable);
     return found->second;
   }
 
   // The first block gives its instructions to the shared one.
-  void move_tail(ir::Block& shared, std::span<const ir::Value> operands) {
+  void move_tail(BlockId shared, std::span<const Value> operands) {
     auto operand = operands.begin();
-    for (std::uint32_t depth = 1; depth <= length_; ++depth) {
-      for (ir::Value& value : body_.operands(tails_.inst(first_, depth))) value = *operand++;
-    }
-    const ir::InstList& code = body_.blocks[first_].code;
-    shared.code.assign(code.end() - length_, code.end());
-    for (const BlockId id : switches_) body_.blocks[id].code.truncate(body_.blocks[id].code.size() - length_);
+    for (std::uint32_t depth = 1; depth <= length_; ++depth)
+      edit_.map_operands(tails_.inst(first_, depth), [&](Value) { return *operand++; });
+    edit_.move_code(first_, body_.blocks[first_].code.size() - length_, shared);
+    for (const BlockId id : switches_.subspan(1))
+      edit_.truncate_code(id, body_.blocks[id].code.size() - length_);
   }
 
-  void jump_to(ir::Block shared) {
-    shared.cases = body_.blocks[first_].cases;
-    for (const BlockId id : switches_) body_.blocks[id].set_goto({size_of(body_.blocks)});
+  void jump_to(BlockId shared) {
+    std::vector<ir::Edge> jumps(switches_.size(), {shared});
     for (const auto& [values, param] : params_) {
-      shared.params.push_back(param);
-      for (std::size_t i = 0; i < switches_.size(); ++i)
-        body_.blocks[switches_[i]].edges[0].args.push_back(values[i]);
+      edit_.add_param(shared, param);
+      for (std::size_t i = 0; i < switches_.size(); ++i) jumps[i].args.push_back(values[i]);
     }
-    body_.blocks.push_back(std::move(shared));
+    for (std::size_t i = 0; i < switches_.size(); ++i) edit_.set_goto(switches_[i], std::move(jumps[i]));
   }
 
-  ir::Body& body_;
-  const ir::Tails& tails_;
+  Editor& edit_;
+  const ir::Body& body_;
+  const Tails& tails_;
   std::span<const BlockId> switches_;
   BlockId first_;
   std::uint32_t length_ = 0;  // of the common tail
-  std::map<Column, ir::Value> params_;
+  std::map<Column, Value> params_;
 };
 
 }  // namespace
 
-std::uint32_t share_equal_switches(ir::Body& body) {
+void share_switches(const FunctionContext& context) {
+  if (!context.lowering->may_dispatch()) return;
+  const ir::Body& body = context.body;
   const auto groups = group_switches(body);
-  if (groups.empty()) return 0;
-  const IrreducibleLoops loops(body);
-  std::optional<ir::Tails> tails;
-  std::uint32_t count = 0;
+  if (groups.empty()) return;
+  const std::vector<graph::LoopId> headed = find_irreducible_headers(context);
+  std::optional<Tails> tails;
+
   for (const auto& [key, switches] : groups) {
     const ir::EdgeList& edges = body.blocks[switches[0]].edges;
-    const auto enters_loop = [&](const ir::Edge& edge) { return loops.headed[edge.to] != kNone; };
+    const auto enters_loop = [&](const ir::Edge& edge) { return headed[edge.to] != kNone; };
     if (std::none_of(edges.begin(), edges.end(), enters_loop)) continue;
     if (!tails) tails.emplace(body);
-    if (SwitchSharer(body, *tails, switches).run()) ++count;
+    if (SwitchSharer(context.edit, *tails, switches).run()) ++context.lowering->dispatchers;
   }
-  return count;
 }
 
-}  // namespace reloop::wasm
+}  // namespace reloop::passes

@@ -1,22 +1,29 @@
+// Puts the tables that lead to the headers of an irreducible loop end to end in one, which also becomes the
+// loop's way in. A jump then takes one br_table, not its own and a dispatcher's. It needs lowered switches.
+//
 // A switch keeps the test for its default, and passes the joined table its value plus the place where its own
 // entries start. Its edges' arguments go along in *slots*: parameters that all the switches share.
-#include "wasm/codegen/joined_tables.h"
 
 #include <algorithm>
 #include <map>
 
 #include "ir/weight.h"
+#include "passes/helpers/irreducible_loops.h"
+#include "passes/passes.h"
 #include "support/wasm_limits.h"
-#include "wasm/codegen/irreducible_loops.h"
-#include "wasm/codegen/switch_lowering.h"
 
-namespace reloop::wasm {
+namespace reloop::passes {
 namespace {
 
 using graph::LoopId;
-using ir::Op;
-using ir::Type;
-using ir::Value;
+
+// The graph as it was before any table was joined.
+struct IrreducibleLoops {
+  const ir::Cfg& cfg;
+  const graph::Dominators& dominators;
+  const graph::LoopForest& forest;
+  std::vector<LoopId> headed;
+};
 
 // The loop whose joined table could take over a switch's entries, or kNone. The table will lie just below the
 // headers' dominator, so no target may depend on a block that is deeper.
@@ -37,14 +44,14 @@ LoopId loop_to_join(const ir::Body& body, const IrreducibleLoops& loops, BlockId
 
 class TableJoiner {
  public:
-  explicit TableJoiner(ir::Body& body) : body_(body) {
-    table_.operands = table_.params = {make_param(Type::I32, kNone)};
+  explicit TableJoiner(Editor& edit) : edit_(edit), body_(edit.body()) {
+    table_.operands = params_ = {edit.make_param(Type::I32)};
   }
 
   void add_switch(BlockId id) {
     start_source({id, kNone});
     std::vector<std::uint32_t> moved(body_.blocks[id].edges.size(), kNone);
-    for (const std::uint32_t edge : edges_by_value(body_.blocks[id])) {
+    for (const std::uint32_t edge : body_.blocks[id].edges_by_value()) {
       if (moved[edge] == kNone) moved[edge] = add_edge(body_.blocks[id].edges[edge]);
       add_case(moved[edge]);
     }
@@ -60,22 +67,24 @@ class TableJoiner {
     std::size_t passed = 0;
     for (const Source& source : sources_) passed += source.passed.size();
     return table_.cases.size() < kMaxTableTargets &&
-           sources_.size() * table_.params.size() <= 2 * passed + 4 * sources_.size();
+           sources_.size() * params_.size() <= 2 * passed + 4 * sources_.size();
   }
 
   // Ways in come first, since one may be the default of a switch.
   void apply() {
+    const BlockId table = edit_.add_block();
+    for (const Value param : params_) edit_.add_param(table, param);
     for (auto source = sources_.rbegin(); source != sources_.rend(); ++source) {
       const auto [from, index] = source->edge;
-      ir::Edge jump = jump_from(*source);
+      ir::Edge jump = jump_from(*source, table);
       if (index == kNone) {
         guard(from, std::move(jump));
       } else {
-        jump.weight = body_.blocks[from].edges[index].weight;
-        body_.blocks[from].edges[index] = std::move(jump);
+        jump.weight = body_[source->edge].weight;
+        edit_.set_edge(source->edge, std::move(jump));
       }
     }
-    body_.blocks.push_back(std::move(table_));
+    edit_.set_ending(table, std::move(table_));
   }
 
  private:
@@ -84,12 +93,6 @@ class TableJoiner {
     std::uint32_t first_case;
     std::map<Value, Value> passed;  // by slot
   };
-
-  Value make_param(Type type, std::uint32_t variable) {
-    const Value param = body_.make(ir::Operation::of(Op::Param), type);
-    body_[param].variable = variable;
-    return param;
-  }
 
   void start_source(ir::EdgeRef edge) {
     sources_.push_back({edge, size_of(table_.cases), {}});
@@ -119,37 +122,38 @@ class TableJoiner {
     const auto is_taken = [&](Value slot) { return passed.contains(slot); };
     const std::size_t free = std::partition_point(slots.begin(), slots.end(), is_taken) - slots.begin();
     if (free != 0 && body_.is_constant(value)) return value;
-    if (free == slots.size()) slots.push_back(table_.params.push_back(make_param(type, variable)));
+    if (free == slots.size()) slots.push_back(params_.push_back(edit_.make_param(type, variable)));
     passed[slots[free]] = value;
     return known->second = slots[free];
   }
 
-  ir::Edge jump_from(const Source& source) {
-    ir::Edge jump{size_of(body_.blocks), 1, {body_.constant(Type::I32, source.first_case)}};
-    for (const Value slot : std::span<const Value>(table_.params).subspan(1)) {
+  ir::Edge jump_from(const Source& source, BlockId table) {
+    ir::Edge jump{table, 1, {edit_.constant(Type::I32, source.first_case)}};
+    for (const Value slot : std::span<const Value>(params_).subspan(1)) {
       const auto found = source.passed.find(slot);
-      jump.args.push_back(found != source.passed.end() ? found->second : body_.constant(body_[slot].type, 0));
+      jump.args.push_back(found != source.passed.end() ? found->second : edit_.constant(body_[slot].type, 0));
     }
     return jump;
   }
 
   // Turns a switch into the test for its default.
   void guard(BlockId id, ir::Edge jump) {
-    ir::Block& block = body_.blocks[id];
+    const ir::Block& block = body_.blocks[id];
     const Value value = block.operands[0];
-    const Value count = body_.constant(Type::I32, block.cases.back().value + 1);
+    const Value count = edit_.constant(Type::I32, block.cases.back().value + 1);
     Value& index = jump.args[0];
     index = body_[index].bits() == 0
                 ? value
-                : body_.append(id, ir::Operation::of(Op::I32Add), Type::I32, {value, index});
-    block.operands = {body_.append(id, ir::Operation::of(Op::I32GeU), Type::I32, {value, count})};
-    block.exit = ir::Exit::If;
-    block.edges = {{block.edges.back().to, 1, block.edges.back().args}, std::move(jump)};
-    block.cases.clear();
+                : edit_.append(id, ir::Operation::of(Op::I32Add), Type::I32, {value, index});
+    const Value is_default = edit_.append(id, ir::Operation::of(Op::I32GeU), Type::I32, {value, count});
+    edit_.set_ending(id, ir::Ending::branch(is_default, {block.edges.back().to, 1, block.edges.back().args},
+                                            std::move(jump)));
   }
 
-  ir::Body& body_;
-  ir::Block table_{ir::Exit::Switch};
+  Editor& edit_;
+  const ir::Body& body_;
+  ir::ValueList params_;  // of the joined table's block: its value, and then the slots
+  ir::Ending table_{ir::Exit::Switch};
   std::vector<Source> sources_;
   std::map<std::pair<BlockId, ir::ValueList>, std::uint32_t> edges_;
   std::map<std::pair<std::uint32_t, Type>, std::vector<Value>> slots_;
@@ -157,12 +161,13 @@ class TableJoiner {
 };
 
 // `home` has the loop of each switch that may be joined.
-bool join(ir::Body& body, const IrreducibleLoops& loops, std::span<const LoopId> home,
+bool join(Editor& edit, const IrreducibleLoops& loops, std::span<const LoopId> home,
           std::span<const BlockId> switches) {
+  const ir::Body& body = edit.body();
   const LoopId loop = home[switches[0]];
   const auto is_inside = [&](BlockId id) { return loops.forest.contains(loop, id); };
   if (std::count_if(switches.begin(), switches.end(), is_inside) < 2) return false;
-  TableJoiner joiner(body);
+  TableJoiner joiner(edit);
   for (const BlockId id : switches) joiner.add_switch(id);
   for (const BlockId header : loops.forest.headers(loop)) {
     for (const ir::EdgeRef way : loops.cfg.incoming[header]) {
@@ -178,19 +183,24 @@ bool join(ir::Body& body, const IrreducibleLoops& loops, std::span<const LoopId>
 
 }  // namespace
 
-std::uint32_t join_tables(ir::Body& body) {
+void join_tables(const FunctionContext& context) {
+  if (!context.lowering->may_dispatch() || !context.lowering->for_speed()) return;
+  const ir::Body& body = context.body;
   const auto is_switch = [](const ir::Block& block) { return block.exit == ir::Exit::Switch; };
-  if (std::count_if(body.blocks.begin(), body.blocks.end(), is_switch) < 2) return 0;
-  const IrreducibleLoops loops(body);
+  if (std::count_if(body.blocks.begin(), body.blocks.end(), is_switch) < 2) return;
+  Analyses& analyses = context.analyses;
+  if (analyses.dominators().reducible()) return;
+  const IrreducibleLoops loops{analyses.cfg(), analyses.dominators(), analyses.loops(),
+                               find_irreducible_headers(context)};
   std::vector<LoopId> home(body.blocks.size(), kNone);
   std::map<LoopId, std::vector<BlockId>> groups;
   for (const BlockId id : loops.cfg.order.nodes()) {
     if (is_switch(body.blocks[id])) home[id] = loop_to_join(body, loops, id);
     if (home[id] != kNone) groups[home[id]].push_back(id);
   }
-  std::uint32_t count = 0;
-  for (const auto& [loop, switches] : groups) count += join(body, loops, home, switches) ? 1 : 0;
-  return count;
+  for (const auto& [loop, switches] : groups) {
+    if (join(context.edit, loops, home, switches)) ++context.lowering->dispatchers;
+  }
 }
 
-}  // namespace reloop::wasm
+}  // namespace reloop::passes

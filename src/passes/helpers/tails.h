@@ -3,26 +3,24 @@
 
 #include <algorithm>
 
-#include "ir/body.h"
+#include "passes/pass.h"
 
-namespace reloop::ir {
+namespace reloop::passes {
 
 // A tail's parts have depths: 0 is the terminator, 1 the last instruction, and so on. The operands that the
 // blocks have in one position are a column.
 class Tails {
  public:
-  explicit Tails(Body& body) : body_(body), facts_(body.value_count()) {
+  explicit Tails(const ir::Body& body) : body_(body), facts_(body.value_count()) {
     for (BlockId id = 0; id < body.blocks.size(); ++id) {
-      const InstList& code = body.blocks[id].code;
+      const ir::InstList& code = body.blocks[id].code;
       for (std::uint32_t i = 0; i < code.size(); ++i) facts_[code[i]] = {id, size_of(code) - i};
     }
     for (BlockId id = 0; id < body.blocks.size(); ++id) {
-      const auto note = [&](Value value, std::uint32_t times = 1) {
-        facts_[value].uses += times;
+      ir::for_each_use(body, body.blocks[id], [&](Value value) {
+        ++facts_[value].uses;
         facts_[value].leaves_block |= facts_[value].block != id;
-      };
-      for (const Value inst : body.blocks[id].code) visit_in_pairs(body.operands(inst), note);
-      for_each_exit_use(body.blocks[id], note);
+      });
     }
   }
 
@@ -41,7 +39,7 @@ class Tails {
     const Value x = inst(a, depth);
     const Value y = inst(b, depth);
     const auto same_type = [&](Value p, Value q) { return body_[p].type == body_[q].type; };
-    return static_cast<const Operation&>(body_[x]) == body_[y] &&
+    return static_cast<const ir::Operation&>(body_[x]) == body_[y] &&
            std::equal(body_.operands(x).begin(), body_.operands(x).end(), body_.operands(y).begin(),
                       same_type);
   }
@@ -57,20 +55,34 @@ class Tails {
   [[nodiscard]] std::uint32_t column_count(BlockId id, std::uint32_t depth) const {
     if (depth > 0) return body_[inst(id, depth)].operand_count;
     std::uint32_t count = size_of(body_.blocks[id].operands);
-    for (const Edge& edge : body_.blocks[id].edges) count += size_of(edge.args);
+    for (const ir::Edge& edge : body_.blocks[id].edges) count += size_of(edge.args);
     return count;
   }
 
-  [[nodiscard]] Value& operand(BlockId id, std::uint32_t depth, std::size_t column) const {
+  [[nodiscard]] Value operand(BlockId id, std::uint32_t depth, std::size_t column) const {
     if (depth > 0) return body_.operands(inst(id, depth))[column];
-    Block& block = body_.blocks[id];
+    const ir::Block& block = body_.blocks[id];
     if (column < block.operands.size()) return block.operands[column];
-    column -= block.operands.size();
-    const std::size_t first = block.edges[0].args.size();
-    return column < first ? block.edges[0].args[column] : block.edges[1].args[column - first];
+    const auto [edge, index] = find_argument(id, column);
+    return body_[edge].args[index];
+  }
+
+  void set_operand(Editor& edit, BlockId id, std::uint32_t depth, std::size_t column, Value value) const {
+    if (depth > 0) return edit.set_operand(inst(id, depth), column, value);
+    if (column < body_.blocks[id].operands.size()) return edit.set_exit_operand(id, column, value);
+    const auto [edge, index] = find_argument(id, column);
+    edit.set_argument(edge, index, value);
   }
 
  private:
+  // The edge, and the position on it, of a terminator's column that is no operand.
+  [[nodiscard]] std::pair<ir::EdgeRef, std::size_t> find_argument(BlockId id, std::size_t column) const {
+    ir::EdgeRef edge{id, 0};
+    for (column -= body_.blocks[id].operands.size(); column >= body_[edge].args.size(); ++edge.index)
+      column -= body_[edge].args.size();
+    return {edge, column};
+  }
+
   struct Fact {
     BlockId block = kNone;
     std::uint32_t depth = 0;
@@ -78,8 +90,8 @@ class Tails {
     bool leaves_block = false;
   };
 
-  Body& body_;
+  const ir::Body& body_;
   ValueMap<Fact> facts_;
 };
 
-}  // namespace reloop::ir
+}  // namespace reloop::passes

@@ -1,0 +1,21 @@
+// Which features a module needs, and which its output may use.
+#pragma once
+
+#include "ir/module.h"
+
+namespace reloop::ir {
+
+struct FeatureChoice {
+  Features given;     // what the output may use whatever the input needs: see docs/modules.md
+  Features enabled;   // by the user
+  Features disabled;  // by the user
+};
+
+// Sets Module::features, and makes a section `target_features` agree with the user's choice. Throws a Failure
+// that names the feature and the place if the module needs one that is disabled.
+void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs);
+
+// Throws such a Failure if a function needs a feature that is not among Module::features.
+void verify_features(const Module& module, std::uint32_t function);
+
+}  // namespace reloop::ir
