@@ -162,6 +162,10 @@ struct CompileOptions {
   unsigned jobs = 0;  ///< Threads; 0 for one per core. The output is the same for every number.
   Format format = Format::Binary;
   bool remarks = false;  ///< Whether to fill Compiled::remarks.
+  /// The output may use what the module uses, and WebAssembly 2.0. These add features to that and take some
+  /// away, by names such as "sign-ext". A module that needs a disabled feature is refused.
+  std::vector<std::string> enable = {};
+  std::vector<std::string> disable = {};
 };
 
 struct CompileStats {

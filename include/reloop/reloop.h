@@ -222,6 +222,10 @@ typedef struct reloop_compile_options {
   unsigned jobs;
   bool text; /* The text format, in place of the binary one. */
   bool remarks;
+  const char* const* enable; /* Features, as in reloop::CompileOptions. */
+  size_t enable_count;
+  const char* const* disable;
+  size_t disable_count;
 } reloop_compile_options;
 
 reloop_compile_options reloop_default_compile_options(void);

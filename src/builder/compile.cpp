@@ -23,6 +23,8 @@ service::Options service_options(const CompileOptions& given) {
   options.pipeline.passes = given.passes;
   options.pipeline.jobs = given.jobs;
   options.pipeline.remarks = given.remarks;
+  options.enabled = service::features_named(given.enable);
+  options.disabled = service::features_named(given.disable);
   if (given.engine) {
     options.engine = *given.engine;
     options.growth_budget = given.engine->growth_budget;

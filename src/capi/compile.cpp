@@ -14,6 +14,8 @@ CompileOptions compile_options(const reloop_compile_options& given) {
                          .remarks = given.remarks};
   const auto name_of = [](const char* name) { return std::string(text_of(name)); };
   if (given.passes != nullptr) options.passes = convert_each(given.passes, given.pass_count, name_of);
+  options.enable = convert_each(given.enable, given.enable_count, name_of);
+  options.disable = convert_each(given.disable, given.disable_count, name_of);
   if (given.engine != nullptr) options.engine = engine_options(*given.engine);
   return options;
 }

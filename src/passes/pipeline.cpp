@@ -42,6 +42,7 @@ class Pipeline {
       if (options_.after_pass) options_.after_pass(first.pass->name, module_);
       rest = rest.subspan(count);
     }
+    if (options_.lower_for) report_.times.resize(report_.times.size() - lowering_passes().size());
     return std::move(report_);
   }
 
@@ -177,8 +178,8 @@ PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options) 
   return Pipeline(module, options).run();
 }
 
-std::uint64_t lower(ir::Module& module, const EngineOptions& engine) {
-  return run_pipeline(module, {.level = 0, .lower_for = engine}).dispatchers;
+void lower(ir::Module& module, const EngineOptions& engine) {
+  run_pipeline(module, {.level = 0, .lower_for = engine});
 }
 
 }  // namespace reloop::passes

@@ -29,7 +29,7 @@ struct PassTime {
 };
 
 struct PipelineReport {
-  std::vector<PassTime> times;    // each pass that ran, once
+  std::vector<PassTime> times;    // each pass that ran, once, but for the lowering passes
   std::vector<Remark> remarks;    // by run of a pass, then by function: the same for any number of jobs
   std::uint64_t dispatchers = 0;  // the shared switches and joined tables that lowering made
 };
@@ -40,7 +40,7 @@ const Pass& pass_named(std::string_view name);
 // Throws Failure.
 PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options);
 
-// The lowering passes alone. Returns PipelineReport::dispatchers.
-std::uint64_t lower(ir::Module& module, const EngineOptions& engine);
+// The lowering passes alone.
+void lower(ir::Module& module, const EngineOptions& engine);
 
 }  // namespace reloop::passes

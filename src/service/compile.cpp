@@ -4,6 +4,7 @@
 #include "formats/json_text.h"
 #include "formats/read/profile_json.h"
 #include "formats/write/cfg_writer.h"
+#include "ir/features_used.h"
 #include "ir/function_lists.h"
 #include "service/engine_limits.h"
 #include "service/job.h"
@@ -46,7 +47,7 @@ void write_module(Job& job, ir::Module& module, bool has_weights, std::optional<
     response.output = wasm::write_binary(module, write_options, generated);
     response.kind = OutputKind::Binary;
   }
-  response.stats.dispatchers = generated.dispatchers;
+  response.stats.dispatchers += generated.dispatchers;
   response.stats.copied_blocks = generated.copied_blocks;
   response.stats.structure = generated.structure_ms;
   response.stats.write = std::max(0.0, stopwatch.milliseconds() - generated.structure_ms);
@@ -65,12 +66,15 @@ void write_absence(Job& job, const std::string& fate) {
 
 void compile_module(Job& job, ir::Module& module) {
   const Options& options = job.options;
+  const ir::Features given = job.has_binary_input() ? ir::Features() : ir::kWasm2;
+  ir::choose_features(module, {given, options.enabled, options.disabled}, options.pipeline.jobs);
   job.warn(find_misplaced_segments(module));
   if (options.profile) passes::apply_profile(module, formats::read_profile(*options.profile));
   if (options.instrument) passes::instrument(module);
   const bool has_weights = ir::has_weights(module);
   const std::size_t input_functions = module.functions.size();
-  const std::optional<FollowedFunction> shown = job.run_passes(module, job.chosen_function(module));
+  const std::optional<FollowedFunction> shown =
+      job.run_passes(module, job.chosen_function(module), options.emit != "cfg");
   warn_of_unlisted_functions(module, input_functions, job.response.warnings);
   const bool is_text = options.emit == "wat" || options.emit == "cfg";
   if (shown && !shown->position && is_text) return write_absence(job, shown->fate);

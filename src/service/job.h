@@ -26,8 +26,10 @@ struct Job {
   // The input as a module, in SSA form unless `keep_variables`. Fills the stats of reading.
   ir::Module read_module(bool keep_variables = false);
   // With `followed`, the log is of that function alone, and the result says what became of it.
+  // With `lowers`, the bodies are left ready for the code generator.
   std::optional<FollowedFunction> run_passes(ir::Module& module,
-                                             std::optional<std::uint32_t> followed = std::nullopt);
+                                             std::optional<std::uint32_t> followed = std::nullopt,
+                                             bool lowers = false);
   // Adds a warning for each, with its place in the input.
   void warn(std::vector<Error> findings);
   // For a command that reads no declarations: a warning for each wrong key in them.

@@ -33,12 +33,26 @@ float fraction_in(Text text) {
   return number;
 }
 
-std::vector<std::string> passes_in(Text text) {
+std::vector<std::string> words_in(Text text) {
   std::vector<Text> words;
   formats::split_words(text, words);
-  std::vector<std::string> names;
-  names.reserve(words.size());
-  for (const Text word : words) names.emplace_back(passes::pass_named(word).name);
+  return {words.begin(), words.end()};
+}
+
+std::vector<std::string> passes_in(Text text) {
+  std::vector<std::string> names = words_in(text);
+  for (const std::string& name : names) passes::pass_named(name);
+  return names;
+}
+
+// These may be lowering passes too.
+std::vector<std::string> watched_passes_in(Text text) {
+  std::vector<std::string> names = words_in(text);
+  const std::span<const passes::Pass> lowering = passes::lowering_passes();
+  for (const std::string& name : names) {
+    const auto has_name = [&](const passes::Pass& pass) { return pass.name == name; };
+    if (std::none_of(lowering.begin(), lowering.end(), has_name)) passes::pass_named(name);
+  }
   return names;
 }
 
@@ -62,6 +76,10 @@ constexpr Option kOptions[] = {
      [](Options& o, Text v) { o.pipeline.level = v[0] - '0'; }},
     {"passes", "", "A,B", "run exactly these passes, in this order",
      [](Options& o, Text v) { o.pipeline.passes = passes_in(v); }},
+    {"enable", "compile", "A,B", "let the output use these features too, such as sign-ext or tail-call",
+     [](Options& o, Text v) { o.enabled |= features_named(words_in(v)); }},
+    {"disable", "compile", "A,B", "keep these features out of the output, and refuse an input that needs one",
+     [](Options& o, Text v) { o.disabled |= features_named(words_in(v)); }},
     {"algorithm", kStructuring, "linear|classic",
      "dominators and loops (the default), or the Relooper's floods",
      [](Options& o, Text v) { o.engine.algorithm = v == "linear" ? Algorithm::Linear : Algorithm::Classic; }},
@@ -76,7 +94,7 @@ constexpr Option kOptions[] = {
      [](Options& o, Text v) { o.stats = v == "true"; }},
     {"print-after", "compile", "A,B",
      "print the module as CFG JSON to standard error after each run of these passes",
-     [](Options& o, Text v) { o.print_after = passes_in(v); }},
+     [](Options& o, Text v) { o.print_after = watched_passes_in(v); }},
     {"remarks", "compile", "", "say on standard error what the passes did to each loop and call, or why not",
      [](Options& o, Text v) { o.pipeline.remarks = v == "true"; }},
     {"verify-each", "", "", "check the code after reading and after each pass, and each plan of `structure`",
@@ -114,6 +132,23 @@ constexpr Option kOptions[] = {
 };
 
 }  // namespace
+
+ir::Features features_named(std::span<const std::string> names) {
+  ir::Features features;
+  for (const std::string& name : names) {
+    if (const std::optional<ir::Feature> feature = ir::find_feature(name)) {
+      features.add(*feature);
+      continue;
+    }
+    std::string cause = "unknown feature " + quote(name) + "; the features are";
+    for (const Text known : ir::feature_names())
+      cause.append(cause.ends_with(" are") ? " " : ", ").append(known);
+    throw Failure(Error{.cause = cause,
+                        .word = name,
+                        .suggestion = std::string(formats::nearest(name, ir::feature_names()))});
+  }
+  return features;
+}
 
 EngineOptions Options::engine_options() const {
   constexpr float kBudgetForSpeed = 0.25F;

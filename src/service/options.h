@@ -22,6 +22,8 @@ struct Options {
   std::vector<std::string> print_after;
   EngineOptions engine;
   std::optional<float> growth_budget;  // if not given, the -O level decides
+  ir::Features enabled;
+  ir::Features disabled;
   bool instrument = false;
   std::optional<std::string>
       profile;  // its text; the command line holds the file's path here until it reads it
@@ -50,5 +52,8 @@ struct Option {
 };
 
 std::span<const Option> all_options();
+
+// Throws a Failure for a name that no feature has.
+ir::Features features_named(std::span<const std::string> names);
 
 }  // namespace reloop::service

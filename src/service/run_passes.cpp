@@ -38,7 +38,8 @@ std::string describe_fate(const std::string& label, std::string_view pass,
 
 }  // namespace
 
-std::optional<FollowedFunction> Job::run_passes(ir::Module& module, std::optional<std::uint32_t> followed) {
+std::optional<FollowedFunction> Job::run_passes(ir::Module& module, std::optional<std::uint32_t> followed,
+                                                bool lowers) {
   announce("running passes");
   const std::uint32_t id = followed ? module.functions[*followed].id : kNone;
   const std::string label = followed ? module.function_label(*followed) : "";
@@ -58,10 +59,12 @@ std::optional<FollowedFunction> Job::run_passes(ir::Module& module, std::optiona
   passes::PipelineOptions pipeline = options.pipeline;
   if (followed || !printed.empty()) pipeline.after_pass = watch;
   if (followed) pipeline.remarks = true;
+  if (lowers) pipeline.lower_for = options.engine_options();
 
   const Stopwatch stopwatch;
   passes::PipelineReport report = passes::run_pipeline(module, pipeline);
   response.stats.passes = stopwatch.milliseconds();
+  response.stats.dispatchers = report.dispatchers;
   response.stats.pass_times = std::move(report.times);
 
   std::optional<FollowedFunction> result;

@@ -33,7 +33,7 @@ MaybeOffset evaluate_offset(const ir::Initializer& code, const std::vector<Maybe
     if (operation.op == ir::Op::I32Const) {
       stack.emplace_back(KnownOffset{kNone, static_cast<std::uint32_t>(operation.bits())});
     } else if (operation.op == ir::Op::GlobalGet) {
-      stack.push_back(globals[operation.index()]);
+      stack.push_back(globals[operation.global()]);
     } else {
       const MaybeOffset right = stack.back();
       stack.pop_back();

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { instantiate, output, run } from './reloop.mjs';
+import { assemble, disassemble } from './wabt.mjs';
 
 const returning = (id, value) => ({ id, return: [value] });
 const switchOf = (cases) => ({
@@ -73,3 +74,31 @@ for (const [input, cause] of [
     assert.equal(status, 1);
   });
 }
+
+test('the size of a shared memory is read as often, and in the same order, as it was', () => {
+  const input = (shared) => assemble(`(module (import "env" "m" (memory 1 9 ${shared}))
+    (func (export "f") (result i32) (local i32) (local.set 0 (memory.size)) (i32.sub (memory.size) (local.get 0))))`);
+  const code = (shared, level) => disassemble(output('compile', input(shared), level)).match(/memory\.size|local\.\w+|i32\.\w+/g);
+  for (const level of ['-O0', '-O1', '-O2'])
+    assert.deepEqual(code('shared', level), ['memory.size', 'local.set', 'memory.size', 'local.get', 'i32.sub']);
+  assert.deepEqual(code('', '-O2'), ['i32.const']);
+});
+
+test('fission into three parts makes each call and store once', () => {
+  const sums = Array.from({ length: 24 }, (_, i) => `s${i}`);
+  const document = {
+    memories: [{ min: 1, export: 'memory' }],
+    functions: [{ name: 'note', import: ['env', 'note'], params: ['i32'] }, {
+      name: 'f', export: true, params: ['n: i32'], results: ['i32'], blocks: [
+        { id: 'turn', if: 'n', then: 'turn', else: 'out',
+          code: [...sums.map((sum, i) => `${sum} = i32.add ${sum} ${i}`), 'k = i32.mul n 5', 'call note k', 'i32.store8 k 1', 'n = i32.sub n 1'] },
+        { id: 'out', code: sums.map((sum) => `n = i32.add n ${sum}`), return: ['n'] }],
+    }],
+  };
+  const { stdout, stderr } = run(['compile', '-', '--passes', 'fission', '--remarks', '--verify-each'], document);
+  assert.match(stderr, /split into 3 loops/);
+  const notes = [];
+  const { f, memory } = instantiate(stdout, { env: { note: (k) => notes.push(k) } });
+  assert.equal(f(2), 2 * 276);
+  assert.deepEqual([notes, new Uint8Array(memory.buffer)[0]], [[10, 5], 0]);
+});

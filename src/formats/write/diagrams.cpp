@@ -88,8 +88,9 @@ std::string exit_text(const Outline::Block& block) {
     case ir::Exit::TailCall: return "return " + std::string(block.operand.text());
     case ir::Exit::Return: return "return " + words_of(block.operand);
     case ir::Exit::Unreachable: return "unreachable";
-    default: return {};
+    case ir::Exit::Goto: break;
   }
+  return {};
 }
 
 std::string edge_title(const Outline& outline, const Outline::Block& block, std::uint32_t position) {

@@ -34,6 +34,10 @@ export interface EngineOptions extends CommonOptions {
 
 export interface CompileOptions extends EngineOptions {
   emit?: 'wasm' | 'wat' | 'cfg';
+  /** Lets the output use these features too, such as `sign-ext`. */
+  enable?: readonly string[] | string;
+  /** Keeps these features out of the output, and refuses an input that needs one. */
+  disable?: readonly string[] | string;
   /** Writes the module to the response's `log` after each run of these passes. */
   'print-after'?: readonly string[] | string;
   /** Writes to the `log` what the passes did to each loop and call, or why not. */
