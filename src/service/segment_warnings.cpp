@@ -124,6 +124,7 @@ void check_overlaps(std::vector<PlacedSegment>& segments, const std::vector<Segm
 std::vector<Error> find_misplaced_segments(const ir::Module& module) {
   constexpr std::uint64_t kPageBytes = 65'536;
   std::vector<SegmentTarget> targets;  // the tables, and then the memories
+  targets.reserve(module.tables.size() + module.memories.size());
   for (const ir::TableDecl& table : module.tables)
     targets.push_back(target_of(table, describe_item("table", table.name, targets.size()), "entries", 1));
   const std::uint32_t first_memory = size_of(targets);

@@ -149,8 +149,11 @@ std::string write_dot(const FunctionSource& source, const Outline& outline,
     for (std::uint32_t i = 0; i < node.successors.size(); ++i) {
       const std::uint32_t to = node.successors[i];
       const std::string title = node.block == kNone ? "" : edge_title(outline, outline.blocks[node.block], i);
-      text += "  " + prefix + std::to_string(from) + " -> " + prefix + std::to_string(to) +
-              " [label=" + dot_string(title);
+      text.append("  ")
+          .append(prefix + std::to_string(from))
+          .append(" -> ")
+          .append(prefix + std::to_string(to));
+      text += " [label=" + dot_string(title);
       text += rank[from] == kNone      ? ", style=dashed, color=gray];\n"
               : rank[to] <= rank[from] ? ", style=bold, constraint=false];\n"
                                        : "];\n";
