@@ -129,3 +129,29 @@ test('a loop with more entries than a br_table may have', () => {
   const main = load(module, null, '-O0', '--irreducible', 'dispatch');
   assert.deepEqual([main(0), main(1)], [down, 2 * down - ((COUNT - 1) % 61)]);
 });
+
+test('many exits with many live variables, in a loop or not, need no copies', () => {
+  const [VARIABLES, EXITS] = [1000, 2500];
+  const variableOf = (i) => (i * 7919) % VARIABLES;
+  const exit = (i) => [
+    { id: i, if: 'i32.load 0', then: i + 1, else: `call${i}` },
+    { id: `call${i}`, code: [`x${variableOf(i)} = call step n`], if: `x${variableOf(i)}`, then: i + 1, else: 'out' },
+  ];
+  const program = (isLoop) => oneFunction([
+    { id: 'start', code: times(VARIABLES, (i) => `x${i} = call step ${i}`), goto: 0 },
+    ...times(EXITS, exit),
+    { id: EXITS, goto: 'out' },
+    { id: 'out', ...(isLoop ? { if: 'i32.load 4', then: 0, else: 'end' } : { goto: 'end' }) },
+    leave('end', times(VARIABLES, (i) => `n = i32.xor n x${i}`)),
+  ]);
+  const values = times(VARIABLES + 1777, (i) => 3 * i + 1).concat(0);
+  const variables = values.slice(0, VARIABLES);
+  values.slice(VARIABLES).forEach((value, i) => (variables[variableOf(i)] = value));
+  for (const isLoop of [false, true]) {
+    const bytes = output('compile', program(isLoop));
+    // Written by hand, a variable takes 12 bytes and an exit 21.
+    assert.ok(bytes.length < 1.1 * (12 * VARIABLES + 21 * EXITS), `${bytes.length} bytes`);
+    let next = 0;
+    assert.equal(instantiate(bytes, { host: { step: () => values[next++] } }).main(0), variables.reduce((a, b) => a ^ b));
+  }
+});

@@ -1,8 +1,19 @@
 #include "wasm/codegen/live_ranges.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace reloop::wasm {
+namespace {
+
+constexpr std::size_t kFuelPerItem = 32;
+
+template <class Visit>
+void for_each_bit(std::uint64_t bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
+}  // namespace
 
 void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackForm& form) {
   cfg_ = &cfg;
@@ -15,36 +26,33 @@ void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackFo
   ranges_.clear();
   spans_.assign(body.value_count());
   is_last_use_.assign(form.items.size() + 1, 0);
-  fuel_ = 32 * (form.items.size() + all_uses_.size()) + 1'000'000;
+  fuel_ = kFuelPerItem * (form.items.size() + all_uses_.size()) + 1'000'000;
 
+  // Values that are defined close together are mostly live together, so they make a group.
+  far_values_.clear();
   for (const ir::Value value : values_) {
-    const std::uint32_t first = size_of(ranges_);
-    const Place definition = definitions_[value];
     const Place last_use = uses_[index_of(value)].back();
-    if (last_use.block == definition.block) {  // the uses are in order, so all are in this block
-      ranges_.push_back({definition.position, last_use.position});
+    if (last_use.block == definitions_[value].block) {  // the uses are in order, so all are in this block
+      set_range(value, last_use.position);
       is_last_use_[last_use.position] = 1;
-    } else if (follow(value)) {
-      sort_live_blocks(value);
-      add_ranges(value);
     } else {
-      const Position until = blocks_[last_use.block].repeats_until;
-      ranges_.push_back({definition.position, until == kNone ? last_use.position : until});
+      far_values_.push_back(value);
     }
-    spans_[value] = {first, size_of(ranges_) - first};
+  }
+  std::sort(far_values_.begin(), far_values_.end(), [&](ir::Value a, ir::Value b) {
+    return std::pair(definitions_[a].position, a) < std::pair(definitions_[b].position, b);
+  });
+  for (std::size_t first = 0; first < far_values_.size(); first += kGroupSize) {
+    const Group group(far_values_.data() + first, std::min(kGroupSize, far_values_.size() - first));
+    fuel_ += kFuelPerItem * group.size();
+    if (!find_live_blocks(group) || !add_exact_ranges(group)) add_rough_ranges(group);
+    for (const Rank block : live_blocks_) blocks_[block].members = {};
   }
 }
 
-void LiveRanges::add_ranges(ir::Value value) {
-  for (const Place use : uses_[index_of(value)])
-    is_last_use_[use.position] = static_cast<std::uint8_t>(blocks_[use.block].live_to == use.position);
-  Range range{definitions_[value].position, blocks_[live_blocks_[0]].live_to};
-  for (std::size_t i = 1; i < live_blocks_.size(); ++i) {
-    const BlockState& block = blocks_[live_blocks_[i]];
-    if (block.begin != range.to) ranges_.push_back(std::exchange(range, {block.begin, 0}));
-    range.to = block.live_to;
-  }
-  ranges_.push_back(range);
+void LiveRanges::set_range(ir::Value value, Position to) {
+  spans_[value] = {size_of(ranges_), 1};
+  ranges_.push_back({definitions_[value].position, to});
 }
 
 void LiveRanges::find_repeats() {
@@ -86,43 +94,95 @@ RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
   }
 }
 
-// Finds the blocks in which a value is live, unless the fuel runs out. Each value brings a little of its own.
-RELOOP_FLATTEN bool LiveRanges::follow(ir::Value value) {
-  fuel_ += 32;
+LiveRanges::Members& LiveRanges::members_of(Rank block) {
+  Members& members = blocks_[block].members;
+  if (!std::exchange(members.is_listed, true)) live_blocks_.push_back(block);
+  return members;
+}
+
+void LiveRanges::make_live_in(Rank block, Mask values) {
+  Members& members = members_of(block);
+  const Mask added = values & ~(members.defined | members.live_in);
+  if (added == 0) return;
+  members.live_in |= added;
+  if (std::exchange(members.is_pending, true)) return;
+  pending_.push_back(block);
+  std::push_heap(pending_.begin(), pending_.end());
+}
+
+// The latest block goes first, so that without loops each is visited once. Returns whether the fuel lasted.
+bool LiveRanges::find_live_blocks(Group group) {
   live_blocks_.clear();
-  for (const Place use : uses_[index_of(value)]) {
-    if (std::exchange(blocks_[use.block].value, value) != value) live_blocks_.push_back(use.block);
-    blocks_[use.block].live_to = use.position;  // they come in order
+  pending_.clear();
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    members_of(definitions_[group[i]].block).defined |= Mask{1} << i;
+    for (const Place use : uses_[index_of(group[i])]) make_live_in(use.block, Mask{1} << i);
   }
-  const Rank home = definitions_[value].block;
-  for (std::size_t i = 0; i < live_blocks_.size(); ++i) {
-    if (live_blocks_[i] == home) continue;
-    const std::span<const ir::EdgeRef> sources = blocks_[live_blocks_[i]].incoming;
-    if (sources.size() > fuel_) return false;
-    fuel_ -= sources.size();
-    for (const ir::EdgeRef edge : sources) {
+  while (!pending_.empty()) {
+    std::pop_heap(pending_.begin(), pending_.end());
+    BlockState& block = blocks_[pending_.pop_back()];
+    block.members.is_pending = false;
+    if (!spend(block.incoming.size())) return false;
+    for (const ir::EdgeRef edge : block.incoming) {
       const Rank from = cfg_->order.position(edge.from);
-      BlockState& state = blocks_[from];
-      state.live_to = state.end;
-      if (std::exchange(state.value, value) != value) live_blocks_.push_back(from);
+      members_of(from).live_out |= block.members.live_in;
+      make_live_in(from, block.members.live_in);
     }
   }
   return true;
 }
 
-// A value is mostly live in a good part of the blocks that it spans. Picking those out is quicker than
-// sorting.
-void LiveRanges::sort_live_blocks(ir::Value value) {
-  constexpr std::size_t kSparse = 16;
-  const Rank first = definitions_[value].block;
-  Rank last = first;
-  for (const Rank block : live_blocks_) last = std::max(last, block);
-  if (last - first > kSparse * live_blocks_.size())
-    return std::sort(live_blocks_.begin(), live_blocks_.end());
-  live_blocks_.clear();
-  for (Rank block = first; block <= last; ++block) {
-    if (blocks_[block].value == value) live_blocks_.push_back(block);
+// Work is done only where a range starts or ends. Returns whether the fuel lasted.
+bool LiveRanges::add_exact_ranges(Group group) {
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    tracks_[i].ranges.clear();
+    tracks_[i].uses = uses_[index_of(group[i])];
   }
+  std::sort(live_blocks_.begin(), live_blocks_.end());
+  Mask passed_on = 0;  // the values whose range goes on from the block before
+  for (const Rank rank : live_blocks_) {
+    const BlockState& block = blocks_[rank];
+    const Members& members = block.members;
+    const Mask starting = members.live_in & ~passed_on;
+    if (!spend(std::popcount(starting))) return false;
+    for_each_bit(starting, [&](int i) { tracks_[i].start(block.begin); });
+    for_each_bit(members.defined, [&](int i) { tracks_[i].start(definitions_[group[i]].position); });
+    for_each_bit((members.live_in | members.defined) & ~members.live_out, [&](int i) {
+      const Position last_use = tracks_[i].last_use_in(rank);
+      tracks_[i].ranges.back().to = last_use;
+      is_last_use_[last_use] = 1;
+    });
+    passed_on = rank + 1 < blocks_.size() ? members.live_out & blocks_[rank + 1].members.live_in : 0;
+    for_each_bit(members.live_out & ~passed_on, [&](int i) { tracks_[i].ranges.back().to = block.end; });
+  }
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    spans_[group[i]] = {size_of(ranges_), size_of(tracks_[i].ranges)};
+    ranges_.append(tracks_[i].ranges.begin(), tracks_[i].ranges.end());
+  }
+  return true;
+}
+
+void LiveRanges::add_rough_ranges(Group group) {
+  for (const ir::Value value : group) {
+    const Place last_use = uses_[index_of(value)].back();
+    const Position until = blocks_[last_use.block].repeats_until;
+    set_range(value, until == kNone ? last_use.position : until);
+  }
+}
+
+bool LiveRanges::spend(std::size_t fuel) {
+  if (fuel > fuel_) return false;
+  fuel_ -= fuel;
+  return true;
+}
+
+void LiveRanges::Track::start(Position position) {
+  if (ranges.empty() || ranges.back().to != position) ranges.push_back({position, position});
+}
+
+Position LiveRanges::Track::last_use_in(Rank block) {
+  while (uses.size() > 1 && uses[1].block <= block) uses = uses.subspan(1);
+  return uses.front().position;
 }
 
 }  // namespace reloop::wasm

@@ -1,9 +1,12 @@
 // Where each value that needs a local is live, as ranges of positions.
 //
-// Each value is followed backwards from its uses to its definition, so the work is the total length of the
-// live ranges. Where that would be quadratic, the values that are left get one range that is surely long
-// enough.
+// Values are followed backwards from their uses to their definitions, 64 at a time, as the bits of one word.
+// So thousands of values that are live through thousands of blocks still get exact ranges, which the values
+// of one variable need if they are to share a local. The work has a budget, called fuel, that is linear in
+// the function's size. A value that it does not reach gets one range that is surely long enough.
 #pragma once
+
+#include <array>
 
 #include "wasm/codegen/stack_form.h"
 
@@ -52,20 +55,46 @@ class LiveRanges {
     std::uint32_t count;
   };
 
+  // Values that are followed together, and a set of them.
+  using Group = std::span<const ir::Value>;
+  using Mask = std::uint64_t;
+  static constexpr std::size_t kGroupSize = 64;
+
+  // What a block has to do with the members of the group at hand.
+  struct Members {
+    Mask defined = 0;
+    Mask live_in = 0;
+    Mask live_out = 0;
+    bool is_listed = false;   // in live_blocks_
+    bool is_pending = false;  // in pending_
+  };
+
+  // One member's ranges, as they are found in order.
+  struct Track {
+    List<Range> ranges;
+    std::span<const Place> uses;  // those that are not yet passed
+
+    void start(Position position);
+    Position last_use_in(Rank block);
+  };
+
   struct BlockState {
     std::span<const ir::EdgeRef> incoming;
     Position begin = 0;
     Position end = 0;
-    Position repeats_until = kNone;     // the end of the run of overlapping retreating edges that it lies in
-    ir::Value value = ir::Value::None;  // the last one that was live in it
-    Position live_to = 0;
+    Position repeats_until = kNone;  // the end of the run of overlapping retreating edges that it lies in
+    Members members;
   };
 
   void find_repeats();
   void find_accesses(const ir::Body& body);
-  bool follow(ir::Value value);
-  void sort_live_blocks(ir::Value value);
-  void add_ranges(ir::Value value);
+  void set_range(ir::Value value, Position to);
+  Members& members_of(Rank block);
+  void make_live_in(Rank block, Mask values);
+  bool find_live_blocks(Group group);
+  bool add_exact_ranges(Group group);
+  void add_rough_ranges(Group group);
+  bool spend(std::size_t fuel);
 
   const ir::Cfg* cfg_ = nullptr;
   const StackForm* form_ = nullptr;
@@ -78,7 +107,10 @@ class LiveRanges {
   ir::ValueMap<Place> definitions_;
   List<Use> all_uses_;
   Buckets<Place> uses_;
+  List<ir::Value> far_values_;  // those with a use outside their block
   List<Rank> live_blocks_;
+  List<Rank> pending_;  // a heap of the blocks whose predecessors have yet to learn what is live in them
+  std::array<Track, kGroupSize> tracks_;
   std::size_t fuel_ = 0;
 };
 
