@@ -5,8 +5,6 @@
 // writes, traps or reads what the loop writes is one group, which goes into the first part, so effects keep
 // their order and an endless loop loses none. Only in a counted loop that does nothing but load may loads go
 // elsewhere: if any of them traps, one still will, and nothing can tell which.
-#include <bit>
-
 #include "passes/helpers/counted_loop.h"
 #include "passes/helpers/effects.h"
 #include "passes/helpers/queries.h"
@@ -60,8 +58,6 @@ class LoopSplitter {
     const std::uint32_t parts = assign_parts();
     if (parts == 1) return "not split: its values, stores and traps all depend on each other";
     if (!Regions::can_afford_copy(region_)) return "not split: too many values leave it";
-    if (context_.goal == Goal::Speed && !is_profitable(parts))
-      return "not split: it reads too few arrays to gain";
     context_.remark(edges.header, "split into " + std::to_string(parts) + " loops");
     split(edges, parts);
     return nullptr;
@@ -199,31 +195,6 @@ class LoopSplitter {
     return part + 1;
   }
 
-  // Saved spills alone do not pay for the repeated control. Fewer arrays at a time do: a cache and its
-  // prefetcher can follow only so many.
-  [[nodiscard]] bool is_profitable(std::uint32_t parts) const {
-    constexpr int kPageBits = 12;
-    std::vector<std::uint64_t> arrays;
-    std::size_t repeats = (parts - 1) * region_.blocks.size();
-    for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
-      const int copies = std::popcount(nodes_[node].parts & ((1U << parts) - 1));
-      repeats += copies - 1;
-      std::optional<Access> access = access_of(body_, region_.values[node]);
-      if (copies > 1 || !access || access->base == Value::None || !regions_.makes(region_.loop, access->base))
-        continue;
-      if (const auto sum = body_.operands(access->base);
-          body_[access->base].op == Op::I32Add && body_.is_constant(sum[1])) {
-        access->base = sum[0];
-        access->offset += body_[sum[1]].bits();
-      }
-      arrays.push_back(std::uint64_t{index_of(access->base)} << 32 | access->offset >> kPageBits);
-    }
-    std::sort(arrays.begin(), arrays.end());
-    arrays.erase(std::unique(arrays.begin(), arrays.end()), arrays.end());
-    return writes_.empty() && total_.highest() > kRegisters && arrays.size() > kRegisters &&
-           2 * repeats < nodes_.size();
-  }
-
   // The loop's own blocks become the last part, and keep its exits.
   void split(const HeaderEdges& edges, std::uint32_t parts) {
     BlockId before = edit_.split_edges(edges.entering);
@@ -290,12 +261,7 @@ class LoopSplitter {
 }  // namespace
 
 void split_loops(const FunctionContext& context) {
-  if (!context.analyses.dominators().has_cycles()) return;
-  const auto is_crowded = [](const ir::Block& block) { return block.params.size() > kRegisters; };
-  const bool only_if_crowded = context.goal == Goal::Speed && context.remarks == nullptr;
-  if (only_if_crowded && std::none_of(context.body.blocks.begin(), context.body.blocks.end(), is_crowded))
-    return;
-  LoopSplitter(context).run();
+  if (context.analyses.dominators().has_cycles()) LoopSplitter(context).run();
 }
 
 }  // namespace reloop::passes

@@ -34,7 +34,7 @@ constexpr Pass kPassTable[] = {
     again("dead-code", 1),
     {"single-backedge", 3, "give each loop a preheader and one back edge", merge_back_edges},
     {"licm", 2, "hoist invariant values out of loops", hoist_invariants},
-    {"fission", 2, "split a loop whose parts are independent", split_loops},
+    {"fission", 3, "split a loop whose parts are independent", split_loops},
     {"sink", 1, "move a pure value into the block of its only use", sink_values},
     {"merge-tails", 1, "share the instructions that several blocks end with", merge_tails},
     again("copies", 1),

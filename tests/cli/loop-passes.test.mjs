@@ -111,7 +111,7 @@ test('a later segment overrides an earlier one, and the host may change an expor
   assert.equal(f(), 30);
 });
 
-test('at -O2, fission splits a loop over many arrays into as many as the registers need', () => {
+test('fission splits a loop over many arrays into as many as the registers need', () => {
   const sums = (count, distance) => {
     const names = range(count, (k) => `s${k}`);
     const steps = names.map((name, k) => `x = i32.load8_u offset=${k * distance} n; ${name} = i32.add ${name} x`);
@@ -124,10 +124,9 @@ test('at -O2, fission splits a loop over many arrays into as many as the registe
     const data = range(count, (k) => ({ offset: k * distance + 1, text: `${k}` }));
     return { functions, memories: [{ min: 2 }], data };
   };
-  assert.match(remarks(sums(6, 4096), '-O2'), /fission: not split/);
-  assert.match(remarks(sums(32, 4), '-O2'), /fission: not split/);
-  assert.match(remarks(sums(32, 4096), '-O2'), /fission: split into 4 loops/);
-  const [split, whole] = ['-O2', '-O0'].map((level) => instantiate(compile(sums(32, 4096), [level])).f(9));
+  assert.match(remarks(sums(6, 4096), '--passes=fission'), /fission: split into 2 loops/);
+  assert.match(remarks(sums(32, 4096), '--passes=fission'), /fission: split into 4 loops/);
+  const [split, whole] = ['--passes=fission', '-O0'].map((level) => instantiate(compile(sums(32, 4096), [level])).f(9));
   assert.deepEqual(split, whole);
 });
 
