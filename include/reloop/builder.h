@@ -166,6 +166,9 @@ struct CompileOptions {
   /// away, by names such as "sign-ext". A module that needs a disabled feature is refused.
   std::vector<std::string> enable = {};
   std::vector<std::string> disable = {};
+  std::vector<std::string> skip_passes = {};  ///< Passes to leave out.
+  /// The calls to functions whose name matches one of these are kept. `*` stands for any text.
+  std::vector<std::string> no_inline = {};
 };
 
 struct CompileStats {
@@ -222,6 +225,8 @@ class Module {
   void add_import(Entity entity, std::string_view module, std::string_view name);
   void add_export(Entity entity, std::string_view name);
   void set_start(Entity function);
+  /// Keeps the calls to a function, at every level.
+  void forbid_inlining(Entity function);
 
   /// Leaves the module as it is: it may be extended, and compiled again.
   [[nodiscard]] Result<Compiled> compile(const CompileOptions& options = {}) const;

@@ -192,6 +192,7 @@ void reloop_place(reloop_module* module, reloop_ref segment, reloop_ref destinat
 void reloop_add_import(reloop_module* module, reloop_ref entity, const char* from, const char* name);
 void reloop_add_export(reloop_module* module, reloop_ref entity, const char* name);
 void reloop_set_start(reloop_module* module, reloop_ref function);
+void reloop_forbid_inlining(reloop_module* module, reloop_ref function);
 
 reloop_ref reloop_param(reloop_function* function, uint32_t position);
 reloop_ref reloop_add_variable(reloop_function* function, reloop_type type, const char* name);
@@ -226,6 +227,10 @@ typedef struct reloop_compile_options {
   size_t enable_count;
   const char* const* disable;
   size_t disable_count;
+  const char* const* skip_passes;
+  size_t skip_pass_count;
+  const char* const* no_inline; /* Patterns for the names of functions whose calls are kept. */
+  size_t no_inline_count;
 } reloop_compile_options;
 
 reloop_compile_options reloop_default_compile_options(void);

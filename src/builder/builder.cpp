@@ -131,6 +131,10 @@ void Module::set_start(Entity function) {
   record(state(), [&] { state_->set_start(function.handle); });
 }
 
+void Module::forbid_inlining(Entity function) {
+  record(state(), [&] { state_->forbid_inlining(function.handle); });
+}
+
 Result<Compiled> Module::compile(const CompileOptions& options) const {
   Compiled compiled;
   std::optional<Error> error = catch_failure([&] {

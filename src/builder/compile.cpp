@@ -21,6 +21,8 @@ service::Options service_options(const CompileOptions& given) {
   options.emit = given.format == Format::Text ? "wat" : "wasm";
   options.pipeline.level = given.level;
   options.pipeline.passes = given.passes;
+  options.pipeline.skipped_passes = given.skip_passes;
+  options.pipeline.no_inline = given.no_inline;
   options.pipeline.jobs = given.jobs;
   options.pipeline.remarks = given.remarks;
   options.enabled = service::features_named(given.enable);

@@ -38,6 +38,9 @@ class ModuleState {
   void add_import(Handle entity, std::string_view from, std::string_view name);
   void add_export(Handle entity, std::string_view name);
   void set_start(Handle function) { module.start = resolve_as(Sort::Function, function, "set_start"); }
+  void forbid_inlining(Handle function) {
+    module.functions[resolve_as(Sort::Function, function, "forbid_inlining")].may_inline = false;
+  }
 
   [[nodiscard]] Handle handle_of(EntityRef entity) const {
     return {this, std::uint64_t{index_of(entity.sort)} << 32 | entity.index, Kind::Entity};

@@ -130,6 +130,10 @@ void reloop_set_start(reloop_module* module, reloop_ref function) {
   with_state(module, [&](ModuleState& state) { state.set_start(handle_of(function)); });
 }
 
+void reloop_forbid_inlining(reloop_module* module, reloop_ref function) {
+  with_state(module, [&](ModuleState& state) { state.forbid_inlining(handle_of(function)); });
+}
+
 reloop_ref reloop_param(reloop_function* function, uint32_t position) {
   return with_state(function, [&](FunctionState& state) { return state.param(position); });
 }

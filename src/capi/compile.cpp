@@ -16,6 +16,8 @@ CompileOptions compile_options(const reloop_compile_options& given) {
   if (given.passes != nullptr) options.passes = convert_each(given.passes, given.pass_count, name_of);
   options.enable = convert_each(given.enable, given.enable_count, name_of);
   options.disable = convert_each(given.disable, given.disable_count, name_of);
+  options.skip_passes = convert_each(given.skip_passes, given.skip_pass_count, name_of);
+  options.no_inline = convert_each(given.no_inline, given.no_inline_count, name_of);
   if (given.engine != nullptr) options.engine = engine_options(*given.engine);
   return options;
 }

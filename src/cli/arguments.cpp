@@ -60,10 +60,12 @@ class Parser {
     const std::string name = (option.name.size() == 1 ? "-" : "--") + std::string(option.name);
     const auto apply = [this, &option](const std::string& text) { option.apply(arguments_.options, text); };
     const std::string help(option.help);
-    note(option.value.empty() ? command.add_flag_callback(
-                                    name, [apply] { apply("true"); }, help)
-                              : command.add_option_function<std::string>(name, apply, help),
-         option.value);
+    const auto raise = [apply] { apply("true"); };
+    CLI::Option* const added = option.value.empty()
+                                   ? command.add_flag_callback(name, raise, help)
+                                   : command.add_option_function<std::string>(name, apply, help);
+    added->trigger_on_parse(option.may_repeat);  // for each value, and not only for the last
+    note(added, option.value);
   }
 
   void add_service_command(const service::Command& command) {

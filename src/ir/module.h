@@ -29,6 +29,7 @@ struct Function : Entity {
   // Its position in the input, which it keeps while the passes move and remove functions. One that was not in
   // the input has kNone.
   std::uint32_t id = kNone;
+  bool may_inline = true;
   std::vector<std::string> param_names;  // of an import, which has no variables; empty, or one for each
 };
 

@@ -4,6 +4,8 @@
 //
 // Numbering comes first. Then each repeat is replaced if the goal allows, whole expressions before their
 // parts.
+#include <queue>
+
 #include "passes/helpers/cost.h"
 #include "passes/helpers/hash.h"
 #include "passes/helpers/queries.h"
@@ -41,6 +43,7 @@ class ValueNumbering {
     for (const BlockId id : preorder_.nodes()) {
       learn_condition(id);
       for (const Value inst : body_.blocks[id].code) visit(inst, id);
+      ir::for_each_exit_use(body_.blocks[id], [&](Value value) { facts_[value].kept_until = visited_; });
       decide_branch(id);
     }
     if (!repeats_.empty()) replace_repeats();
@@ -55,7 +58,8 @@ class ValueNumbering {
   struct Fact {
     Value leader = Value::None;  // an equal value that dominates it
     BlockId block = kNone;
-    std::uint32_t position = 0;  // among the instructions, in the order of the walk
+    std::uint32_t position = 0;    // among the instructions, in the order of the walk
+    std::uint32_t kept_until = 0;  // the position of its last use, or else its own
     Version version = 0;
     BlockId tested_for = kNone;  // in the blocks that this one dominates, it is known to be zero or not
     bool is_true = false;
@@ -102,6 +106,8 @@ class ValueNumbering {
     Fact& fact = facts_[inst];
     fact.block = block;
     fact.position = visited_++;
+    fact.kept_until = fact.position;
+    for (const Value operand : body_.operands(inst)) facts_[operand].kept_until = fact.position;
     const ir::Effects effects = effects_of(context_.module, body_, inst);
     if (!effects.writes.empty() || body_[inst].type == Type::Void) return;
     if (!effects.reads.empty()) {
@@ -166,6 +172,22 @@ class ValueNumbering {
            ++far_reuses_ <= kMostFarReuses;
   }
 
+  // A leader must be kept from its last use up to the repeat. The repeats come latest first, so the leaders
+  // whose last use lies behind this one no longer take a slot.
+  bool has_slot_for(Value repeat, Value leader) {
+    const std::uint32_t position = facts_[repeat].position;
+    Fact& fact = facts_[leader];
+    if (!context_.frame.is_limited() || body_.is_constant(leader) || fact.kept_until >= position) return true;
+    for (; !prolonged_.empty() && prolonged_.top().first >= position; prolonged_.pop())
+      added_slots_.release(prolonged_.top().second);
+    const Type type = body_[leader].type;
+    if (!context_.frame.try_spend(added_slots_.growth_with(type))) return false;
+    added_slots_.occupy(type);
+    prolonged_.emplace(fact.kept_until, type);
+    fact.kept_until = position;
+    return true;
+  }
+
   void replace_repeats() {
     ValueMap<std::uint32_t> uses = count_uses(body_);
     // The bytes of a repeat, with those of the repeats that exist only for it.
@@ -189,7 +211,7 @@ class ValueNumbering {
                             : 2 * kLocalBytes - local_bytes(leader);
       if (context_.goal == Goal::Size && uses[repeat] > 0 && reuse >= bytes[repeat] + local_bytes(repeat))
         continue;
-      if (uses[repeat] > 0 && !has_local_for(repeat, leader)) continue;
+      if (uses[repeat] > 0 && !(has_local_for(repeat, leader) && has_slot_for(repeat, leader))) continue;
       context_.edit.replace(repeat, leader);
       uses[leader] += uses[repeat];
       for (const Value operand : body_.operands(repeat)) --uses[operand];
@@ -204,7 +226,9 @@ class ValueNumbering {
   IdSet table_;
   std::uint32_t visited_ = 0;
   std::uint32_t far_reuses_ = 0;
-  Worklist<Value> repeats_;  // operands before their users
+  Frame added_slots_;
+  std::priority_queue<std::pair<std::uint32_t, Type>> prolonged_;  // by the last use that each leader had
+  Worklist<Value> repeats_;                                        // operands before their users
   std::vector<std::pair<BlockId, bool>> decided_;
 };
 

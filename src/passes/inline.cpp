@@ -52,6 +52,7 @@ class Inliner {
   void run() {
     survey();
     components_ = graph::find_components(calls_);
+    find_often_called();
     for (const std::uint32_t function : components_.members.targets) inline_into(function);
     std::vector<std::uint32_t> target(facts_.size());
     for (std::uint32_t function = 0; function < facts_.size(); ++function)
@@ -64,12 +65,17 @@ class Inliner {
   // locals.
   static constexpr std::uint32_t kLargestCopied = 60;
   static constexpr std::uint32_t kLargestCaller = 10'000;
+  // Up to this size, a callee in V8's baseline code is about as quick as a call of its optimised code. At
+  // twice the size it was up to five times as slow, in a loop of integer arithmetic under Node 20 and 26.
+  static constexpr std::uint32_t kLargestInColdCaller = 12;
 
   struct Facts {
     std::uint32_t size = 0;      // stays 0 for an import
     std::uint32_t calls = 0;     // of it
     bool is_referenced = false;  // by something other than a call
     bool is_gone = false;
+    bool recurses = false;  // by direct calls
+    bool is_often_called = false;
     std::optional<CalleeSummary> summary;
   };
 
@@ -94,6 +100,27 @@ class Inliner {
     work_left_ = 64 * kLargestCaller + 8 * total;
   }
 
+  // Callers go first. The guess that a call in a loop runs often is left to -O2.
+  void find_often_called() {
+    const std::span<const std::uint32_t> order = components_.members.targets;
+    for (auto next = order.rbegin(); next != order.rend(); ++next) {
+      const std::uint32_t function = *next;
+      Facts& facts = facts_[function];
+      const std::span<const std::uint32_t> callees = calls_.successors(function);
+      facts.recurses = std::any_of(callees.begin(), callees.end(), [&](std::uint32_t callee) {
+        return components_.of[callee] == components_.of[function];
+      });
+      facts.is_often_called |= facts.recurses;
+      if (context_.goal != Goal::Speed) continue;
+      analyses_.reset(context_.body(function));
+      for (const ir::Mention& mention : context_.survey(function).mentions) {
+        if (!mention.is_direct_call() || facts_[mention.index].is_often_called) continue;
+        facts_[mention.index].is_often_called =
+            facts.is_often_called || analyses_.loops().loop_of(mention.block) != kNoLoop;
+      }
+    }
+  }
+
   void inline_into(std::uint32_t function) {
     const ir::Body& body = context_.body(function);
     if (calls_.successors(function).empty() || facts_[function].is_gone) return;
@@ -101,7 +128,7 @@ class Inliner {
     body.prefetch();
     analyses_.reset(body);
     frequencies_.clear();
-    recurses_.reset();
+    copied_frames_ = {};
     growth_ = 0;
     for (const ir::Mention& mention : context_.survey(function).mentions) {
       if (!mention.is_direct_call()) continue;
@@ -137,6 +164,7 @@ class Inliner {
     const ir::Body& body = module_.functions[caller].body;
     Facts& callee = facts_[index];
     if (callee.size == 0) return "it is imported";
+    if (!module_.functions[index].may_inline) return "that is forbidden";
     const bool is_recursive = components_.of[index] == components_.of[caller];
     const bool can_go = !callee.is_referenced && !is_recursive;
     const bool is_last = can_go && callee.calls == 1;
@@ -154,11 +182,26 @@ class Inliner {
     if (context_.goal != Goal::Named) {
       if (const char* obstacle = judge_speed(caller, site, callee, bytes)) return obstacle;
     }
+    if (!try_to_grow_frame(caller, index, site)) return kRecursionNeedsSmallFrame;
     bytes_left_ -= std::max(bytes, 0);
     work_left_ -= callee.size;
     growth_ += callee.size;
     --callee.calls;
     return nullptr;
+  }
+
+  bool try_to_grow_frame(std::uint32_t caller, std::uint32_t callee, const CallInBlock& site) {
+    FrameBudget& budget = context_.memos[caller].frame;
+    // A tail call gives up the caller's frame. In a copy, that frame would stay under the callee's calls.
+    const bool is_tail_call = context_.body(caller)[site.call].op == Op::ReturnCall;
+    if (is_tail_call && !context_.memos[callee].frame.can_spend(budget.first_bytes())) return false;
+    const CalleeSummary& summary = *facts_[callee].summary;
+    Frame grown = copied_frames_;
+    grown.cover(summary.frame());
+    if (!budget.try_spend(grown.bytes() - copied_frames_.bytes() + summary.unshared_frame_bytes()))
+      return false;
+    copied_frames_ = grown;
+    return true;
   }
 
   const char* judge_speed(std::uint32_t caller, const CallInBlock& site, const Facts& callee, int bytes) {
@@ -167,20 +210,16 @@ class Inliner {
     if (context_.goal == Goal::Speed && has_fixed_table_ && callee.summary->gets_closure(body, site.call))
       return nullptr;
     const auto is_in_loop = [&] { return analyses_.loops().loop_of(site.block) != kNoLoop; };
-    const std::span<const std::uint32_t> callees = calls_.successors(caller);
-    if (!recurses_) {
-      recurses_ = std::any_of(callees.begin(), callees.end(), [&](std::uint32_t other) {
-        return components_.of[other] == components_.of[caller];
-      });
-    }
     // V8 switches to optimised code only at a call, and this caller may never get a second one.
-    if (callee.summary->has_loop() && !*recurses_ && is_in_loop())
+    if (callee.summary->has_loop() && !facts_[caller].recurses && is_in_loop())
       return "its loop tiers up sooner in a function that is often called";
+    if (callee.size > kLargestInColdCaller && !facts_[caller].is_often_called && is_in_loop())
+      return "its code tiers up sooner in a function that is often called";
     if (bytes <= 0) return nullptr;
     if (callee.size > kLargestCopied) return "it is large, and has other uses";
     if (body.blocks[site.block].exit == ir::Exit::Unreachable) return "a trap follows the call";
     if (!is_in_loop())
-      return *recurses_ || bytes <= kMostBytesOutsideLoops ? nullptr : "the call is in no loop";
+      return facts_[caller].recurses || bytes <= kMostBytesOutsideLoops ? nullptr : "the call is in no loop";
     if (frequencies_.empty()) frequencies_ = estimate_block_frequencies(body, analyses_);
     return frequencies_[site.block] > 1 ? nullptr : "the call seldom runs";
   }
@@ -233,7 +272,7 @@ class Inliner {
   // Of the caller at hand.
   Analyses analyses_;
   std::vector<float> frequencies_;  // once they are needed
-  std::optional<bool> recurses_;
+  Frame copied_frames_;             // the copies run one at a time, and so share their slots
   std::uint32_t growth_ = 0;
 };
 

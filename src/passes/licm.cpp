@@ -216,6 +216,7 @@ class Hoister {
     std::uint32_t& in_nest = facts_[loops_.tree().ancestor_at(loop, 1)].kept_in_nest;
     if ((for_speed && pressure >= kRegisters) || in_nest == kMostKeptPerNest)
       return "no register is free for it";
+    if (!context_.frame.try_spend(slot_bytes(body_[inst].type))) return kRecursionNeedsSmallFrame;
     ++pressure;
     ++in_nest;
     return nullptr;

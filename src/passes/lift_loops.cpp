@@ -83,6 +83,12 @@ class LoopLifter {
     if (size_ < kLeastValuesOfHugeFunction) return "not lifted: the function is small enough to tier up soon";
     if (region.values.size() * kLeastTimesLarger > size_)
       return "not lifted: the loop is much of its function";
+    const auto is_call = [this](Value value) {
+      return body_[value].op == Op::Call || body_[value].op == Op::CallIndirect;
+    };
+    if (context_.memos[function_].frame.is_limited() &&
+        std::any_of(region.values.begin(), region.values.end(), is_call))
+      return "not lifted: a recursion through it would take two frames for one";
     const bool is_hot = std::any_of(region.blocks.begin(), region.blocks.end(),
                                     [this](BlockId id) { return frequencies_[id] >= kLeastTurns; });
     return is_hot ? nullptr : "not lifted: neither an inner loop nor weights say that it is hot";

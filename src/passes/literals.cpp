@@ -50,7 +50,7 @@ Value spell(Editor& edit, Value constant, ir::InstList& code) {
 }
 
 // Only a parameter can give a constant a local, so the entry's code moves to a block that has them.
-void share_frequent_constants(Editor& edit) {
+void share_frequent_constants(Editor& edit, FrameBudget& frame) {
   const ir::Body& body = edit.body();
   constexpr std::size_t kMostShared = 32;  // beyond 127, a local takes another byte to name
   const ValueMap<std::uint32_t> uses = count_uses(body);
@@ -63,9 +63,13 @@ void share_frequent_constants(Editor& edit) {
     if (const std::int64_t growth = setup - uses[Value{i}] * (bytes - kLocalBytes); growth < 0)
       shared.emplace_back(growth, Value{i});
   }
-  if (shared.empty()) return;
   std::sort(shared.begin(), shared.end());
-  shared.resize(std::min(shared.size(), kMostShared));
+  std::size_t count = 0;
+  while (count < std::min(shared.size(), kMostShared) &&
+         frame.try_spend(slot_bytes(body[shared[count].second].type)))
+    ++count;
+  if (count == 0) return;
+  shared.resize(count);
 
   ir::Edge edge{edit.split_block(0, 0)};
   for (const auto& [growth, constant] : shared) {
@@ -109,7 +113,7 @@ void shorten_constants(const FunctionContext& context) {
 
 void shorten_literals(const FunctionContext& context) {
   if (context.goal == Goal::Speed) return;
-  share_frequent_constants(context.edit);
+  share_frequent_constants(context.edit, context.frame);
   shorten_constants(context);
 }
 

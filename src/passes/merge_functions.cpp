@@ -1,24 +1,25 @@
 // Merges functions with the same signature and code.
 //
 // A host can tell two references apart, so a function whose reference may reach it keeps its identity. Its
-// body becomes a call of its twin instead, if that is smaller. Merging callees can make callers equal, so the
-// search repeats, a few times at most, over the functions whose callees changed.
+// body becomes a call of its twin instead, if that is smaller. Merging callees can make callers equal, so
+// functions are first compared without their callees, and helpers/twins.h takes it from there.
 #include <algorithm>
 #include <functional>
-#include <numeric>
 
 #include "passes/helpers/cost.h"
 #include "passes/helpers/functions.h"
 #include "passes/helpers/hash.h"
+#include "passes/helpers/twins.h"
 #include "passes/passes.h"
 #include "support/parallel.h"
 
 namespace reloop::passes {
 namespace {
 
-// A function as words, the same for any numbering of its values and blocks.
+// A function as words, the same for any numbering of its values and blocks. The other functions that it
+// calls are left out, and added to `callees`.
 std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint32_t function,
-                                             Analyses& analyses) {
+                                             Analyses& analyses, std::vector<std::uint32_t>& callees) {
   const ir::Body& body = module.functions[function].body;
   analyses.reset(body);
   const graph::Order& order = analyses.cfg().order;
@@ -26,8 +27,11 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
   const auto add_operation = [&](ir::Operation operation) {
     const bool is_direct_call =
         ir::info(operation.op).immediate == ir::Immediate::Function && operation.op != Op::RefFunc;
-    if (is_direct_call && operation.function() == function)
-      operation = ir::Operation::of(operation.op, kNone);
+    if (is_direct_call) {
+      const bool calls_itself = operation.function() == function;
+      if (!calls_itself) callees.push_back(operation.function());
+      operation = ir::Operation::of(operation.op, calls_itself ? 1 : 0);
+    }
     const ir::Operation::Key key = operation.key();
     words.push_back(key.opcode_and_lane << 8 | key.align);
     for (const std::uint64_t half : {key.low, key.high})
@@ -88,22 +92,18 @@ std::uint32_t fingerprint(const ir::Body& body) {
 class FunctionMerger {
  public:
   explicit FunctionMerger(const ModuleContext& context)
-      : context_(context), module_(context.module), count_(size_of(module_.functions)), twin_(count_) {
-    std::iota(twin_.begin(), twin_.end(), 0);
-  }
+      : context_(context), module_(context.module), count_(size_of(module_.functions)), twin_(count_) {}
 
   void run() {
-    constexpr int kMostRounds = 8;
     const std::vector<std::uint32_t> candidates = find_candidates();
     if (candidates.empty()) return;
     find_escaping_functions();
-    for (int round = 0; round < kMostRounds && find_twins(candidates); ++round) {
-      for (const std::uint32_t function : candidates) call_twins(function);
-    }
+    choose_twins(find_twin_classes(find_shapes(candidates)));
     std::vector<std::uint32_t> target(count_);
     for (std::uint32_t function = 0; function < count_; ++function) {
       call_twins(function);
-      const std::uint32_t twin = last_twin(function);
+      const std::uint32_t twin = twin_[function];
+      if (!module_.functions[function].may_inline) module_.functions[twin].may_inline = false;
       target[function] = escapes_[function] ? function : twin;
       if (twin == function || (escapes_[function] && !forward(function, twin))) continue;
       context_.remark(
@@ -165,41 +165,38 @@ class FunctionMerger {
     });
   }
 
-  [[nodiscard]] std::uint32_t last_twin(std::uint32_t function) const {
-    while (twin_[function] != function) function = twin_[function];
-    return function;
-  }
-
-  // Of a set of twins, one that escapes is kept, since it must stay anyway.
-  bool find_twins(const std::vector<std::uint32_t>& candidates) {
+  [[nodiscard]] std::vector<FunctionShape> find_shapes(const std::vector<std::uint32_t>& candidates) const {
+    std::vector<FunctionShape> shapes(count_);
     std::vector<std::vector<std::uint32_t>> words(candidates.size());
     parallel_for(
         candidates.size(), context_.jobs, [] { return Analyses(); },
         [&](Analyses& analyses, std::size_t i) {
-          if (twin_[candidates[i]] == candidates[i])
-            words[i] = describe_function(module_, candidates[i], analyses);
+          words[i] = describe_function(module_, candidates[i], analyses, shapes[candidates[i]].callees);
         });
     IdSet seen;
     seen.reset(size_of(candidates));
-    bool found = false;
-    for (const bool escaping : {true, false}) {
-      for (std::uint32_t i = 0; i < candidates.size(); ++i) {
-        if (words[i].empty() || escapes_[candidates[i]] != escaping) continue;
-        Hash hash;
-        for (const std::uint32_t word : words[i]) hash.add(word);
-        const std::uint32_t first =
-            seen.intern(i, hash, [&](std::uint32_t other) { return words[other] == words[i]; });
-        twin_[candidates[i]] = candidates[first];
-        found |= first != i;
-      }
+    for (std::uint32_t i = 0; i < candidates.size(); ++i) {
+      Hash hash;
+      for (const std::uint32_t word : words[i]) hash.add(word);
+      shapes[candidates[i]].code =
+          seen.intern(i, hash, [&](std::uint32_t other) { return words[other] == words[i]; });
     }
-    return found;
+    return shapes;
+  }
+
+  // Of each class, the first function that escapes is kept, since it must stay anyway; or else the first.
+  void choose_twins(const std::vector<std::uint32_t>& classes) {
+    std::vector<std::uint32_t> kept(count_, kNone);
+    for (std::uint32_t function = 0; function < count_; ++function) {
+      std::uint32_t& best = kept[classes[function]];
+      if (best == kNone || (escapes_[function] && !escapes_[best])) best = function;
+    }
+    for (std::uint32_t function = 0; function < count_; ++function) twin_[function] = kept[classes[function]];
   }
 
   void call_twins(std::uint32_t function) {
-    rename_functions_in(context_, function, [&](std::uint32_t callee, bool is_call) {
-      return is_call ? last_twin(callee) : callee;
-    });
+    rename_functions_in(context_, function,
+                        [&](std::uint32_t callee, bool is_call) { return is_call ? twin_[callee] : callee; });
   }
 
   // Replaces a body with a call of `twin`, if that is smaller. The extra frame would break a chain of tail
@@ -219,6 +216,9 @@ class FunctionMerger {
     }
     constexpr int kLeastSavedForSpeed = 64;
     if (saved <= (context_.goal == Goal::Speed ? kLeastSavedForSpeed : 0)) return false;
+    std::uint32_t frame_bytes = kEmptyFrameBytes;
+    for (const Type type : signature.params) frame_bytes += slot_bytes(type);
+    if (!context_.memos[function].frame.can_spend(frame_bytes)) return false;
 
     context_.set_body(function, {});
     context_.edit(function, [&](Editor& edit) {
@@ -236,7 +236,7 @@ class FunctionMerger {
   const ModuleContext& context_;
   ir::Module& module_;
   std::uint32_t count_;
-  std::vector<std::uint32_t> twin_;  // an equal function, or itself
+  std::vector<std::uint32_t> twin_;  // the one of its equals that is kept, which may be itself
   std::vector<bool> escapes_;
 };
 

@@ -15,6 +15,7 @@
 #include "ir/editor.h"
 #include "ir/module.h"
 #include "ir/survey.h"
+#include "passes/helpers/frames.h"
 
 namespace reloop::passes {
 
@@ -58,14 +59,16 @@ struct FunctionContext {
   Goal goal;
   Analyses& analyses;
   std::vector<Remark>* remarks;  // null unless they were asked for
-  Lowering* lowering;            // null unless code is to be generated
+  FrameBudget& frame;
+  Lowering* lowering;  // null unless code is to be generated
 
   // `block` may be kNone.
   void remark(BlockId block, std::string text) const;
 };
 
-// What is remembered of a body until it changes.
+// What is remembered of a body: its budget for good, and the rest until it changes.
 struct BodyMemo {
+  FrameBudget frame;
   std::uint64_t settled = 0;  // a bit for each pass that found nothing to do in it
   bool is_surveyed = false;
   ir::Survey survey;

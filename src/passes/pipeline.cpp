@@ -6,28 +6,55 @@
 
 #include "ir/features_used.h"
 #include "ir/verify.h"
+#include "passes/helpers/recursion.h"
 #include "support/failure.h"
 #include "support/parallel.h"
+#include "support/pattern.h"
 #include "support/schedule.h"
 #include "support/stopwatch.h"
 
 namespace reloop::passes {
 namespace {
 
+std::vector<const Pass*> chosen_passes(const PipelineOptions& options) {
+  std::vector<const Pass*> passes;
+  if (options.passes) {
+    for (const std::string& name : *options.passes) passes.push_back(&pass_named(name));
+  } else {
+    passes = passes_at_level(options.level);
+  }
+  for (const std::string& name : options.skipped_passes) std::erase(passes, &pass_named(name));
+  return passes;
+}
+
+// A module without a name section still names what it exports.
+void forbid_inlining(ir::Module& module, std::string_view pattern) {
+  for (ir::Function& function : module.functions) {
+    if (!function.import && matches_pattern(function.name, pattern)) function.may_inline = false;
+  }
+  for (const ir::Export& entry : module.exports) {
+    if (entry.kind == ir::EntityKind::Function && matches_pattern(entry.name, pattern))
+      module.functions[entry.index].may_inline = false;
+  }
+}
+
 class Pipeline {
  public:
   Pipeline(ir::Module& module, const PipelineOptions& options) : module_(module), options_(options) {
-    if (options.passes) {
-      for (const std::string& name : *options.passes) add_step(pass_named(name));
-    } else {
-      for (const Pass* pass : passes_at_level(options.level)) add_step(*pass);
-      goal_ = options.level < 2 ? Goal::Size : Goal::Speed;
-    }
+    if (!options.passes) goal_ = options.level < 2 ? Goal::Size : Goal::Speed;
+    for (const Pass* pass : chosen_passes(options)) add_step(*pass);
+    needs_frame_budgets_ = goal_ != Goal::Named && !steps_.empty();
     if (!options.lower_for) return;
     for (const Pass& pass : lowering_passes()) add_step(pass);
   }
 
   PipelineReport run() {
+    for (const std::string& pattern : options_.no_inline) forbid_inlining(module_, pattern);
+    if (needs_frame_budgets_) {
+      memos_.resize(module_.functions.size());
+      survey_all();
+      set_frame_budgets({module_, goal_, options_.jobs, nullptr, memos_});
+    }
     for (std::span<const Step> rest = steps_; !rest.empty();) {
       memos_.resize(module_.functions.size());
       const Step& first = rest.front();
@@ -113,8 +140,10 @@ class Pipeline {
       worker->stopwatch.lap();
       for (std::size_t i = 0; i < steps.size(); ++i) {
         std::vector<Remark>* list = options_.remarks ? &remarks[i * functions + function] : nullptr;
-        run_function_pass(steps[i], {module_, function, body, edit, goal_, worker->analyses, list, lowering},
-                          *worker);
+        run_function_pass(
+            steps[i],
+            {module_, function, body, edit, goal_, worker->analyses, list, memos_[function].frame, lowering},
+            *worker);
       }
       if (more_follow) memos_[function].survey_of(body);  // while it is in the cache
     });
@@ -160,6 +189,7 @@ class Pipeline {
   ir::Module& module_;
   const PipelineOptions& options_;
   Goal goal_ = Goal::Named;
+  bool needs_frame_budgets_ = false;
   std::vector<Step> steps_;
   std::vector<BodyMemo> memos_;
   PipelineReport report_;

@@ -14,6 +14,8 @@ namespace reloop::passes {
 struct PipelineOptions {
   int level = 1;                                   // -O0, -O1 or -O2
   std::optional<std::vector<std::string>> passes;  // exactly these, in place of the level's
+  std::vector<std::string> skipped_passes;
+  std::vector<std::string> no_inline;  // patterns for the names of the functions whose calls are kept
   unsigned jobs = 0;
   bool verify_each = false;
   bool remarks = false;

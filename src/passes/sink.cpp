@@ -15,6 +15,7 @@ class Sinker {
   explicit Sinker(const FunctionContext& context)
       : context_(context),
         body_(context.body),
+        frame_(context.frame),
         facts_(body_.value_count()),
         is_touched_(body_.blocks.size()) {}
 
@@ -96,9 +97,19 @@ class Sinker {
       Fact& fact = facts_[*inst];
       if (!fact.can_move) continue;
       if (fact.user != Value::None && facts_[fact.user].moves) fact.used_in = facts_[fact.user].used_in;
-      fact.moves = fact.used_in != id && stays_in_loop(id, fact.used_in);
+      fact.moves =
+          fact.used_in != id && stays_in_loop(id, fact.used_in) && frame_.try_spend(frame_growth(*inst));
       if (fact.moves) is_touched_[id] = is_touched_[fact.used_in] = true;
     }
+  }
+
+  // Once an instruction has moved, its operands are kept in the place of its result.
+  [[nodiscard]] std::uint32_t frame_growth(Value inst) const {
+    std::uint32_t kept = 0;
+    for (const Value operand : body_.operands(inst)) {
+      if (!body_.is_constant(operand)) kept += slot_bytes(body_[operand].type);
+    }
+    return kept - std::min(kept, slot_bytes(body_[inst].type));
   }
 
   [[nodiscard]] bool stays_in_loop(BlockId from, BlockId to) const {
@@ -120,6 +131,9 @@ class Sinker {
 
   const FunctionContext& context_;
   const ir::Body& body_;
+  // A copy, as the sum over all moves is far above what they really add, and would leave other passes
+  // nothing.
+  FrameBudget frame_;
   ValueMap<Fact> facts_;
   Worklist<bool> is_touched_;  // the blocks that lose or gain values
   ir::InstList code_;

@@ -44,6 +44,7 @@ struct Option {
   std::string_view value;
   std::string_view help;
   void (*set)(Options& options, std::string_view value);  // a flag gets "true" or "false"
+  bool may_repeat = false;                                // each value adds to those before it
 
   [[nodiscard]] bool belongs_to(std::string_view command) const;
   [[nodiscard]] std::vector<std::string_view> choices() const;

@@ -54,9 +54,15 @@ void apply_option(Json key, Request& request) {
     known.push_back(option.name);
     if (option.name != name) continue;
     if (key.value().is(JsonKind::Null) || (is_level && !key.value().boolean())) return;
-    const std::string text = is_level ? std::string(key.text().substr(1)) : option_text(key.value());
-    const std::optional<Error> error = catch_failure([&] { option.apply(request.options, text); });
-    if (error) key.value().fail(error->cause, text, error->suggestion);
+    const auto apply = [&](Json place, std::string_view text) {
+      const std::optional<Error> error = catch_failure([&] { option.apply(request.options, text); });
+      if (error) place.fail(error->cause, text, error->suggestion);
+    };
+    if (option.may_repeat && key.value().is_container()) {
+      for (const Json item : key.value().items()) apply(item, item.string());
+    } else {
+      apply(key.value(), is_level ? std::string(key.text().substr(1)) : option_text(key.value()));
+    }
     return;
   }
   key.fail(std::string(request.command->name) + " has no option " + quote(name), name,

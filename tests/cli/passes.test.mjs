@@ -99,3 +99,22 @@ test('a switch whose targets each get a constant needs few locals', () => {
   const blocks = [{ id: 'in', if: 'b', then: 'left', else: 'right' }, branch('left'), branch('right'), ...targets];
   assert.ok(WebAssembly.validate(compile({ params: ['a: i32', 'b: i32'], results: ['i32'], blocks }, ['-O0'])));
 });
+
+test('two equal chains of calls become one, however long, also within one recursion', () => {
+  const LENGTH = 100;
+  const link = (side, i) => [
+    `private func ${side}${i}(n: i32) -> i32`,
+    `  b0: x = call ${i === 0 ? 'main' : side + (i - 1)} n; y = i32.add x ${i % 3}; return y`,
+  ];
+  const chains = ['a', 'b'].flatMap((side) => Array.from({ length: LENGTH }, (_, i) => link(side, i)).flat());
+  const main = [
+    'func main(n: i32) -> i32',
+    '  b0: if n then b1 else b2',
+    `  b1: x = call a${LENGTH - 1} 0; y = call b${LENGTH - 1} 0; z = i32.add x y; return z`,
+    '  b2: return 1',
+  ];
+  const module = { functions: parseFunctions([...chains, ...main]) };
+  const flags = ['--passes', 'merge-functions'];
+  assert.equal(print(module, flags).match(/func/g).length, LENGTH + 1);
+  assert.equal(instantiate(compile(module, flags)).main(1), 200);
+});

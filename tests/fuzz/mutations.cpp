@@ -47,11 +47,11 @@ constexpr const char* kEdgeWords[] = {"0",
                                       ")",
                                       ",",
                                       ""};
-constexpr const char* kKeys[] = {"comment", "version",         "entry",      "cost",   "weight",
-                                 "start",   "custom_sections", "debug_name", "import", "export",
-                                 "init",    "items",           "mode",       "shared", "base64",
-                                 "after",   "table",           "memory",     "name",   "params",
-                                 "args",    "unreachable",     "tail_call",  "type",   "max"};
+constexpr const char* kKeys[] = {
+    "comment",    "version",     "entry",     "cost",   "weight", "start", "custom_sections",
+    "debug_name", "inline",      "import",    "export", "init",   "items", "mode",
+    "shared",     "base64",      "after",     "table",  "memory", "name",  "params",
+    "args",       "unreachable", "tail_call", "type",   "max"};
 
 bool is_in_word(char byte) {
   return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '.' || byte == '_' || byte == '-';

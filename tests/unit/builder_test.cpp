@@ -244,6 +244,21 @@ TEST_CASE_FIXTURE(Building, "builder: a module can be compiled again, extended a
   CHECK(module.compile()->bytes == std::string("\0asm\1\0\0\0", 8));  // NOLINT(bugprone-use-after-move)
 }
 
+TEST_CASE_FIXTURE(Building, "builder: there are three ways to keep a call") {
+  module.add_export(fn, "f");
+  fn.emit("call", {other, 1});
+  const auto has_call = [&](CompileOptions options) {
+    options.format = Format::Text;
+    return finish(options)->bytes.find("call $other") != std::string::npos;
+  };
+  CHECK(!has_call({}));
+  CHECK(has_call({.skip_passes = {"inline"}}));
+  CHECK(has_call({.no_inline = {"x", "o*r"}}));
+  CHECK(!has_call({.no_inline = {"o"}}));
+  module.forbid_inlining(other);
+  CHECK(has_call({}));
+}
+
 TEST_CASE_FIXTURE(Building, "builder: the engine's options decide how an irreducible loop is entered") {
   const Block left = fn.add_block(), right = fn.add_block();
   fn.branch(number, left, right);

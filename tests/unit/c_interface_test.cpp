@@ -58,6 +58,29 @@ TEST_CASE_FIXTURE(CModule, "C: the options choose passes and the format") {
   CHECK(message(&options).find("polish") != std::string::npos);
 }
 
+TEST_CASE_FIXTURE(CModule, "C: there are three ways to keep a call") {
+  reloop_function* leaf = reloop_add_function(module, "leaf", nullptr, 0, nullptr, 0);
+  reloop_ret(leaf, nullptr, 0);
+  const reloop_ref callee = reloop_function_ref(leaf);
+  reloop_emit(fn, "call", &callee, 1);
+  reloop_unreachable(fn);
+  reloop_add_export(module, reloop_function_ref(fn), "f");
+  const auto has_call = [&](reloop_compile_options options) {
+    options.level = 1;
+    options.text = true;
+    reloop_compiled compiled;
+    REQUIRE(reloop_module_compile(module, &options, &compiled) == nullptr);
+    return std::string(compiled.bytes).find("call $leaf") != std::string::npos;
+  };
+  const char* pass = "inline";
+  const char* pattern = "l*";
+  CHECK(!has_call({}));
+  CHECK(has_call({.skip_passes = &pass, .skip_pass_count = 1}));
+  CHECK(has_call({.no_inline = &pattern, .no_inline_count = 1}));
+  reloop_forbid_inlining(module, callee);
+  CHECK(has_call({}));
+}
+
 TEST_CASE("C: every call takes the NULL of a failed allocation") {
   reloop_function* fn = reloop_add_function(nullptr, "f", nullptr, 0, nullptr, 0);
   reloop_add_export(nullptr, reloop_function_ref(fn), "f");

@@ -152,6 +152,7 @@ class DeclarationReader {
     ir::Function& function = module_.functions.emplace_back();
     static_cast<ir::Entity&>(function) = entity(source, names_.functions, ir::EntityKind::Function);
     function.id = size_of(module_.functions) - 1;
+    function.may_inline = !source.may_inline || source.may_inline.boolean();
     if (takes_default_name) {
       names_.functions.names.clear();
       names_.functions.names.add("main");

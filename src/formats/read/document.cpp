@@ -26,6 +26,7 @@ FunctionSource read_function_source(Json object, std::string label, bool is_top)
                  {"results", &source.results},
                  {"locals", &source.locals},
                  {"entry", &source.entry},
+                 {"inline", &source.may_inline},
                  {"import", &source.import},
                  {"export", &source.exports},
                  {"debug_name", &source.debug_name},

@@ -14,7 +14,7 @@ struct EntitySource {
 };
 
 struct FunctionSource : EntitySource {
-  Json params, results, locals, entry, blocks;
+  Json params, results, locals, entry, blocks, may_inline;
   std::string label;  // for messages and --function: its name, or else its position
 };
 

@@ -74,6 +74,7 @@ class ModuleWriter {
 
   [[nodiscard]] JsonList function(std::uint32_t index) const {
     JsonList object = entity(module_.functions[index], spelling_.functions, ir::EntityKind::Function, index);
+    if (!module_.functions[index].may_inline) object.add("inline", "false");
     write_function_code(spelling_, index, object);
     return object;
   }

@@ -22,6 +22,10 @@ CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
     });
     for (const ir::Edge& edge : block.edges) {
       bytes_ += kBranchBytes + static_cast<int>(edge.args.size());
+      for (const Value arg : edge.args) {
+        if (body.is_constant(arg) && body[arg].bits() == 0)
+          unshared_frame_bytes_ += slot_bytes(body[arg].type);
+      }
       jumps_back |= &body.blocks[edge.to] <= &block;
     }
     if (block.exit == ir::Exit::Return || block.exit == ir::Exit::TailCall) {
@@ -30,6 +34,7 @@ CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
     }
   }
   analyses.reset(body);
+  frame_ = Frame(body, analyses.cfg());
   has_loop_ = jumps_back && analyses.dominators().has_cycles();
   join_bytes_ = returns > 1 ? join_bytes_ + kScopeBytes : 0;
   for (const Value param : body.blocks[0].params) params_.push_back({uses[param], is_slot[param] != 0});

@@ -23,13 +23,14 @@ export class FunctionWriter {
     return VALUE_TYPES.filter((type) => this.random.chance(type === 'i32' ? 80 : 18));
   }
 
-  /** The entry block gets `padding` more instructions. */
+  /** The entry block gets `padding` more instructions, and if so a hot loop follows it. */
   write(padding = 0) {
     const blocks = this.blocks.map(({ id, params }) => {
       this.handlers.startBlock(id);
       this.#statements(id);
-      if (id === 0 && padding > 0) this.#stir(padding);
-      const exit = this.#terminator(id);
+      const isPadded = id === 0 && padding > 0;
+      if (isPadded) this.#stir(padding);
+      const exit = isPadded ? this.#wideLoop(id, true) : this.#terminator(id);
       return { id, ...(params.length > 0 && { params }), code: this.code.take(), ...this.handlers.current(), ...exit };
     });
     return { locals: this.code.locals, blocks: [...blocks, ...this.extra] };
@@ -200,10 +201,9 @@ export class FunctionWriter {
     return { goto: top, ...this.handlers.aroundLoop({ body: this.extra.at(-1), latch, after }) };
   }
 
-  /** A loop that carries more sums than there are registers. It has other effects, or it reads many arrays. */
-  #wideLoop(id) {
+  /** A loop that carries more sums than there are registers. It has other effects, or it is hot and reads many arrays. */
+  #wideLoop(id, readsArrays = this.random.chance(30)) {
     const { random, code } = this;
-    const readsArrays = random.chance(30);
     const counter = code.compute('i32', `i32.or ${code.compute('i32', `i32.and ${code.variable('i32')} 3`)} 1`);
     const sums = random.list(random.pick([14, 20, 30, 70]), () => (random.chance(90) ? 'i32' : code.scalarType()))
       .map((type) => [type, code.compute(type, code.value(type, 0))]);
@@ -219,7 +219,7 @@ export class FunctionWriter {
     const after = this.addBlock({ code: [...total, `call log_i32 ${code.variables.i32[0]}`], goto: this.edge(id) });
     const loop = { code: turn, if: counter, else: after };
     const top = this.addBlock(loop);
-    loop.then = { to: top, weight: random.pick([1, 1000]) };
+    loop.then = { to: top, weight: readsArrays ? 1000 : 1 };
     return { goto: top };
   }
 

@@ -64,6 +64,8 @@ export interface CfgFunction extends Entity {
   params?: readonly string[];
   results?: readonly string[];
   locals?: readonly string[];
+  /** False keeps the calls to it. */
+  inline?: boolean;
   /** The first block by default. */
   entry?: BlockId;
   /** Absent if it is imported. */

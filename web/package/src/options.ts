@@ -5,6 +5,10 @@ export interface CommonOptions {
   O?: 0 | 1 | 2;
   /** Exactly these passes, in this order. */
   passes?: readonly string[] | string;
+  /** The level's passes, without these. */
+  'skip-passes'?: readonly string[] | string;
+  /** Keeps the calls to functions whose name matches a pattern, in which `*` stands for any text. */
+  'no-inline'?: readonly string[] | string;
   /** Only this function, by name or position, in text outputs and the log. */
   function?: string | number;
   /** Accepted, and without effect: this build has one thread. */
