@@ -45,6 +45,8 @@ else()
 endif()
 
 install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/reloop)
+# Debian looks for the licence under this name.
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 write_basic_package_version_file(reloop-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/reloop-config.cmake ${PROJECT_BINARY_DIR}/reloop-config-version.cmake
         DESTINATION ${package_dir})

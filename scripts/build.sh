@@ -54,5 +54,6 @@ build_web() {
   build_emscripten reloop_browser
   need_node_modules "$root/web"
   install -D -m 644 "$root/build/emscripten/bin/reloop.wasm" "$root/web/package/dist/reloop.wasm"
+  install -m 644 "$root/LICENSE" "$root/web/package/LICENSE"
   exclusively quietly npm --prefix "$root/web" run build
 }

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { defineConfig } from 'vite';
 
-// Of what is compiled to WebAssembly, where Vite cannot see it.
+// Of reloop itself, and of what is compiled to WebAssembly, where Vite cannot see it.
 const notices = {
   name: 'notices',
   generateBundle() {
-    const texts = ['page/notices.txt', 'package/NOTICES.txt'].map((path) => readFileSync(new URL(path, import.meta.url)));
+    const texts = ['../LICENSE', 'page/notices.txt', 'package/NOTICES.txt'].map((path) => readFileSync(new URL(path, import.meta.url)));
     this.emitFile({ type: 'asset', fileName: 'notices.txt', source: texts.join('\n') });
   },
 };

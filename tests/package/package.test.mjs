@@ -76,6 +76,7 @@ test('the program runs from the unpacked tarball and the unpacked Debian package
   for (const root of ['./tarball', './deb/usr']) {
     assert.ok(`${run(`${root}/bin/reloop`, ['--version'])}`.includes(version));
     assert.match(readFileSync(join(work, root, 'share/man/man1/reloop.1'), 'utf8'), /^\.TH /m);
+    assert.match(readFileSync(join(work, root, 'share/doc/reloop/copyright'), 'utf8'), /^MIT License/);
     assertGcd(run(`${root}/bin/reloop`, ['compile', `${root}/share/doc/reloop/examples/gcd.json`, '-o', '-']));
   }
 });
