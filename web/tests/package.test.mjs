@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { runInNewContext } from 'node:vm';
 import { build, createServer } from 'vite';
 import { families } from '../../tests/bench/families.mjs';
 import { withCode } from '../../tests/bench/graphs.mjs';
@@ -66,6 +67,34 @@ test('the input is an object, text or bytes, and numbers in an object stay exact
   const values = [2n ** 53n + 1n, '-9223372036854775807', 2 ** 62, -0, -Infinity, NaN];
   const { main } = instantiate(reloop.compile({ results, blocks: [{ id: 0, return: values }] }));
   assert.deepEqual(main(), [2n ** 53n + 1n, -9223372036854775807n, 2n ** 62n, -0, -Infinity, NaN]);
+});
+
+test('a buffer may be shared, or come from another realm', () => {
+  for (const bytes of [reloop.compile(gcd), new TextEncoder().encode(JSON.stringify(gcd))]) {
+    for (const kind of ['ArrayBuffer', 'SharedArrayBuffer']) {
+      for (const buffer of [new globalThis[kind](bytes.length), runInNewContext(`new ${kind}(${bytes.length})`)]) {
+        new Uint8Array(buffer).set(bytes);
+        for (const input of [buffer, new Uint8Array(buffer)]) assert.deepEqual(reloop.compile(input), reloop.compile(bytes));
+      }
+    }
+  }
+});
+
+test('a number becomes the f32 that Math.fround gives, and stays itself as an f64', () => {
+  // At every exponent, subnormal ones too: halfway between two f32s, and one f64 to either side.
+  for (let exponent = -173; exponent < 104; exponent++) {
+    const ties = [2 ** 24 + 1, 2 ** 24 + 3, 2 ** 25 - 1, 2 ** 23, 3 * 2 ** 23].map((odd) => odd * 2 ** (exponent - 1));
+    const values = ties.flatMap((tie) => [tie, -tie, tie * (1 + 2 ** -52), tie * (1 - 2 ** -52)]);
+    const through = (type) => instantiate(reloop.compile({ results: values.map(() => type), blocks: [{ id: 0, return: values }] })).main();
+    assert.deepEqual(through('f32'), values.map(Math.fround));
+    assert.deepEqual(through('f64'), values);
+  }
+  const tie = 1 + 2 ** -24;
+  const { main, g } = instantiate(reloop.compile({
+    globals: [{ name: 'g', export: true, type: 'f32', init: tie }],
+    functions: [{ name: 'main', export: true, results: ['f32'], blocks: [{ id: 0, goto: { to: 1, args: [tie], weight: tie } }, { id: 1, params: ['x'], return: ['x'] }] }],
+  }));
+  assert.deepEqual([main(), g.value], [1, 1]);
 });
 
 test('a mistake throws with its place, and the instance goes on working', () => {
@@ -166,9 +195,11 @@ test("it works in a browser and in a worker: as it is, through Vite's server, an
   await expectGcd({ url: server.resolvedUrls.local[0], close: () => server.close() });
 });
 
-test("it is small, and has the program's version", () => {
+test("it is small, and has the program's version and licence", () => {
   const bytes = gzippedBytes(join(project, 'node_modules/reloop/dist'));
   assert.ok(bytes <= 300_000, `${bytes} bytes gzipped`);
-  const { version } = JSON.parse(readFileSync(join(project, 'node_modules/reloop/package.json')));
+  const { version, license } = JSON.parse(readFileSync(join(project, 'node_modules/reloop/package.json')));
   assert.ok(String(run(['--version']).stdout).includes(version));
+  assert.equal(license, 'MIT');
+  assert.match(readFileSync(join(project, 'node_modules/reloop/LICENSE'), 'utf8'), /the reloop authors/);
 });
