@@ -18,6 +18,7 @@ is_present() {
     lld-19) has_command wasm-ld-19 ;;
     llvm-19) has_command llvm-cov-19 ;;
     chromium) has_command "${CHROMIUM:-chromium}" ;;
+    firefox-esr) has_command "${FIREFOX:-firefox-esr}" ;;
     time) [[ -x /usr/bin/time ]] ;;
     binaryen) has_command wasm-opt && has_header binaryen-c.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;

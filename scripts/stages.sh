@@ -70,7 +70,7 @@ stage_fuzz() {
 # Also shows that the whole library compiles with Emscripten.
 stage_web() {
   need_recent_node
-  need chromium
+  need chromium firefox-esr
   build_with_tests reloop_cli
   build_web
   npm --prefix web --silent run check

@@ -57,6 +57,23 @@ service::Response respond(std::string_view head, std::string_view input) {
   return response;
 }
 
+// Those that a line of code may hold, each with its types where they are fixed.
+std::string instructions_json() {
+  formats::JsonList list;
+  for (const ir::OpInfo& op : ir::all_ops()) {
+    if (op.is_structural) continue;
+    std::string types;
+    for (const ir::Type type : std::span(op.params).first(op.arity))
+      types.append(ir::name_of(type)).append(" ");
+    if (op.result != ir::Type::Void) types.append("→ ").append(ir::name_of(op.result));
+    list.add(formats::JsonList()
+                 .add_string("name", op.name)
+                 .add_string("types", op.has_signature ? types : "")
+                 .object());
+  }
+  return list.array();
+}
+
 }  // namespace
 
 std::string catalogue(service::Job& /*job*/, const View& /*view*/) {
@@ -72,7 +89,9 @@ std::string catalogue(service::Job& /*job*/, const View& /*view*/) {
     }
     commands.add(command.name, options.object());
   }
-  return formats::JsonList().add("passes", listed_passes.array()).add("options", commands.object()).object();
+  formats::JsonList answer;
+  answer.add("passes", listed_passes.array()).add("options", commands.object());
+  return answer.add("instructions", instructions_json()).object();
 }
 
 // JavaScript reads these five words.

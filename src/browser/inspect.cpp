@@ -4,7 +4,7 @@
 #include "formats/write/cfg_writer.h"
 #include "formats/write/structured.h"
 #include "ir/cfg.h"
-#include "wasm/write/writer.h"
+#include "wasm/codegen/generator.h"
 
 namespace reloop::browser {
 namespace {
@@ -91,24 +91,26 @@ std::string inspect(service::Job& job, const View& view) {
   answer.add("functions", snapshot.functions.array());
   if (snapshot.function == kNone) return answer.object();
 
-  JsonList shown;
-  shown.add_string("function", snapshot.name);
-  const bool is_as_written = snapshot.stage == 0 && !job.has_binary_input();
-  const std::string listing = is_as_written ? "" : formats::write_cfg(snapshot.module, 1, snapshot.function);
-  service::ParsedInput input(is_as_written ? job.request.input : listing, {}, job.options);
-  draw(input.document().functions[is_as_written ? snapshot.position : 0], job.options, view, &snapshot,
-       shown);
+  const auto draw_listing = [&](std::string_view listing, const View& wanted, const Snapshot* costs) {
+    service::ParsedInput input(listing.empty() ? job.request.input : listing, {}, job.options);
+    JsonList shown;
+    shown.add_string("function", snapshot.name);
+    draw(input.document().functions[listing.empty() ? snapshot.position : 0], job.options, wanted, costs,
+         shown);
+    return shown.object();
+  };
+  answer.add("shown", draw_listing(snapshot.listing, view, &snapshot));
+  if (view.stage == snapshot.stage && view.stage > 0)
+    answer.add("previous", draw_listing(snapshot.previous_listing, {}, nullptr));
 
   JsonList code;
   code.add("stages", snapshot.stages.array()).add_number("stage", snapshot.stage);
   code.add("exports", exports_json(snapshot.module));
-  if (job.has_binary_input()) code.add_string("listing", listing);
-  if (view.wants_document && !is_as_written) code.add_string("document", lone_document(snapshot));
-  passes::lower(snapshot.module, job.options.engine_options());
-  wasm::GeneratorStats stats;
-  code.add_string(
-      "wat", wasm::write_text(snapshot.module, {job.options.engine_options()}, stats, snapshot.function));
-  return answer.add("shown", shown.object()).add("code", code.object()).object();
+  if (job.has_binary_input()) code.add_string("listing", snapshot.listing);
+  if (view.wants_document && (snapshot.stage > 0 || job.has_binary_input()))
+    code.add_string("document", lone_document(snapshot));
+  add_wasm(snapshot, job.options.engine_options(), code);
+  return answer.add("code", code.object()).object();
 }
 
 std::string sketch(service::Job& job, const View& view) {

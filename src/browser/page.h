@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "formats/json_text.h"
 #include "formats/read/outline.h"
@@ -12,7 +13,7 @@ namespace reloop::browser {
 
 // What the page asks for besides compile's options.
 struct View {
-  std::uint32_t stage = kNone;  // how many passes have run; kNone for all
+  std::uint32_t stage = kNone;  // a place in Snapshot::stages; kNone for the output
   bool wants_document = false;
   bool wants_steps = false;  // of the classic algorithm
 };
@@ -24,8 +25,16 @@ struct Snapshot {
   std::uint32_t position = kNone;  // in the input
   std::uint32_t stage = 0;
   std::string name;
-  formats::JsonList functions;  // the input's functions with code
-  formats::JsonList stages;
+  formats::JsonList functions;           // of the input
+  formats::JsonList stages;              // the input; for CFG JSON, its SSA form; and then each pass
+  std::vector<std::uint32_t> positions;  // of the module's functions in the input; kNone if a pass made one
+  // The function as CFG JSON at this stage, and, if a stage was asked for, at the one before. Empty for the
+  // input's own text.
+  std::string listing;
+  std::string previous_listing;
+
+  // Whether this is the block that reading put before the entry, while the page shows the text without it.
+  [[nodiscard]] bool hides(BlockId block) const;
 };
 
 Snapshot take_snapshot(service::Job& job, const View& view);
@@ -37,13 +46,16 @@ std::string callable_json(std::string_view name, const ir::Module& module, std::
 void add_picture(const formats::Outline& outline, const Graph& graph, const EngineOptions& options,
                  const View& view, formats::JsonList& shown);
 
+// Adds the function's text, and where each line came from, to `code`. Lowers the function's switches.
+void add_wasm(Snapshot& snapshot, const EngineOptions& options, formats::JsonList& code);
+
 // One function at one stage: its graph, its shapes, the classic algorithm's events and its Wasm.
 std::string inspect(service::Job& job, const View& view);
 // As much of that as needs no code, for CFG JSON whose code has mistakes or is in another language.
 std::string sketch(service::Job& job, const View& view);
 // The module at that stage, made to report each block that the function enters.
 std::string trace(service::Job& job, const View& view);
-// The names of the passes and of the options.
+// The names of the passes, the options and the instructions.
 std::string catalogue(service::Job& job, const View& view);
 
 }  // namespace reloop::browser

@@ -1,13 +1,18 @@
 #include <deque>
+#include <utility>
 
 #include "browser/page.h"
+#include "formats/read/code_reader.h"
 #include "formats/read/names.h"
+#include "formats/write/cfg_writer.h"
 #include "ir/cfg.h"
 
 namespace reloop::browser {
 namespace {
 
 using formats::JsonList;
+
+constexpr std::string_view kSsaStage = "(ssa)";
 
 class UniqueNames {
  public:
@@ -17,52 +22,101 @@ class UniqueNames {
     return name;
   }
 
+  // How many were claimed before it, or kNone.
+  [[nodiscard]] std::uint32_t find(std::string_view name) const { return taken_.find(name); }
+
  private:
   std::deque<std::string> names_;
   formats::NameIndex taken_;
 };
 
-// A name outlasts the passes, where a number does not, and it is what ties the views together.
-void name_blocks(ir::Body& body, const std::string& prefix) {
+// A name outlasts the passes, where a number does not, and it is what ties the views and the stages together.
+// The first `settled` names are from an earlier call, and stay with the first block that has each.
+void name_blocks(ir::Body& body, const std::string& prefix, std::size_t settled) {
   UniqueNames unique;
-  std::vector<std::string> names;
-  names.reserve(body.blocks.size());
+  std::vector<std::string> names(body.blocks.size());
+  std::vector<bool> is_kept(settled);
+  std::vector<BlockId> others;
   for (BlockId block = 0; block < body.blocks.size(); ++block) {
-    const bool is_named = body.blocks[block].name != kNone;
-    names.push_back(unique.claim((is_named ? "" : prefix) + ir::block_label(body, block), block));
-    body.blocks[block].name = block;
+    const std::uint32_t name = body.blocks[block].name;
+    if (name < settled && !is_kept[name]) {
+      is_kept[name] = true;
+      names[block] = unique.claim(body.block_names[name], block);
+    } else {
+      others.push_back(block);
+    }
   }
+  for (const BlockId block : others) {
+    const bool is_named = body.blocks[block].name != kNone;
+    names[block] = unique.claim((is_named ? "" : prefix) + ir::block_label(body, block), block);
+  }
+  for (BlockId block = 0; block < body.blocks.size(); ++block) body.blocks[block].name = block;
   body.block_names = std::move(names);
 }
 
-void choose_function(const ir::Module& module, const std::optional<std::string>& wanted, Snapshot& snapshot) {
-  std::vector<std::string_view> export_names(module.functions.size());
-  for (const ir::Export& one : module.exports) {
-    if (one.kind == ir::EntityKind::Function) export_names[one.index] = one.name;
+// Gives each function a name of its own while the passes run, to tell afterwards where it went.
+class FunctionLabels {
+ public:
+  explicit FunctionLabels(ir::Module& module) {
+    std::vector<std::string_view> export_names(module.functions.size());
+    for (const ir::Export& one : module.exports) {
+      if (one.kind == ir::EntityKind::Function) export_names[one.index] = one.name;
+    }
+    for (std::uint32_t i = 0; i < module.functions.size(); ++i) {
+      ir::Function& function = module.functions[i];
+      const bool goes_by_export = function.name.empty() && !export_names[i].empty();
+      const std::string& label =
+          labels_.claim(goes_by_export ? std::string(export_names[i]) : module.function_label(i), i);
+      names_.push_back(std::exchange(function.name, label));
+    }
   }
-  UniqueNames unique;
+
+  // Puts the functions' own names back, and returns their positions in the input.
+  std::vector<std::uint32_t> remove_from(ir::Module& module) const {
+    std::vector<std::uint32_t> positions;
+    for (ir::Function& function : module.functions) {
+      positions.push_back(labels_.find(function.name));
+      if (positions.back() != kNone) function.name = names_[positions.back()];
+    }
+    return positions;
+  }
+
+ private:
+  UniqueNames labels_;
+  std::vector<std::string> names_;
+};
+
+void choose_function(const ir::Module& module, const std::optional<std::string>& wanted, Snapshot& snapshot) {
   for (std::uint32_t i = 0; i < module.functions.size(); ++i) {
     const ir::Function& function = module.functions[i];
-    if (function.import) continue;
-    const bool goes_by_export = function.name.empty() && !export_names[i].empty();
-    const std::string& name =
-        unique.claim(goes_by_export ? std::string(export_names[i]) : module.function_label(i), i);
-    snapshot.functions.add(function_json(name, i, size_of(function.body.blocks)));
-    if (snapshot.position != kNone && name != wanted) continue;
+    snapshot.functions.add(function_json(function.name, i, size_of(function.body.blocks)));
+    if (function.import || (snapshot.position != kNone && function.name != wanted)) continue;
     snapshot.position = i;
-    snapshot.name = name;
+    snapshot.name = function.name;
   }
 }
 
-std::string stage_json(std::string_view pass, const ir::Body& body) {
+std::string stage_json(std::string_view pass, const ir::Body& body, bool is_changed) {
   std::size_t instructions = 0;
   for (const ir::Block& block : body.blocks) instructions += block.code.size();
   JsonList object;
-  object.add_string("pass", pass).add_number("blocks", body.blocks.size());
-  return object.add_number("instructions", instructions).object();
+  object.add_string("pass", pass).add("changed", is_changed ? "true" : "false");
+  return object.add_number("blocks", body.blocks.size()).add_number("instructions", instructions).object();
+}
+
+// Takes off the export that kept the shown function, and returns that function.
+std::uint32_t unpin(ir::Module& module) {
+  const std::uint32_t function = module.exports.back().index;
+  module.exports.pop_back();
+  return function;
 }
 
 }  // namespace
+
+bool Snapshot::hides(BlockId block) const {
+  return listing.empty() && block == 0 &&
+         ir::block_label(module.functions[function].body, 0) == formats::kStartBlockName;
+}
 
 std::string function_json(std::string_view name, std::uint32_t position, std::uint32_t blocks) {
   return JsonList()
@@ -95,26 +149,45 @@ std::string callable_json(std::string_view name, const ir::Module& module, std::
 Snapshot take_snapshot(service::Job& job, const View& view) {
   Snapshot snapshot;
   ir::Module module = job.read_module();
+  const FunctionLabels labels(module);
   choose_function(module, job.options.function, snapshot);
   if (snapshot.position == kNone) return snapshot;
-  name_blocks(module.functions[snapshot.position].body, "");
   // Passes renumber functions and remove some. An export keeps ours, and tells where it went.
   module.exports.push_back({"(shown on the page)", ir::EntityKind::Function, snapshot.position});
 
   std::uint32_t stages = 0;
-  service::Options options = job.options;
-  options.pipeline.after_pass = [&](std::string_view pass, const ir::Module& current) {
-    snapshot.stages.add(stage_json(pass, current.functions[current.exports.back().index].body));
-    if (stages++ == view.stage) snapshot.module = current;
+  std::size_t named_blocks = 0;
+  std::string last_listing;
+  std::optional<ir::Module> previous;
+  const auto add_stage = [&](std::string_view pass) {
+    const std::uint32_t function = module.exports.back().index;
+    ir::Body& body = module.functions[function].body;
+    name_blocks(body, stages == 0 ? "" : "new", named_blocks);
+    named_blocks = body.blocks.size();
+    const std::string before = std::exchange(last_listing, formats::write_cfg(module, 1, function));
+    snapshot.stages.add(stage_json(pass, body, pass == kSsaStage || last_listing != before));
+    if (stages + 1 == view.stage) previous = module;
+    if (stages++ == view.stage) snapshot.module = module;
   };
-  options.pipeline.after_pass("", module);
+  const bool is_text = !job.has_binary_input();
+  add_stage("");
+  if (is_text) add_stage(kSsaStage);
+  const std::uint32_t first_pass = stages;
+  service::Options options = job.options;
+  options.pipeline.after_pass = [&](std::string_view pass, const ir::Module& /*module*/) { add_stage(pass); };
   service::Job{job.request, options, job.response}.run_passes(module);
-  if (view.stage >= stages) snapshot.module = std::move(module);
 
-  snapshot.stage = std::min(view.stage, stages - 1);
-  snapshot.function = snapshot.module.exports.back().index;
-  snapshot.module.exports.pop_back();
-  name_blocks(snapshot.module.functions[snapshot.function].body, "new");
+  if (view.stage >= stages) snapshot.module = std::move(module);
+  snapshot.stage = view.stage < stages ? view.stage : stages == first_pass ? 0 : stages - 1;
+  snapshot.function = unpin(snapshot.module);
+  snapshot.positions = labels.remove_from(snapshot.module);
+  if (!is_text || snapshot.stage > 0)
+    snapshot.listing = formats::write_cfg(snapshot.module, 1, snapshot.function);
+  if (previous && (!is_text || view.stage > 1)) {
+    labels.remove_from(*previous);
+    const std::uint32_t function = unpin(*previous);
+    snapshot.previous_listing = formats::write_cfg(*previous, 1, function);
+  }
   return snapshot;
 }
 

@@ -46,14 +46,17 @@ std::string list_imported_functions(ir::Module& module) {
 }
 
 // Each edge passes the block that it leaves as one more argument, which stays right under recursion.
-void report_blocks(ir::Body& body, std::uint32_t enter) {
+void report_blocks(Snapshot& snapshot, std::uint32_t enter) {
+  ir::Body& body = snapshot.module.functions[snapshot.function].body;
   for (BlockId block = 0; block < body.blocks.size(); ++block) {
     const ir::Value self = body.constant(ir::Type::I32, block);
     const ir::Value from =
         block == 0 ? body.constant(ir::Type::I32, kNone) : body.add_param(block, ir::Type::I32);
     ir::InstList& code = body.blocks[block].code;
-    code.insert(code.begin(),
-                body.make(ir::Operation::of(ir::Op::Call, enter), ir::Type::Void, {from, self}));
+    if (!snapshot.hides(block)) {
+      code.insert(code.begin(),
+                  body.make(ir::Operation::of(ir::Op::Call, enter), ir::Type::Void, {from, self}));
+    }
     for (ir::Edge& edge : body.blocks[block].edges) edge.args.push_back(self);
   }
 }
@@ -72,11 +75,11 @@ std::string trace(service::Job& job, const View& view) {
   enter.import = {"reloop", "enter"};
   enter.type = size_of(module.types);
   module.types.push_back({{ir::Type::I32, ir::Type::I32}, {}});
-  ir::Body& body = module.functions[snapshot.function].body;
-  report_blocks(body, size_of(module.functions) - 1);
+  report_blocks(snapshot, size_of(module.functions) - 1);
 
   formats::JsonList blocks;
-  for (const std::string& name : body.block_names) blocks.add(formats::json_string(name));
+  for (const std::string& name : module.functions[snapshot.function].body.block_names)
+    blocks.add(formats::json_string(name));
   passes::lower(module, job.options.engine_options());
   wasm::GeneratorStats stats;
   const std::string bytes = wasm::write_binary(module, {job.options.engine_options()}, stats);

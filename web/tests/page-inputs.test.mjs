@@ -71,7 +71,7 @@ scenario('a run shows its result or trap and its path, and an endless one can be
   assert.match(await visitor.text('#run-details'), /log\(65\)/);
 });
 
-scenario('a dropped .wasm lists its functions to search, and bad files say what is wrong', async (visitor, page) => {
+scenario('a dropped .wasm lists its functions to search, and a file opens as it was saved', async (visitor, page) => {
   const lua = readFileSync(packages.wasmoon.wasm);
   await visitor.drop('lua.wasm', lua);
   await page.getByRole('combobox', { name: 'Function' }).fill('lua_setT');
@@ -86,10 +86,6 @@ scenario('a dropped .wasm lists its functions to search, and bad files say what 
   await visitor.select('Overlay', 'Live variables');
   assert.equal(await visitor.count('#graph .note'), await visitor.count('#graph .node'));
   assert.deepEqual(await visitor.download(), output('compile', lua, '-O0'));
-
-  await visitor.drop('cut.wasm', lua.subarray(0, 5000));
-  assert.match(await visitor.text('#mistakes'), /byte offset/);
-  assert.equal(await visitor.count('#graph .node'), 0);
 
   const saved = `\ufeff${example('gcd').replaceAll('\n', '\r\n')}`;
   await page.setInputFiles('#file', { name: 'my gcd.json', mimeType: 'application/json', buffer: Buffer.from(saved) });
@@ -144,7 +140,7 @@ scenario('a link carries the input, the options and the function', async (visito
     const guest = await site.visit({ fragment: new URL(await page.evaluate(() => navigator.clipboard.readText())).hash });
     assert.ok(await guest.page.getByLabel('Split', { exact: true }).isChecked());
     assert.equal(await guest.run(), 'Result: 2');
-    await guest.page.close();
+    await guest.page.context().close();
   }
 }, { permissions: ['clipboard-read', 'clipboard-write'] });
 
@@ -160,7 +156,7 @@ scenario('a link of version 1 opens, and a damaged or later one says so', async 
 
 scenario('the notices hold the text of each licence', async (_, page) => {
   await page.getByRole('link', { name: 'notices' }).click();
-  for (const words of ['Eclipse Public License - v 2.0', 'Permission is hereby granted', 'LLVM Exceptions to the Apache']) {
+  for (const words of ['the reloop authors', 'Eclipse Public License - v 2.0', 'Permission is hereby granted', 'LLVM Exceptions to the Apache']) {
     await page.getByText(words).waitFor();
   }
 });

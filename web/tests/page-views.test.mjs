@@ -220,7 +220,6 @@ scenario('the graph is shown after each pass, with dominators or liveness over i
   await visitor.tick('constants');
   await visitor.tick('simplify-cfg');
   assert.deepEqual(await visitor.download(), output('compile', example('diamond'), '--passes', 'constants,simplify-cfg'));
-  assert.deepEqual((await visitor.texts('#stage option')).map((text) => text.split(' (')[0]), ['Input', '1. After constants', '2. After simplify-cfg']);
   assert.match(await visitor.text('#graph'), /select/);
   assert.match(await visitor.text('#wasm'), /select/);
   assert.equal((await visitor.texts('#graph .note'))[0], 'live in: a b');

@@ -13,8 +13,7 @@ export const example = (name) => readFileSync(pathOf(`examples/${name}.json`), '
 export function scenario(title, act, options) {
   test(title, async () => {
     const visitor = await site.visit(options);
-    await act(visitor, visitor.page);
-    await visitor.page.close();
+    await act(visitor, visitor.page).finally(() => visitor.page.context().close());
     assert.deepEqual(visitor.faults, []);
   });
 }

@@ -47,6 +47,13 @@ class Visitor {
 
   /** `content` is text, bytes, or an object to save as JSON. */
   async drop(name, content) {
+    await this.offer(name, content);
+    await this.page.getByRole('heading', { name }).waitFor();
+    await this.settle();
+  }
+
+  /** Drops a file that the page may refuse. */
+  async offer(name, content) {
     const bytes = Buffer.from(typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content));
     const dataTransfer = await this.page.evaluateHandle(([name, base64]) => {
       const transfer = new DataTransfer();
@@ -54,7 +61,24 @@ class Visitor {
       return transfer;
     }, [name, bytes.toString('base64')]);
     await this.page.dispatchEvent('#graph', 'drop', { dataTransfer });
-    await this.page.getByRole('heading', { name }).waitFor();
+  }
+
+  /** Replaces the editor's text. */
+  async write(text) {
+    await this.page.locator('#editor .cm-content').focus();
+    await this.page.keyboard.press('ControlOrMeta+a');
+    await this.page.keyboard.insertText(text);
+    await this.settle();
+  }
+
+  async pickFunction(query) {
+    await this.page.getByRole('combobox', { name: 'Function' }).fill(query);
+    await this.page.keyboard.press('Enter');
+    await this.settle();
+  }
+
+  async reload() {
+    await this.page.reload();
     await this.settle();
   }
 
@@ -108,8 +132,9 @@ class Visitor {
 export async function openSite() {
   const [browser, server] = await Promise.all([launch(), serveFolder(pathOf('web/dist'))]);
   return {
-    async visit({ fragment = '', ...options } = {}) {
-      const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+    /** With a `context`, it is one more tab of an earlier visitor's browser. */
+    async visit({ fragment = '', context, ...options } = {}) {
+      const page = await (context ?? await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options })).newPage();
       page.setDefaultTimeout(60_000);
       const visitor = new Visitor(page, server.url);
       await page.goto(server.url + fragment);

@@ -40,10 +40,9 @@ export class Controls {
   }
 
   listPasses({ passes }: Catalogue): void {
-    if (this.#passes.querySelector('input')) return;
     this.#passes.append(...passes.map(({ name, help }) =>
       html('label', { title: help }, html('input', { type: 'checkbox', name: 'pass', value: name }), name)));
-    this.options = { ...this.#options };
+    this.options = this.#options;
   }
 
   showFigures(build: Answer['build']): void {

@@ -5,11 +5,19 @@ import { count } from './util';
 
 const MAX_LISTED = 200;
 
+/** `number` is what the Wasm on show calls it, unless a pass has removed it. */
+type Entry = Inspection['functions'][number] & { number: number | undefined };
+
+function detailsOf({ name, number, blocks }: Entry): string {
+  const size = blocks === 0 ? 'imported' : count(blocks, 'block');
+  return number === undefined || String(number) === name ? size : `no. ${number} · ${size}`;
+}
+
 export class FunctionPicker {
   readonly #input = byId('function-search', HTMLInputElement);
   readonly #list = part('function-list');
-  #functions: Inspection['functions'] = [];
-  #matches: Inspection['functions'] = [];
+  #functions: Entry[] = [];
+  #matches: Entry[] = [];
   #chosen = '';
   #active = 0;
 
@@ -28,24 +36,38 @@ export class FunctionPicker {
     this.#list.addEventListener('mousedown', (event) => event.preventDefault());
   }
 
-  show(functions: Inspection['functions'], chosen = ''): void {
-    this.#functions = functions;
-    this.#chosen = chosen;
-    part('function-picker').hidden = functions.length < 2;
-    if (this.#list.hidden) this.#input.value = chosen;
+  show(inspection: Inspection | undefined): void {
+    const { functions = [], shown, code } = inspection ?? {};
+    const numbers = code && new Map(code.positions.map((position, number) => [position, number]));
+    this.#functions = functions.map((one) => ({ ...one, number: numbers ? numbers.get(one.position) : one.position }));
+    this.#chosen = shown?.function ?? '';
+    part('function-picker').hidden = functions.filter(({ blocks }) => blocks > 0).length < 2;
+    if (this.#list.hidden) this.#input.value = this.#chosen;
+  }
+
+  /** Exact matches come first, and only they may be imports, which have nothing to show. */
+  #find(query: string): Entry[] {
+    const word = query.trim().replace(/^\$/, '');
+    const tests: ((entry: Entry) => boolean)[] = [
+      ({ number }) => number?.toString() === word,
+      ({ name }) => name === query || name === word,
+      ({ name, blocks }) => blocks > 0 && name.toLowerCase().includes(word.toLowerCase()),
+    ];
+    return [...new Set(tests.flatMap((test) => this.#functions.filter(test)))];
   }
 
   #search(query: string): void {
-    const all = this.#functions.filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()));
-    this.#matches = [...all.filter(({ name }) => name === query), ...all.filter(({ name }) => name !== query)].slice(0, MAX_LISTED);
-    this.#list.replaceChildren(...this.#matches.map(({ name, blocks }, index) => {
-      const option = html('li', { id: `function-${index}`, role: 'option' }, html('code', {}, name), html('span', {}, count(blocks, 'block')));
+    const all = this.#find(query);
+    this.#matches = all.slice(0, MAX_LISTED);
+    this.#list.replaceChildren(...this.#matches.map((entry, index) => {
+      const attributes = { id: `function-${index}`, role: 'option', 'aria-disabled': String(entry.blocks === 0) };
+      const option = html('li', attributes, html('code', {}, entry.name), html('span', {}, detailsOf(entry)));
       option.addEventListener('click', () => this.#pick(index));
       return option;
     }));
     const unlisted = all.length - this.#matches.length;
     if (unlisted > 0 || all.length === 0) {
-      this.#list.append(html('li', { role: 'presentation' }, unlisted > 0 ? `Type to search ${unlisted} more` : 'No function has such a name'));
+      this.#list.append(html('li', { role: 'presentation' }, unlisted > 0 ? `Type to search ${unlisted} more` : 'No function has such a name or number'));
     }
     this.#setOpen(true);
     this.#activate(0);
@@ -62,7 +84,7 @@ export class FunctionPicker {
 
   #pick(index: number): void {
     const match = this.#matches[index];
-    if (!match) return;
+    if (!match?.blocks) return;
     this.#chosen = match.name;
     this.#close();
     this.onPick(match.name);

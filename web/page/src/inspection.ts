@@ -7,7 +7,7 @@ export interface Subject {
   options: CompileOptions;
   /** The first function with code, if no function has this name. */
   function?: string | undefined;
-  /** How many passes have run; all of them if absent. */
+  /** A place in the list of stages; the output if absent. */
   stage?: number | undefined;
 }
 
@@ -77,17 +77,33 @@ export interface Callable {
   results: ValueType[];
 }
 
+/** Where a line of the Wasm came from. One that only nests the code, or that several blocks share, has no origin. */
+export interface WasmLine {
+  /** With `to`, it is the code of an edge between the two. */
+  block?: string;
+  to?: string;
+  dispatcher?: true;
+  /** The position in the input of the function that it names. */
+  callee?: number;
+}
+
 export interface Inspection {
+  /** Those of the input. An imported one has no blocks. */
   functions: { name: string; position: number; blocks: number }[];
   /** Absent if no function has blocks. It has a picture, or else says why not. */
   shown?: { function: string; picture?: Picture; too_large?: string };
+  /** The same at the stage before, if a stage was asked for. */
+  previous?: { picture?: Picture };
   /** Absent from a sketch. */
   code?: {
-    /** The input, and then each pass. */
-    stages: { pass: string; blocks: number; instructions: number }[];
+    /** The input, whose `pass` is empty; for CFG JSON, `(ssa)`; and then each pass. */
+    stages: { pass: string; changed: boolean; blocks: number; instructions: number }[];
     stage: number;
     exports: Callable[];
     wat: string;
+    lines: WasmLine[];
+    /** For each function number in the Wasm, its position in the input; null if a pass made it. */
+    positions: (number | null)[];
     /** The function as CFG JSON, if the input is binary. */
     listing?: string;
     /** On request, a module of that function alone, unless the input is already what is shown. */
@@ -105,4 +121,5 @@ export interface TracedBuild {
 
 export interface Catalogue {
   passes: { name: string; help: string }[];
+  instructions: { name: string; types: string }[];
 }

@@ -1,7 +1,7 @@
 // A link holds the whole session after its `#`, which browsers do not send to the server:
 // `#v=1&s=` and then the session as JSON, deflated, in base64url. Every release must read version 1.
 import type { CompileOptions } from 'reloop';
-import { fromBase64, toBase64 } from './util';
+import { fromBase64, toBase64, withLineFeeds } from './util';
 
 export interface Session {
   input: string | Uint8Array;
@@ -35,8 +35,10 @@ async function unpack(packed: string): Promise<Session> {
   const saved = JSON.parse(new TextDecoder().decode(bytes)) as Version1;
   const input = typeof saved.wasm === 'string' ? fromBase64(saved.wasm) : saved.text;
   if (typeof input !== 'string' && !(input instanceof Uint8Array)) throw new TypeError('no input');
-  return { input, options: { ...saved.options }, function: saved.function };
+  return { input: typeof input === 'string' ? withLineFeeds(input) : input, options: { ...saved.options }, function: saved.function };
 }
+
+export const isLink = (fragment: string) => new URLSearchParams(fragment.slice(1)).has('v');
 
 /** Undefined if the fragment is not a session at all. */
 export async function fromFragment(fragment: string): Promise<Session | undefined> {

@@ -1,61 +1,99 @@
-// The ways in and out of the workbench: examples, files and links.
-import { byId, html, onClick, part, say } from './dom';
+// The ways in and out of the workbench: examples, files, links and the visitor's earlier work.
+import { byId, html, onClick, part } from './dom';
 import { EXAMPLES, FIRST_EXAMPLE } from './examples';
-import { type Session, fromFragment, toFragment } from './link';
-import { at, messageOf } from './util';
+import { readInput } from './files';
+import { fromFragment, isLink, toFragment } from './link';
+import { complain, notify } from './notice';
+import { model, render } from './render';
+import { TabStorage } from './storage';
 import { Workbench } from './workbench';
+import { type Work, Works, exampleWork } from './works';
 
-const workbench = new Workbench();
-const examples = byId('example', HTMLSelectElement);
+const GENERAL_LESSON = 'Select a block to find it in every view, or watch the classic algorithm find the shapes.';
+
+const list = byId('example', HTMLSelectElement);
 const chooser = byId('file', HTMLInputElement);
-let fileName = 'module';
+const storage = new TabStorage();
+const works = await storage.restore().catch(() => undefined) ?? Works.startingAt(FIRST_EXAMPLE);
+let hasWarnedOfStorage = false;
 
-const notify = (text?: string) => say(part('notice'), text);
-const complain = (error: unknown) => notify(messageOf(error));
+const workbench = new Workbench({
+  onChange(session) {
+    works.update(session);
+    forgetLink();
+    introduce();
+    save();
+  },
+  onUndo: goBack,
+});
 
-function introduce(title: string, lesson: string): void {
-  part('lesson-title').textContent = title;
-  part('lesson-text').textContent = lesson;
+function save(): void {
+  storage.save(works).catch(() => {
+    if (!hasWarnedOfStorage) notify('This browser will not store your work, so a reload would lose it.');
+    hasWarnedOfStorage = true;
+  });
+}
+
+const exampleOf = ({ source, title }: Work) => EXAMPLES.find((example) => source === 'example' && example.title === title);
+
+function introduce(): void {
+  const { current, kept } = works;
+  const example = exampleOf(current);
+  part('lesson-title').textContent = current.title;
+  part('lesson-text').textContent = example?.lesson ?? GENERAL_LESSON;
+  part('kept').hidden = kept.length === 0;
+  render(part('kept'), kept.map(({ id, title }) => model('option', { value: `kept ${id}` }, title)));
+  list.value = example ? String(EXAMPLES.indexOf(example)) : `kept ${current.id}`;
+}
+
+function showCurrent(): void {
+  introduce();
+  save();
+  workbench.open(works.current.session, exampleOf(works.current)?.args);
+}
+
+function open(work: Work): void {
+  const left = works.current;
+  works.show(work);
+  if (left.source === 'own') notify(`“${left.title}” stays in the list of examples.`, goBack);
+  else notify();
+  showCurrent();
+}
+
+function goBack(): void {
+  if (!works.goBack()) return;
+  forgetLink();
   notify();
-}
-
-function openExample(index: number): void {
-  const { title, lesson, input, options, args } = at(EXAMPLES, index);
-  examples.value = String(index);
-  fileName = 'module';
-  introduce(title, lesson);
-  // Without passes, the Wasm has the very blocks that the editor has.
-  workbench.open({ input, options: { O: 0, ...options } }, args);
-}
-
-function openOwn(title: string, session: Session): void {
-  examples.value = '';
-  introduce(title, 'Select a block to find it in every view, or watch the classic algorithm find the shapes.');
-  workbench.open(session);
+  showCurrent();
 }
 
 async function openFile(file: File | undefined): Promise<void> {
   if (!file) return;
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const isBinary = new TextDecoder().decode(bytes.subarray(0, 4)) === '\0asm';
-  fileName = file.name.replace(/\.[^.]*$/, '') + (isBinary ? '.reloop' : '');
+  const input = await readInput(file);
   forgetLink();
-  openOwn(file.name, { input: isBinary ? bytes : new TextDecoder().decode(bytes), options: workbench.session.options });
+  open(works.add({ source: 'file', title: file.name, session: { input, options: works.current.session.options } }));
 }
 
-/** Whether the address holds a session. */
-async function openLink(): Promise<boolean> {
+/** Opens the link in the address, unless this entry of the history has been here before, and so has a work. */
+async function followAddress(): Promise<void> {
+  const state = history.state as { work: number } | null;
+  const known = [works.current, ...works.kept].find(({ id }) => id === state?.work);
+  if (known?.source === 'own') forgetLink();
+  if (known) return known === works.current ? undefined : open(known);
   const session = await fromFragment(location.hash);
-  if (session) openOwn('From a link', session);
-  return session !== undefined;
+  if (!session) return;
+  open(works.add({ source: 'link', title: 'From a link', session }));
+  history.replaceState({ work: works.current.id }, '');
 }
 
+/** For when the link in the address no longer tells what is on show. */
 function forgetLink(): void {
-  history.replaceState(null, '', location.pathname + location.search);
+  if (isLink(location.hash) || history.state) history.replaceState(null, '', location.pathname + location.search);
 }
 
 async function share(): Promise<void> {
-  history.replaceState(null, '', await toFragment(workbench.session));
+  const { id, session } = works.current;
+  history.replaceState({ work: id }, '', await toFragment(session));
   try {
     await navigator.clipboard.writeText(location.href);
     notify('The link is on the clipboard. It holds the input and the options.');
@@ -66,15 +104,17 @@ async function share(): Promise<void> {
 
 function download(): void {
   if (!workbench.bytes) return notify('It is still compiling.');
+  const { source, title, session } = works.current;
+  const stem = title.replace(/\.[^.]*$/, '') + (typeof session.input === 'string' ? '' : '.reloop');
   const href = URL.createObjectURL(new Blob([workbench.bytes], { type: 'application/wasm' }));
-  html('a', { href, download: `${fileName}.wasm` }).click();
+  html('a', { href, download: `${source === 'file' ? stem : 'module'}.wasm` }).click();
   URL.revokeObjectURL(href);
 }
 
-examples.append(...EXAMPLES.map(({ title }, value) => html('option', { value }, title)));
-examples.addEventListener('change', () => {
+list.prepend(...EXAMPLES.map(({ title }, value) => html('option', { value }, title)));
+list.addEventListener('change', () => {
   forgetLink();
-  openExample(Number(examples.value));
+  open(works.kept.find(({ id }) => list.value === `kept ${id}`) ?? works.add(exampleWork(Number(list.value))));
 });
 onClick('open', () => chooser.click());
 chooser.addEventListener('change', () => {
@@ -83,7 +123,6 @@ chooser.addEventListener('change', () => {
 });
 onClick('download', download);
 onClick('share', () => share().catch(complain));
-part('notice').addEventListener('animationend', () => notify());
 
 addEventListener('dragover', (event) => {
   if (!event.dataTransfer?.types.includes('Files')) return;
@@ -97,10 +136,16 @@ addEventListener('drop', (event) => {
   openFile(event.dataTransfer?.files[0]).catch(complain);
 });
 
-addEventListener('hashchange', () => void openLink().catch(complain));
-try {
-  if (!await openLink()) openExample(FIRST_EXAMPLE);
-} catch (error) {
-  openExample(FIRST_EXAMPLE);
-  complain(error);
-}
+// The editor and the text fields undo their own changes.
+addEventListener('keydown', ({ key, ctrlKey, metaKey, shiftKey, defaultPrevented, target }) => {
+  const isInField = target instanceof HTMLInputElement && target.type === 'text';
+  if (key === 'z' && (ctrlKey || metaKey) && !shiftKey && !defaultPrevented && !isInField) goBack();
+});
+
+addEventListener('pageshow', ({ persisted }) => {
+  if (persisted && storage.isOvertaken) location.reload();
+});
+addEventListener('hashchange', () => void followAddress().catch(complain));
+const restored = works.current;
+await followAddress().catch(complain);
+if (works.current === restored) showCurrent();

@@ -5,6 +5,7 @@ import { at, count, messageOf } from './util';
 import { Channel } from './workers/channel';
 import type { Call, Run, Value } from './workers/run';
 
+const SUBJECT_KEYS = ['input', 'options', 'function', 'stage'] as const;
 const FLOAT_WORDS: Record<string, number> = { inf: Infinity, '+inf': Infinity, '-inf': -Infinity, nan: NaN };
 
 function parseInteger(text: string, bits: number): bigint | undefined {
@@ -63,7 +64,11 @@ export class RunPanel {
 
   constructor(private readonly onChange: () => void) {
     this.#worker.onProgress = (run) => this.#report(run, describe(run), true);
-    this.#select.addEventListener('change', () => this.#showFields());
+    this.#select.addEventListener('change', () => {
+      this.#worker.cancel();
+      this.#report(undefined, '');
+      this.#showFields();
+    });
     part('run-form').addEventListener('submit', (event) => {
       event.preventDefault();
       void this.#call();
@@ -73,12 +78,14 @@ export class RunPanel {
   /** Arguments to offer, by the parameters' names. */
   suggest(args: Record<string, string>): void {
     this.#typed = new Map(Object.entries(args));
+    this.#subject = undefined;
     this.#exports = [];
     this.#listed = '';
   }
 
-  /** Without a subject, there is nothing to run. */
+  /** Without a subject, there is nothing to run. A run goes on, or stays on show, while the subject is the same. */
   load(subject?: Subject, exports = this.#exports): void {
+    if (subject && SUBJECT_KEYS.every((key) => subject[key] === this.#subject?.[key])) return;
     this.#worker.cancel();
     this.#subject = subject;
     this.run = undefined;

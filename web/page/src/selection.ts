@@ -1,14 +1,19 @@
 // The selected block, by its id, so that it means the same in every view and outlasts edits and passes.
 import { change } from './dom';
 
+/** Stands for all the dispatchers, which share one label variable. */
+export const DISPATCHER = Symbol('dispatcher');
+
+export type Selected = string | typeof DISPATCHER | undefined;
+
 type Listener = (origin: unknown) => void;
 
 export class Selection {
-  id: string | undefined;
+  id: Selected;
   readonly #listeners: Listener[] = [];
 
   /** `origin` is the view in which the visitor chose it, which must not scroll under their hands. */
-  set(id: string | undefined, origin?: unknown): void {
+  set(id: Selected, origin?: unknown): void {
     if (id === this.id) return;
     this.id = id;
     for (const listener of this.#listeners) listener(origin);
@@ -21,7 +26,15 @@ export class Selection {
 
 const MOVES: Record<string, number> = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
 
-/** Makes the elements with `data-block` in a container selectable: one tab stop, and arrow keys inside it. */
+const BUTTONS = '[data-block], [data-dispatcher]';
+
+const idOf = (button: Element): Selected => button.getAttribute('data-block') ?? DISPATCHER;
+
+/** What makes an element the button of a block, or without an id, of a dispatcher. */
+export const buttonAttributes = (id: string | undefined) =>
+  ({ role: 'button', 'data-block': id, 'data-dispatcher': id === undefined ? '' : undefined });
+
+/** Makes the elements with those attributes in a container selectable: one tab stop, and arrow keys inside it. */
 export class BlockButtons {
   constructor(
     private readonly container: HTMLElement,
@@ -39,7 +52,7 @@ export class BlockButtons {
   /** Call this after replacing the elements. Returns the first that is selected. */
   mark(): Element | undefined {
     const all = this.#all();
-    const selected = all.filter(({ dataset }) => dataset.block === this.selection.id);
+    const selected = all.filter((button) => idOf(button) === this.selection.id);
     for (const button of all) {
       change(button, 'aria-pressed', String(selected.includes(button)));
       change(button, 'tabindex', button === (selected[0] ?? all[0]) ? '0' : '-1');
@@ -49,13 +62,14 @@ export class BlockButtons {
 
   /** By `data-order`, where they have one. */
   #all() {
-    return [...this.container.querySelectorAll<HTMLElement | SVGElement>('[data-block]')]
+    return [...this.container.querySelectorAll<HTMLElement | SVGElement>(BUTTONS)]
       .map((button) => ({ button, order: Number(button.getAttribute('data-order')) }))
       .sort((a, b) => a.order - b.order).map(({ button }) => button);
   }
 
-  #idAt({ target }: Event): string | undefined {
-    return (target as Element).closest('[data-block]')?.getAttribute('data-block') ?? undefined;
+  #idAt({ target }: Event): Selected {
+    const button = (target as Element).closest(BUTTONS);
+    return button ? idOf(button) : undefined;
   }
 
   #onKey(event: KeyboardEvent, reveal: (element: Element) => void): void {
@@ -65,7 +79,7 @@ export class BlockButtons {
       const next = all[all.findIndex((button) => button === event.target) + move];
       if (next) {
         next.focus({ preventScroll: true });
-        this.selection.set(next.dataset.block, this);
+        this.selection.set(idOf(next), this);
         reveal(next);
       }
     } else if (event.key === 'Enter' || event.key === ' ') {

@@ -3,7 +3,7 @@ import { html, part } from './dom';
 import { nameOf } from './graph/drawing';
 import type { Picture, Shape } from './inspection';
 import { type Model, model, render } from './render';
-import { BlockButtons, type Selection } from './selection';
+import { BlockButtons, type Selection, buttonAttributes } from './selection';
 import { at } from './util';
 
 const kindLabel = (text: string) => model('span', { class: 'kind' }, text);
@@ -18,7 +18,7 @@ function shapeModel({ blocks, rewritten }: Picture, { kind, node }: Shape, isFre
   if (kind === 'group') return model('div', { class: classes }, content, kind);
   const { block } = at(rewritten.nodes, node);
   content.push(model('code', {}, nameOf(blocks, rewritten, node)), kindLabel('Simple'));
-  const attributes = block === null ? {} : { role: 'button', 'data-block': at(blocks, block).id };
+  const attributes = buttonAttributes(block === null ? undefined : at(blocks, block).id);
   return model('div', { class: block === node ? classes : `${classes} added`, ...attributes }, content, block === null ? 'dispatcher' : kind);
 }
 

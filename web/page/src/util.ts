@@ -11,6 +11,9 @@ export const count = (value: number, noun: string) => `${number(value)} ${noun}$
 
 export const clip = (text: string, length: number) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
+/** The editor has only these line ends, and mistakes must be placed in its text. */
+export const withLineFeeds = (text: string) => text.replace(/\r\n?/g, '\n');
+
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 export const toBase64 = (bytes: Uint8Array) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));

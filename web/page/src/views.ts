@@ -1,42 +1,57 @@
 // The graph, the shapes and the Wasm of one function, with the steps, an analysis or a run laid over them.
 import { WasmView } from './code/wasm-view';
-import { byId, html, part } from './dom';
+import { byId, part } from './dom';
+import { drawChanges } from './graph/change-drawing';
+import { type BlockChange, changesBetween } from './graph/changes';
 import { drawBare } from './graph/drawing';
-import { type Overlay, dominanceMarks, drawWith, pathMarks } from './graph/overlays';
+import { type Overlay, combine, dominanceMarks, drawWith, pathMarks } from './graph/overlays';
 import { GraphView } from './graph/view';
-import type { Inspection, Picture } from './inspection';
+import type { Catalogue, Inspection, Picture } from './inspection';
 import type { Selection } from './selection';
 import { ShapesView } from './shapes-view';
+import { Stages } from './stages';
 import { Stepper } from './steps/stepper';
-import { count } from './util';
 import type { Run } from './workers/run';
+
+interface Circumstances {
+  isCompiled: boolean;
+  /** The one that the visitor chose. */
+  stage: number | undefined;
+  run: Run | undefined;
+}
 
 export class Views {
   #picture: Picture | undefined;
+  /** What the chosen stage made of the one before. */
+  #difference: { previous: Picture; changes: Map<string, BlockChange> } | undefined;
   #run: Run | undefined;
+  #shownStep: number | undefined;
   readonly #graph: GraphView;
   readonly #shapes: ShapesView;
   readonly #wasm: WasmView;
   readonly #stepper: Stepper;
+  readonly #stages: Stages;
   readonly #overlay = byId('overlay', HTMLSelectElement);
-  readonly #stage = byId('stage', HTMLSelectElement);
 
   /** `ask` has the function inspected again, at another stage or for its liveness or its steps. */
-  constructor(private readonly selection: Selection, ask: (change?: { stage: number }) => void) {
+  constructor(private readonly selection: Selection, ask: (change?: { stage: number | undefined }) => void, onCall: (callee: string) => void) {
+    this.#stages = new Stages((stage) => ask({ stage }));
     this.#stepper = new Stepper(() => this.#paint(), ask);
     this.#graph = new GraphView(selection);
     this.#shapes = new ShapesView(selection);
-    this.#wasm = new WasmView(selection);
+    this.#wasm = new WasmView(selection, onCall);
     selection.listen(() => {
       if (this.#overlay.value === 'dominators') this.#paintGraph();
     });
     this.#overlay.addEventListener('change', () => {
       this.#stepper.close();
-      this.#run = undefined;
       if (this.wantsLiveness) ask();
       else this.#paint();
     });
-    this.#stage.addEventListener('change', () => ask({ stage: this.#stage.selectedIndex }));
+  }
+
+  set passes(passes: Catalogue['passes']) {
+    this.#stages.passes = passes;
   }
 
   get wantsLiveness(): boolean {
@@ -57,17 +72,18 @@ export class Views {
   }
 
   /** Without an inspection, the last one stays, and is marked as outdated. */
-  show(inspection: Inspection | undefined, isCompiled: boolean): void {
-    const { shown, code } = inspection ?? {};
+  show(inspection: Inspection | undefined, { isCompiled, stage, run }: Circumstances): void {
+    const { shown, previous: { picture: previous } = {}, code } = inspection ?? {};
     for (const id of ['graph-pane', 'shapes-pane']) part(id).classList.toggle('outdated', !inspection);
     part('wasm-pane').classList.toggle('outdated', !isCompiled);
-    this.#run = undefined;
+    this.#run = run;
     if (!inspection) return this.#stepper.outdate();
     this.#picture = shown?.picture;
+    this.#difference = previous && this.#picture && { previous, changes: changesBetween(previous, this.#picture) };
+    this.#stages.list(code?.stages, stage);
     this.#stepper.load(this.#picture);
     this.#paint();
-    if (isCompiled) this.#wasm.show(code?.wat ?? '');
-    this.#listStages(code);
+    if (isCompiled) this.#wasm.show(inspection);
     if (this.#picture) return;
     const outcome = isCompiled ? ' It compiled all the same: read the Wasm, run it or download it.' : '';
     this.#graph.showNotice(shown ? `This graph is too large to draw: ${shown.too_large ?? ''}.${outcome}` : 'No function here has blocks.');
@@ -78,10 +94,11 @@ export class Views {
   clear(): void {
     this.#picture = undefined;
     this.#stepper.load(undefined);
-    this.#listStages(undefined);
+    this.#stages.list();
+    this.#paint();
     this.#graph.showNotice('');
     this.#shapes.showNotice('');
-    this.#wasm.show(';; Nothing was compiled.');
+    this.#wasm.show(undefined);
   }
 
   showRun(run: Run | undefined): void {
@@ -93,15 +110,14 @@ export class Views {
     this.#paint();
   }
 
-  #listStages(code: Inspection['code']): void {
-    const stages = code?.stages ?? [];
-    this.#stage.hidden = stages.length < 2;
-    this.#stage.replaceChildren(...stages.map(({ pass, blocks, instructions }, index) => html('option', {},
-      `${index === 0 ? 'Input' : `${index}. After ${pass}`} (${count(blocks, 'block')}, ${count(instructions, 'op')})`)));
-    this.#stage.selectedIndex = code?.stage ?? 0;
+  #paintNote(): void {
+    const hidesRun = this.#run && this.#overlay.value === 'rewritten';
+    const note = hidesRun ? ['The run is hidden under this overlay: it counts blocks, and not their copies.'] : this.#stages.describe(this.#difference?.changes);
+    part('graph-note').replaceChildren(...note);
   }
 
   #paint(): void {
+    this.#paintNote();
     if (!this.#picture) return;
     this.#paintGraph(); // first, so that a quick layout is made while the other views change
     const { replay } = this.#stepper;
@@ -114,9 +130,15 @@ export class Views {
     const picture = this.#picture;
     if (!picture) return;
     const { replay } = this.#stepper;
-    if (replay) return void this.#graph.show(drawBare(picture.blocks, replay.graph), replay.marks());
+    const isNewStep = replay?.index !== this.#shownStep;
+    this.#shownStep = replay?.index;
+    if (replay) return void this.#graph.show(drawBare(picture.blocks, replay.graph), replay.marks(), isNewStep);
     const overlay = this.#overlay.value as Overlay;
+    const path = this.#run && overlay !== 'rewritten' ? pathMarks(picture, this.#run) : undefined;
+    if (this.#difference && overlay === 'none' && !path) {
+      return void this.#graph.show(...drawChanges(this.#difference.previous, picture, this.#difference.changes));
+    }
     const dominance = overlay === 'dominators' ? dominanceMarks(picture, this.selection.id) : undefined;
-    void this.#graph.show(drawWith(picture, overlay), this.#run ? pathMarks(picture, this.#run) : dominance);
+    void this.#graph.show(drawWith(picture, overlay), combine(dominance, path));
   }
 }

@@ -3,8 +3,9 @@ import { Editor } from './code/editor';
 import { Controls } from './controls';
 import { byId, onClick, part, say } from './dom';
 import { FunctionPicker } from './function-picker';
-import type { Subject } from './inspection';
+import type { Catalogue, Subject } from './inspection';
 import type { Session } from './link';
+import { notify } from './notice';
 import { RunPanel } from './run-panel';
 import { Selection } from './selection';
 import { messageOf } from './util';
@@ -15,33 +16,39 @@ import type { Answer, Question } from './workers/compile';
 // A quicker answer needs no word that it is on its way.
 const NOTICEABLE_MS = 250;
 
+interface Listeners {
+  /** The visitor has changed the input, an option or the function on show. */
+  onChange: (session: Session) => void;
+  /** The visitor undoes, and the editor has nothing left to undo. */
+  onUndo: () => void;
+}
+
 export class Workbench {
   /** The compiled module, while it is that of the present input and options. */
   bytes: Uint8Array<ArrayBuffer> | undefined;
   #subject: Omit<Subject, 'options'> = { input: '' };
+  /** Of the function on show, in the input. */
+  #position: number | undefined;
+  #catalogue: Catalogue | undefined;
   #isNewInput = false;
   #timer: number | undefined;
   readonly #compiler = new Channel<Question, Answer>(() => new Worker(new URL('workers/compile.ts', import.meta.url), { type: 'module' }));
   readonly #selection = new Selection();
-  readonly #controls = new Controls(() => this.#update({ stage: undefined }));
-  // The steps take longer than all the rest, so a keystroke does without them until they are shown.
-  readonly #editor = new Editor(this.#selection, (input) => this.#update({ input }, this.#views.isStepping));
-  readonly #views: Views = new Views(this.#selection, (change) => this.#update(change));
-  readonly #runner: RunPanel = new RunPanel(() => this.#views.showRun(this.#runner.run));
-  readonly #picker = new FunctionPicker((name) => {
-    this.#views.reset();
-    this.#update({ function: name });
+  readonly #controls = new Controls(() => this.#change({ stage: undefined }));
+  readonly #editor = new Editor(this.#selection, {
+    // The steps take longer than all the rest, so a keystroke does without them until they are shown.
+    onEdit: (input) => this.#change({ input }, this.#views.isStepping),
+    onUndo: () => this.listeners.onUndo(),
   });
+  readonly #views: Views = new Views(this.#selection, (change) => this.#update(change), (name) => this.#pick(name));
+  readonly #runner: RunPanel = new RunPanel(() => this.#views.showRun(this.#runner.run));
+  readonly #picker = new FunctionPicker((name) => this.#pick(name));
 
-  constructor() {
+  constructor(private readonly listeners: Listeners) {
     onClick('cancel', () => {
       this.#compiler.cancel();
       this.#fail('Compiling was cancelled. It starts again at the next change.');
     });
-  }
-
-  get session(): Session {
-    return { input: this.#subject.input, options: this.#controls.options, function: this.#subject.function };
   }
 
   /** `args` are suggestions for a run. */
@@ -53,43 +60,71 @@ export class Workbench {
     this.#runner.suggest(args);
     this.#views.reset();
     this.#isNewInput = true;
-    // The editor has its own line ends, and mistakes must be placed in its text.
-    this.#update({ input: isText ? this.#editor.text : input, function: name, stage: undefined });
+    this.#position = undefined;
+    this.#update({ input, function: name, stage: undefined });
+  }
+
+  #pick(name: string): void {
+    this.#views.reset();
+    this.#change({ function: name });
+  }
+
+  #change(change: Partial<Subject>, wantsSteps = true): void {
+    this.#update(change, wantsSteps);
+    this.#announce();
+  }
+
+  #announce(): void {
+    this.listeners.onChange({ input: this.#subject.input, options: this.#controls.options, function: this.#subject.function });
   }
 
   #update(change?: Partial<Subject>, wantsSteps = true): void {
     this.#subject = { ...this.#subject, ...change };
     const subject = { ...this.#subject, options: this.#controls.options };
+    const wants = { wantsSteps, wantsLiveness: this.#views.wantsLiveness, wantsCatalogue: !this.#catalogue };
     this.bytes = undefined;
     this.#setBusy(true);
-    this.#compiler.ask({ ...subject, wantsSteps, wantsLiveness: this.#views.wantsLiveness }).then(
+    this.#compiler.ask({ ...subject, ...wants, position: this.#position }).then(
       (answer) => answer && this.#show(subject, answer),
-      (error: unknown) => this.#fail(`Compiling failed: ${messageOf(error)}`),
+      (error: unknown) => this.#fail(`Compiling failed: ${messageOf(error)}. It starts again at the next change.`),
     );
   }
 
-  #show(subject: Subject, { catalogue, ...answer }: Answer): void {
-    const { functions = [], shown, code } = answer.inspection ?? {};
+  #learn(catalogue: Catalogue): void {
+    this.#catalogue = catalogue;
     this.#controls.listPasses(catalogue);
+    this.#views.passes = catalogue.passes;
+    this.#editor.instructions = catalogue.instructions;
+  }
+
+  #show(subject: Subject, answer: Answer): void {
+    const { functions = [], shown, code } = answer.inspection ?? {};
+    if (answer.catalogue) this.#learn(answer.catalogue);
     if (code?.listing !== undefined && code.listing !== this.#editor.text) this.#editor.load(code.listing, false);
-    const position = functions.find(({ name }) => name === shown?.function)?.position;
-    this.#editor.functionPosition = typeof subject.input === 'string' ? position ?? 0 : 0;
-    this.#showOutcome(answer);
+    if (shown) this.#position = functions.find(({ name }) => name === shown.function)?.position;
+    if (shown && subject.function !== undefined && subject.function !== shown.function) {
+      this.#subject.function = shown.function;
+      this.#announce();
+    }
+    this.#editor.functionPosition = typeof subject.input === 'string' ? this.#position ?? 0 : 0;
     this.#runner.load(answer.build && { ...subject, function: shown?.function }, answer.build && (code?.exports ?? []));
+    this.#showOutcome(answer);
   }
 
   #fail(message: string): void {
-    this.#showOutcome({ mistakes: [{ message, cause: message }] });
     this.#runner.load();
+    this.#showOutcome({ mistakes: [{ message, cause: message }] });
   }
 
-  #showOutcome({ mistakes, build, inspection }: Omit<Answer, 'catalogue'>): void {
+  #showOutcome({ mistakes, build, inspection }: Answer): void {
     if (this.#isNewInput && !build) this.#views.clear();
-    if (this.#isNewInput || inspection) this.#picker.show(inspection?.functions ?? [], inspection?.shown?.function);
-    this.#isNewInput = false;
+    if (this.#isNewInput || inspection) this.#picker.show(inspection);
     this.bytes = build?.bytes;
-    this.#views.show(inspection, build !== undefined);
+    this.#views.show(inspection, { isCompiled: build !== undefined, stage: this.#subject.stage, run: this.#runner.run });
     this.#editor.showMistakes(mistakes);
+    // On a narrow screen the editor, with its list of mistakes, is far below.
+    if (this.#isNewInput && mistakes[0] && part('mistakes').getBoundingClientRect().bottom > innerHeight) notify(mistakes[0].message);
+    this.#isNewInput = false;
     this.#controls.showFigures(build);
     say(part('warnings'), build?.warnings.join('\n'));
     this.#setBusy(false);

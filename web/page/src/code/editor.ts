@@ -1,4 +1,5 @@
 // The editor of CFG JSON. For a binary input it shows the function, and cannot be typed in.
+import { autocompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { json } from '@codemirror/lang-json';
 import { bracketMatching, indentOnInput } from '@codemirror/language';
@@ -7,7 +8,9 @@ import { EditorState } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import type { Mistake } from 'reloop';
 import { html, part } from '../dom';
+import type { Catalogue } from '../inspection';
 import type { Selection } from '../selection';
+import { complete } from './completion';
 import { codeExtensions, markLines } from './shared';
 import { sourceBlocks } from './source-blocks';
 
@@ -20,13 +23,22 @@ function rangeOf(text: string, { offset, word = '' }: Mistake): { from: number; 
   return { from, to: from + (token?.length ?? 0) };
 }
 
+interface Listeners {
+  onEdit: (text: string) => void;
+  /** There is no edit left to undo. */
+  onUndo: () => void;
+}
+
 export class Editor {
   /** The shown function's place in the document's list. */
   functionPosition = 0;
+  instructions: Catalogue['instructions'] = [];
+  /** By their text, the states that were left for another input, each with its undo history. */
+  readonly #left = new Map<string, EditorState>();
   readonly #view = new EditorView({ parent: part('editor') });
   readonly #mistakes = part('mistakes');
 
-  constructor(private readonly selection: Selection, private readonly onEdit: (text: string) => void) {
+  constructor(private readonly selection: Selection, private readonly listeners: Listeners) {
     selection.listen((origin) => this.#mark(origin !== this));
   }
 
@@ -35,23 +47,9 @@ export class Editor {
   }
 
   load(doc: string, isEditable: boolean): void {
-    const onCursor = (position: number) => {
-      this.selection.set(this.#blocks().find(({ from, to }) => from <= position && position <= to)?.id, this);
-    };
-    this.#view.setState(EditorState.create({
-      doc,
-      extensions: [
-        json(), lineNumbers(), history(), bracketMatching(), indentOnInput(), EditorView.lineWrapping,
-        keymap.of([...defaultKeymap, ...historyKeymap]),
-        EditorState.readOnly.of(!isEditable),
-        codeExtensions('Control-flow graph as JSON', onCursor),
-        // A dropped file is the page's to open, and not text to insert.
-        EditorView.domEventHandlers({ drop: ({ dataTransfer }) => dataTransfer?.types.includes('Files') }),
-        EditorView.updateListener.of(({ docChanged }) => {
-          if (docChanged) this.onEdit(this.text);
-        }),
-      ],
-    }));
+    if (!this.#view.state.readOnly && this.text !== '') this.#left.set(this.text, this.#view.state);
+    this.#view.setState((isEditable ? this.#left.get(doc) : undefined) ?? this.#newState(doc, isEditable));
+    this.#view.dispatch(setDiagnostics(this.#view.state, []));
     this.#view.scrollDOM.scrollTop = 0;
     this.#mark(true);
   }
@@ -73,6 +71,31 @@ export class Editor {
       return button;
     }));
     this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  #newState(doc: string, isEditable: boolean): EditorState {
+    const onCursor = (position: number) => {
+      this.selection.set(this.#blocks().find(({ from, to }) => from <= position && position <= to)?.id, this);
+    };
+    const undoOpening = () => {
+      this.listeners.onUndo();
+      return true;
+    };
+    return EditorState.create({
+      doc,
+      extensions: [
+        json(), lineNumbers(), history(), bracketMatching(), indentOnInput(), EditorView.lineWrapping,
+        autocompletion({ icons: false, override: [(context) => complete(context, this.instructions)] }),
+        keymap.of([...defaultKeymap, ...historyKeymap, { key: 'Mod-z', run: undoOpening }]),
+        EditorState.readOnly.of(!isEditable),
+        codeExtensions('Control-flow graph as JSON', onCursor),
+        // A dropped file is the page's to open, and not text to insert.
+        EditorView.domEventHandlers({ drop: ({ dataTransfer }) => dataTransfer?.types.includes('Files') }),
+        EditorView.updateListener.of(({ docChanged }) => {
+          if (docChanged) this.listeners.onEdit(this.text);
+        }),
+      ],
+    });
   }
 
   #blocks() {

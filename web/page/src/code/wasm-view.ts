@@ -1,8 +1,10 @@
-// The Wasm pane: the text format, in which a comment `;; id:` names the block that the next lines came from.
+// The Wasm pane: the function in the text format, whose lines lead to their blocks, and whose calls to their callees.
 import { EditorState } from '@codemirror/state';
-import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from '@codemirror/view';
-import { part } from '../dom';
-import type { Selection } from '../selection';
+import { Decoration, type DecorationSet, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate, keymap } from '@codemirror/view';
+import { part, say } from '../dom';
+import type { Inspection, WasmLine } from '../inspection';
+import { DISPATCHER, type Selected, type Selection } from '../selection';
+import { clip } from '../util';
 import { codeExtensions, markLines } from './shared';
 
 // Each group is named for its class in styles/code.css.
@@ -31,23 +33,8 @@ const colours = ViewPlugin.define((view) => ({
   },
 }), { decorations: ({ marks }) => marks });
 
-/** Reads a string of the text format, whose escapes stand for bytes. */
-function unquote(literal: string): string {
-  const escapes: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
-  return literal.slice(1, -1).replace(/((?:\\[0-9a-f]{2})+)|\\(.)/gi, (_, bytes: string | undefined, one: string) => (bytes
-    ? new TextDecoder().decode(Uint8Array.from(bytes.split('\\').slice(1), (byte) => parseInt(byte, 16)))
-    : escapes[one] ?? one));
-}
-
-/** For each line, the block that it belongs to. The lines that only open or close a scope belong to none. */
-function originsOf(text: string): (string | undefined)[] {
-  let origin: string | undefined;
-  return text.split('\n').map((line) => {
-    const label = /^ *;; (.*):$/s.exec(line)?.[1];
-    if (label !== undefined) origin = label.startsWith('"') ? unquote(label) : label;
-    return /^ *(block|loop|else|end|\)|$)/.test(line) ? undefined : origin;
-  });
-}
+/** An edge's code goes with the block that the edge leaves. */
+const ownerOf = ({ block, dispatcher }: WasmLine = {}): Selected => (dispatcher ? DISPATCHER : block);
 
 /** One change that leaves the common start and end alone, so that they need no redrawing. */
 function difference(old: string, text: string) {
@@ -60,14 +47,28 @@ function difference(old: string, text: string) {
 
 export class WasmView {
   readonly #view: EditorView;
-  #origins: (string | undefined)[] = [];
+  #inspection: Inspection | undefined;
 
-  constructor(private readonly selection: Selection) {
-    const onCursor = (position: number) => selection.set(this.#origins[this.#view.state.doc.lineAt(position).number - 1], this);
+  constructor(private readonly selection: Selection, onCall: (callee: string) => void) {
+    const follow = (position: number) => {
+      const callee = this.#calleeAt(position);
+      if (callee !== undefined) onCall(callee);
+      return callee !== undefined;
+    };
     this.#view = new EditorView({
       parent: part('wasm'),
-      extensions: [colours, EditorState.readOnly.of(true), codeExtensions('WebAssembly text', onCursor),
-        EditorView.contentAttributes.of({ inputmode: 'none' })],
+      extensions: [
+        colours, EditorState.readOnly.of(true), EditorView.contentAttributes.of({ inputmode: 'none' }),
+        codeExtensions('WebAssembly text', (position) => selection.set(ownerOf(this.#lineAt(position)), this)),
+        EditorView.decorations.of((view) => this.#links(view)),
+        keymap.of([{ key: 'Enter', run: ({ state }) => follow(state.selection.main.head) }]),
+        EditorView.domEventHandlers({
+          click({ target }, view) {
+            const link = (target as Element).closest('.callee');
+            return link !== null && follow(view.posAtDOM(link));
+          },
+        }),
+      ],
     });
     selection.listen((origin) => this.#mark(origin !== this));
   }
@@ -76,16 +77,48 @@ export class WasmView {
     this.#view.scrollDOM.scrollTo(0, 0);
   }
 
-  show(text: string): void {
-    const old = this.#view.state.doc.toString();
-    if (old === text) return;
-    this.#origins = originsOf(text);
-    this.#view.dispatch({ changes: difference(old, text) });
+  show(inspection: Inspection | undefined): void {
+    this.#inspection = inspection;
+    const [old, text] = [this.#view.state.doc.toString(), inspection?.code?.wat ?? ';; Nothing was compiled.'];
+    if (old !== text) this.#view.dispatch({ changes: difference(old, text) });
     this.#mark(false);
+  }
+
+  #lineAt(position: number): WasmLine | undefined {
+    return this.#inspection?.code?.lines[this.#view.state.doc.lineAt(position).number - 1];
+  }
+
+  /** The name of the function that a line calls, unless that is imported. */
+  #calleeAt(position: number): string | undefined {
+    const callee = this.#inspection?.functions[this.#lineAt(position)?.callee ?? -1];
+    return callee?.blocks ? callee.name : undefined;
+  }
+
+  #links(view: EditorView): DecorationSet {
+    if (!this.#inspection) return Decoration.none;
+    const links = [];
+    for (let position = view.viewport.from; position < view.viewport.to;) {
+      const { from, to, text } = view.state.doc.lineAt(position);
+      const callee = text.trimStart().startsWith(';;') ? undefined : this.#calleeAt(from);
+      const attributes = { role: 'link', title: `Show the function ${callee ?? ''}` };
+      if (callee !== undefined) links.push(Decoration.mark({ class: 'callee', attributes }).range(from + text.lastIndexOf(' ') + 1, to));
+      position = to + 1;
+    }
+    return Decoration.set(links);
   }
 
   #mark(reveal: boolean): void {
     const { id } = this.selection;
-    markLines(this.#view, this.#origins.flatMap((origin, index) => (id !== undefined && origin === id ? [index + 1] : [])), reveal);
+    const { code, shown } = this.#inspection ?? {};
+    const lines = id === undefined ? [] : code?.lines.flatMap((line, index) => (ownerOf(line) === id ? [index + 1] : [])) ?? [];
+    markLines(this.#view, lines, reveal);
+    const node = shown?.picture?.blocks.findIndex((block) => block.id === id) ?? -1;
+    let note = '';
+    if (id === DISPATCHER && lines.length > 0) note = 'These lines set and test the label that a dispatcher reads.';
+    if (typeof id === 'string' && lines.length === 0 && node >= 0) {
+      const isDead = shown?.picture?.graph.nodes[node]?.rank === null;
+      note = `“${clip(id, 40)}” has no code ${isDead ? 'here, as nothing reaches it' : 'of its own here'}.`;
+    }
+    say(part('wasm-note'), note);
   }
 }

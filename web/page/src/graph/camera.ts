@@ -9,6 +9,9 @@ const MAX_SCALE = 4;
 const SMALLEST_WHOLE = 0.5;
 const LEGIBLE_SCALE = 0.8;
 const NATURAL_SCALE = 1.25;
+// On a phone the frame is as tall as the drawing, at a scale that can be read, and one finger scrolls the page.
+const PHONE = matchMedia('(width < 760px)');
+const PHONE_SCALE = 1;
 const DRAG_PIXELS = 4;
 const PANS: Record<string, Point> = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
@@ -31,8 +34,7 @@ export class Camera {
   constructor(private readonly frame: HTMLElement, private readonly world: SVGElement) {
     this.#size = { width: frame.clientWidth, height: frame.clientHeight };
     new ResizeObserver(() => {
-      this.#size = { width: frame.clientWidth, height: frame.clientHeight };
-      this.#settle();
+      if (this.#measure()) this.#settle();
     }).observe(frame);
     frame.addEventListener('wheel', (event) => {
       event.preventDefault();
@@ -55,6 +57,7 @@ export class Camera {
   /** Takes a new drawing. The view stays where the visitor put it, unless `reset` was called. */
   show(bounds: Box, start: Box, selected: Box | undefined): void {
     this.#content = { bounds, start };
+    if (PHONE.matches) this.#growTo(bounds.height * PHONE_SCALE + 2 * MARGIN);
     this.#settle();
     if (selected && !this.#movedByHand) this.reveal(selected);
   }
@@ -81,19 +84,44 @@ export class Camera {
     this.#apply();
   }
 
-  #settle(): void {
-    if (!this.#movedByHand) this.#frameContent(SMALLEST_WHOLE);
+  onScreen({ y, height }: Box): { top: number; bottom: number } {
+    const top = this.frame.getBoundingClientRect().top + this.#y + y * this.#scale;
+    return { top, bottom: top + height * this.#scale };
   }
 
-  #frameContent(minScale: number): void {
+  #growTo(height: number): void {
+    this.frame.parentElement?.style.setProperty('--drawing-height', `${Math.ceil(height)}px`);
+    this.#measure();
+  }
+
+  /** Whether the frame's size has changed. */
+  #measure(): boolean {
+    const old = this.#size;
+    this.#size = { width: this.frame.clientWidth, height: this.frame.clientHeight };
+    return old.width !== this.#size.width || old.height !== this.#size.height;
+  }
+
+  #settle(): void {
+    if (this.#movedByHand) return;
+    if (PHONE.matches) this.#frameContent(PHONE_SCALE, PHONE_SCALE);
+    else this.#frameContent(SMALLEST_WHOLE);
+  }
+
+  #frameContent(minScale: number, legibleScale = LEGIBLE_SCALE): void {
     if (!this.#content) return;
     const { bounds, start } = this.#content;
     const { width, height } = this.#size;
     const whole = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height, NATURAL_SCALE);
-    this.#scale = whole < minScale ? LEGIBLE_SCALE : whole;
-    this.#x = width / 2 - (whole < minScale ? start.x + start.width / 2 : bounds.width / 2) * this.#scale;
+    this.#scale = whole < minScale ? legibleScale : whole;
+    this.#x = this.#withinSides(width / 2 - (start.x + start.width / 2) * this.#scale);
     this.#y = Math.max((height - bounds.height * this.#scale) / 2, MARGIN);
     this.reveal(start);
+  }
+
+  /** The nearest `x` at which the drawing fills the frame's width, or is centred in it. */
+  #withinSides(x: number): number {
+    const spare = this.#size.width - (this.#content?.bounds.width ?? 0) * this.#scale;
+    return spare >= 2 * MARGIN ? spare / 2 : Math.min(Math.max(x, spare - MARGIN), MARGIN);
   }
 
   #pan(dx: number, dy: number): void {
@@ -120,8 +148,16 @@ export class Camera {
     const other = [...this.#pointers.values()].find((point) => point !== before);
     this.#pointers.set(event.pointerId, now);
     this.#dragged += distance(before, now);
-    if (other) this.zoom(distance(now, other) / Math.max(distance(before, other), 1), other);
-    else if (this.#dragged > DRAG_PIXELS) this.#pan(now[0] - before[0], now[1] - before[1]);
+    const [dx, dy] = [now[0] - before[0], now[1] - before[1]];
+    if (other) {
+      // The point between the two fingers stays under them.
+      this.#pan(dx / 2, dy / 2);
+      this.zoom(distance(now, other) / Math.max(distance(before, other), 1), [(now[0] + other[0]) / 2, (now[1] + other[1]) / 2]);
+    } else if (event.pointerType === 'touch') {
+      if (this.#dragged > DRAG_PIXELS && Math.abs(dx) > Math.abs(dy)) this.#pan(this.#withinSides(this.#x + dx) - this.#x, 0);
+    } else if (this.#dragged > DRAG_PIXELS) {
+      this.#pan(dx, dy);
+    }
   }
 
   #onKey(event: KeyboardEvent): void {

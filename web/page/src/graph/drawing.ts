@@ -3,7 +3,7 @@ import type { Block, Graph } from '../inspection';
 import { at, clip } from '../util';
 
 export interface Line {
-  kind: 'title' | 'code' | 'exit' | 'note' | 'room'; // room is left blank, for a badge
+  kind: 'title' | 'code' | 'exit' | 'note' | 'added' | 'removed' | 'room'; // room is left blank, for a badge
   text: string;
 }
 
@@ -49,7 +49,7 @@ export interface Marks {
 export const edgeKey = (from: number, to: number) => `${from}-${to}`;
 
 const MAX_LINES = 7;
-const MAX_COLUMNS = 38;
+export const MAX_COLUMNS = 38;
 
 /** A node's name. Copies are told apart by primes, and dispatchers by numbers. */
 export function nameOf(blocks: Block[], graph: Graph, node: number): string {

@@ -1,6 +1,7 @@
 // The SVG of nodes, edges and loops.
 import type { Graph } from '../inspection';
 import { type Model, model } from '../render';
+import { buttonAttributes } from '../selection';
 import { at } from '../util';
 import { type DrawnEdge, type DrawnNode, type Line, type Mark, loopLabel } from './drawing';
 import { type Box, LINE_HEIGHT, type Layout, PADDING, type Point, type Route, TITLE_HEIGHT, widthOf } from './geometry';
@@ -47,9 +48,8 @@ export function nodeFigure({ key, id, lines, kinds }: DrawnNode, { x, y, width, 
   return model('g', {
     class: classOf('node', ...kinds, ...(mark?.classes ?? [])),
     transform: `translate(${x} ${y})`,
-    'data-block': id,
     'data-order': order,
-    role: id === undefined ? undefined : 'button',
+    ...buttonAttributes(id),
   }, parts, key);
 }
 

@@ -1,5 +1,6 @@
 // What can be laid over the graph: an analysis, or the path of a run.
 import type { Graph, Picture } from '../inspection';
+import type { Selected } from '../selection';
 import { at, number } from '../util';
 import type { Run } from '../workers/run';
 import { type Drawing, type Mark, type Marks, draw, edgeKey, nameOf } from './drawing';
@@ -30,7 +31,7 @@ function dominatorsOf(graph: Graph, node: number): number[] {
 }
 
 /** The blocks that every path to the selected one passes, and those that no path reaches without it. */
-export function dominanceMarks({ blocks, graph }: Picture, selected: string | undefined): Marks | undefined {
+export function dominanceMarks({ blocks, graph }: Picture, selected: Selected): Marks | undefined {
   const chosen = blocks.findIndex(({ id }) => id === selected);
   if (chosen < 0) return undefined;
   const nodes = new Map<number, Mark>();
@@ -39,6 +40,14 @@ export function dominanceMarks({ blocks, graph }: Picture, selected: string | un
     if (dominatorsOf(graph, node).includes(chosen)) nodes.set(node, { classes: ['tinted', 'hue-2'], badge: 'dominated' });
   }
   return { nodes, edges: new Map(), focus: [] };
+}
+
+/** Both at once. Where a node has two marks, it takes the colour of the upper and the words of both. */
+export function combine(upper: Marks | undefined, lower: Marks | undefined): Marks | undefined {
+  if (!upper || !lower) return upper ?? lower;
+  const nodes = new Map(lower.nodes);
+  for (const [node, { classes, badge }] of upper.nodes) nodes.set(node, { classes, badge: [badge, nodes.get(node)?.badge].join(' ').trim() });
+  return { ...lower, nodes };
 }
 
 export function pathMarks({ blocks, graph }: Picture, run: Run): Marks {

@@ -10,6 +10,8 @@ import { edgeFigure, loopFigure, nodeFigure } from './figures';
 import type { Box, Layout } from './geometry';
 import { Layouts } from './layout';
 
+const PAGE_MARGIN = 16;
+
 export class GraphView {
   readonly #frame = part('graph');
   readonly #world = byId('graph-world', SVGGElement);
@@ -44,7 +46,8 @@ export class GraphView {
     say(this.#notice, text);
   }
 
-  async show(drawing: Drawing, marks?: Marks): Promise<void> {
+  /** With `scrollsPage`, the page too moves to bring the marks' focus into sight. */
+  async show(drawing: Drawing, marks?: Marks, scrollsPage = false): Promise<void> {
     this.#wanted = drawing;
     this.#frame.ariaBusy = 'true';
     const paintDraft = () => {
@@ -56,9 +59,20 @@ export class GraphView {
       if (!layout || this.#wanted !== drawing) return;
       this.#last = { drawing, layout };
       this.#paint(drawing, layout, marks);
+      if (scrollsPage) this.#scrollPageTo(marks?.focus.map((node) => at(layout.nodes, node)) ?? []);
       this.#frame.ariaBusy = 'false';
     } catch (error) {
       this.showNotice(`This graph could not be laid out: ${messageOf(error)}`);
+    }
+  }
+
+  /** The first box wins, if they do not all fit. */
+  #scrollPageTo(boxes: Box[]): void {
+    for (const box of boxes.toReversed()) {
+      const { top, bottom } = this.#camera.onScreen(box);
+      // On a phone, the steps stay at the top of the screen, over the graph.
+      const free = part('steps').offsetHeight + PAGE_MARGIN;
+      scrollBy(0, Math.min(top - free, Math.max(bottom + PAGE_MARGIN - innerHeight, 0)));
     }
   }
 

@@ -29,11 +29,13 @@ export class Replay {
   readonly owners = new Map<number, number | null>();
   /** The edges that no later shape has to look at. */
   readonly branches = new Map<string, 'continue' | 'break'>();
+  /** The edges that leave this step's Loop or arm, and are no breaks, as they continue a loop around it. */
+  outerContinues: [from: number, to: number][] = [];
   readonly headers = new Set<number>();
   readonly #shaped = new Set<number>();
   readonly #unmade: Set<number>;
 
-  constructor(readonly picture: Picture, steps: Step[], index: number) {
+  constructor(readonly picture: Picture, steps: Step[], readonly index: number) {
     this.step = at(steps, index);
     for (const step of steps.slice(0, index + 1)) this.#apply(step);
     this.#unmade = new Set(steps.slice(index + 1).flatMap(({ kind, node, nodes }) =>
@@ -69,10 +71,12 @@ export class Replay {
 
   #focus(): number[] {
     const { kind, node, nodes } = this.step;
-    return node !== null && ['find-live', 'simple', 'loop', 'dispatch'].includes(kind) ? [node] : nodes;
+    if (node === null) return nodes;
+    return kind === 'dispatch' ? [node, ...nodes] : ['find-live', 'simple', 'loop'].includes(kind) ? [node] : nodes;
   }
 
   #apply({ kind, node, nodes }: Step): void {
+    this.outerContinues = [];
     if (kind === 'own' || kind === 'invalidate') {
       for (const reached of nodes) this.owners.set(reached, kind === 'own' ? node : null);
     } else if (kind === 'multiple') {
@@ -94,8 +98,9 @@ export class Replay {
 
   #branch(from: number, kindOf: (to: number) => 'continue' | 'break' | undefined): void {
     for (const to of at(this.picture.rewritten.nodes, from).successors) {
-      const kind = this.branches.get(edgeKey(from, to)) ?? kindOf(to);
-      if (kind) this.branches.set(edgeKey(from, to), kind);
+      const [earlier, kind] = [this.branches.get(edgeKey(from, to)), kindOf(to)];
+      if (earlier === 'continue' && kind === 'break') this.outerContinues.push([from, to]);
+      if (kind) this.branches.set(edgeKey(from, to), earlier ?? kind);
     }
   }
 
@@ -113,6 +118,7 @@ export class Replay {
     if (kind.startsWith('split') && isListed) return active('new copy', 'rewrite');
     if (kind === 'split-dead-end' && node === subject) return active('dead end', 'rewrite');
     if (kind === 'dispatch' && node === subject) return active('new', 'rewrite');
+    if (kind === 'dispatch' && isListed) return active('entry', 'loop');
     if (kind === 'loop' && isListed) return active(node === subject ? 'entry' : 'body', 'loop');
     if (kind === 'simple' && node === subject) return active('Simple');
     if (kind === 'simple' && isListed) return { classes: [], badge: 'next' };

@@ -34,6 +34,16 @@ function listOf(replay: Replay, nodes: number[], conjunction: string): Child[] {
 
 const agree = (nodes: number[], one: string, several: string) => (nodes.length === 1 ? one : several);
 
+/** Ends the sentence on edges that become breaks. */
+function exceptContinues(replay: Replay): Child[] {
+  const edges = replay.outerContinues;
+  if (edges.length === 0) return ['.'];
+  const targets = listOf(replay, [...new Set(edges.map(([, to]) => to))], 'and');
+  return edges.length === 1
+    ? phrase`, except the one to ${targets}, which already continues an outer loop.`
+    : phrase`, except those to ${targets}, which already continue an outer loop.`;
+}
+
 export function sentenceOf(replay: Replay): Child[] {
   const { kind, node, nodes } = replay.step;
   const list = (some: number[], conjunction = 'and') => listOf(replay, some, conjunction);
@@ -70,10 +80,10 @@ export function sentenceOf(replay: Replay): Child[] {
     }
     case 'loop': {
       const body = others.length === 0 ? phrase`${subject} leads back to itself` : phrase`${list(others)} can get back to the entry ${subject}`;
-      return phrase`${body}, which makes a Loop: edges to the entry become continues, and edges that leave become breaks.`;
+      return phrase`${body}, which makes a Loop: edges to the entry become continues, and edges that leave become breaks${exceptContinues(replay)}`;
     }
     case 'multiple':
-      return phrase`${list(nodes)} ${agree(nodes, 'keeps blocks of its own, which become the one arm', 'keep blocks of their own, which become the arms')} of a Multiple, and edges that leave an arm become breaks to what follows.`;
+      return phrase`${list(nodes)} ${agree(nodes, 'keeps blocks of its own, which become the one arm', 'keep blocks of their own, which become the arms')} of a Multiple, and edges that leave an arm become breaks to what follows${exceptContinues(replay)}`;
     case 'done':
       return ['Every block has its place, and each continue or break becomes a br in the Wasm, unless it can just fall through.'];
   }

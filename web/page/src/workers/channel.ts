@@ -28,7 +28,7 @@ export class Channel<Question, Answer> {
     worker.onmessage = ({ data }: MessageEvent<Message<Answer>>) => this.#receive(data);
     worker.onerror = () => {
       this.#running?.reject(new Error('a part of the page could not be loaded'));
-      this.cancel();
+      this.close();
     };
     return (this.#worker = worker);
   }
@@ -45,10 +45,15 @@ export class Channel<Question, Answer> {
   }
 
   cancel(): void {
+    if (this.#running) this.close();
+  }
+
+  /** Ends the worker even if it is idle. The next question starts another. */
+  close(): void {
     this.#running?.resolve(undefined);
     this.#waiting?.resolve(undefined);
     this.#waiting = undefined;
-    if (this.#running) this.#abandon();
+    this.#abandon();
   }
 
   #abandon(): void {

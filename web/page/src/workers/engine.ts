@@ -3,10 +3,11 @@ import type { Response } from 'reloop';
 import { Engine } from '../../../package/dist/engine.js';
 import type { Subject } from '../inspection';
 
-const engine = Engine.load();
+let engine: Engine | undefined;
 
 export async function request(command: string, input: Subject['input'], options: object, view?: object): Promise<Response> {
-  return (await engine).answer({ command, options, view }, input);
+  engine ??= await Engine.load(); // so a fetch that failed is tried again
+  return engine.answer({ command, options, view }, input);
 }
 
 export async function ask<Answer>(name: string, subject: Subject, wanted?: { document?: boolean; steps: boolean }): Promise<Answer> {
