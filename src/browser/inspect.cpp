@@ -105,7 +105,7 @@ std::string inspect(service::Job& job, const View& view) {
 
   JsonList code;
   code.add("stages", snapshot.stages.array()).add_number("stage", snapshot.stage);
-  code.add("exports", exports_json(snapshot.module));
+  code.add("exports", exports_json(snapshot.module)).add("pinned", snapshot.is_pinned ? "true" : "false");
   if (job.has_binary_input()) code.add_string("listing", snapshot.listing);
   if (view.wants_document && (snapshot.stage > 0 || job.has_binary_input()))
     code.add_string("document", lone_document(snapshot));

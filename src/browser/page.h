@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "formats/json_text.h"
 #include "formats/read/outline.h"
@@ -25,9 +24,10 @@ struct Snapshot {
   std::uint32_t position = kNone;  // in the input
   std::uint32_t stage = 0;
   std::string name;
-  formats::JsonList functions;           // of the input
-  formats::JsonList stages;              // the input; for CFG JSON, its SSA form; and then each pass
-  std::vector<std::uint32_t> positions;  // of the module's functions in the input; kNone if a pass made one
+  formats::JsonList functions;  // of the input
+  formats::JsonList stages;     // the input; for CFG JSON, its SSA form; and then each pass
+  // The passes would remove the function, so they ran with an export that keeps it.
+  bool is_pinned = false;
   // The function as CFG JSON at this stage, and, if a stage was asked for, at the one before. Empty for the
   // input's own text.
   std::string listing;

@@ -22,9 +22,6 @@ class UniqueNames {
     return name;
   }
 
-  // How many were claimed before it, or kNone.
-  [[nodiscard]] std::uint32_t find(std::string_view name) const { return taken_.find(name); }
-
  private:
   std::deque<std::string> names_;
   formats::NameIndex taken_;
@@ -54,45 +51,21 @@ void name_blocks(ir::Body& body, const std::string& prefix, std::size_t settled)
   body.block_names = std::move(names);
 }
 
-// Gives each function a name of its own while the passes run, to tell afterwards where it went.
-class FunctionLabels {
- public:
-  explicit FunctionLabels(ir::Module& module) {
-    std::vector<std::string_view> export_names(module.functions.size());
-    for (const ir::Export& one : module.exports) {
-      if (one.kind == ir::EntityKind::Function) export_names[one.index] = one.name;
-    }
-    for (std::uint32_t i = 0; i < module.functions.size(); ++i) {
-      ir::Function& function = module.functions[i];
-      const bool goes_by_export = function.name.empty() && !export_names[i].empty();
-      const std::string& label =
-          labels_.claim(goes_by_export ? std::string(export_names[i]) : module.function_label(i), i);
-      names_.push_back(std::exchange(function.name, label));
-    }
-  }
-
-  // Puts the functions' own names back, and returns their positions in the input.
-  std::vector<std::uint32_t> remove_from(ir::Module& module) const {
-    std::vector<std::uint32_t> positions;
-    for (ir::Function& function : module.functions) {
-      positions.push_back(labels_.find(function.name));
-      if (positions.back() != kNone) function.name = names_[positions.back()];
-    }
-    return positions;
-  }
-
- private:
-  UniqueNames labels_;
-  std::vector<std::string> names_;
-};
-
 void choose_function(const ir::Module& module, const std::optional<std::string>& wanted, Snapshot& snapshot) {
+  std::vector<std::string_view> export_names(module.functions.size());
+  for (const ir::Export& one : module.exports) {
+    if (one.kind == ir::EntityKind::Function) export_names[one.index] = one.name;
+  }
+  UniqueNames unique;
   for (std::uint32_t i = 0; i < module.functions.size(); ++i) {
     const ir::Function& function = module.functions[i];
-    snapshot.functions.add(function_json(function.name, i, size_of(function.body.blocks)));
-    if (function.import || (snapshot.position != kNone && function.name != wanted)) continue;
+    const bool goes_by_export = function.name.empty() && !export_names[i].empty();
+    const std::string& name =
+        unique.claim(goes_by_export ? std::string(export_names[i]) : module.function_label(i), i);
+    snapshot.functions.add(function_json(name, i, size_of(function.body.blocks)));
+    if (function.import || (snapshot.position != kNone && name != wanted)) continue;
     snapshot.position = i;
-    snapshot.name = function.name;
+    snapshot.name = name;
   }
 }
 
@@ -104,11 +77,44 @@ std::string stage_json(std::string_view pass, const ir::Body& body, bool is_chan
   return object.add_number("blocks", body.blocks.size()).add_number("instructions", instructions).object();
 }
 
-// Takes off the export that kept the shown function, and returns that function.
-std::uint32_t unpin(ir::Module& module) {
-  const std::uint32_t function = module.exports.back().index;
-  module.exports.pop_back();
-  return function;
+// Runs the passes, lists the stages, and keeps the one that is wanted. False if they remove the function.
+bool record_stages(service::Job& job, const View& view, ir::Module module, Snapshot& snapshot) {
+  if (snapshot.is_pinned)
+    module.exports.push_back({"(shown on the page)", ir::EntityKind::Function, snapshot.position});
+  std::optional<std::uint32_t> function;
+  std::uint32_t stages = 0;
+  std::size_t named_blocks = 0;
+  std::string listing;
+  const bool is_text = !job.has_binary_input();
+  const auto keep = [&](ir::Module kept, std::uint32_t stage) {
+    if (snapshot.is_pinned) kept.exports.pop_back();
+    snapshot.module = std::move(kept);
+    snapshot.function = *function;
+    snapshot.stage = stage;
+    if (!is_text || stage > 0) snapshot.listing = formats::write_cfg(snapshot.module, 1, *function);
+  };
+  const auto add_stage = [&](std::string_view pass) {
+    function = snapshot.is_pinned ? module.exports.back().index : module.find_function(snapshot.position);
+    if (!function) return;
+    ir::Body& body = module.functions[*function].body;
+    name_blocks(body, stages == 0 ? "" : "new", named_blocks);
+    named_blocks = body.blocks.size();
+    const std::string before = std::exchange(listing, formats::write_cfg(module, 1, *function));
+    snapshot.stages.add(stage_json(pass, body, pass == kSsaStage || listing != before));
+    if (stages == view.stage) {
+      snapshot.previous_listing = pass == kSsaStage ? "" : before;
+      keep(module, stages);
+    }
+    ++stages;
+  };
+  add_stage("");
+  if (is_text) add_stage(kSsaStage);
+  const std::uint32_t first_pass = stages;
+  service::Options options = job.options;
+  options.pipeline.after_pass = [&](std::string_view pass, const ir::Module& /*module*/) { add_stage(pass); };
+  service::Job{job.request, options, job.response}.run_passes(module);
+  if (function && view.stage >= stages) keep(std::move(module), stages == first_pass ? 0 : stages - 1);
+  return function.has_value();
 }
 
 }  // namespace
@@ -147,48 +153,15 @@ std::string callable_json(std::string_view name, const ir::Module& module, std::
 }
 
 Snapshot take_snapshot(service::Job& job, const View& view) {
-  Snapshot snapshot;
-  ir::Module module = job.read_module();
-  const FunctionLabels labels(module);
-  choose_function(module, job.options.function, snapshot);
-  if (snapshot.position == kNone) return snapshot;
-  // Passes renumber functions and remove some. An export keeps ours, and tells where it went.
-  module.exports.push_back({"(shown on the page)", ir::EntityKind::Function, snapshot.position});
-
-  std::uint32_t stages = 0;
-  std::size_t named_blocks = 0;
-  std::string last_listing;
-  std::optional<ir::Module> previous;
-  const auto add_stage = [&](std::string_view pass) {
-    const std::uint32_t function = module.exports.back().index;
-    ir::Body& body = module.functions[function].body;
-    name_blocks(body, stages == 0 ? "" : "new", named_blocks);
-    named_blocks = body.blocks.size();
-    const std::string before = std::exchange(last_listing, formats::write_cfg(module, 1, function));
-    snapshot.stages.add(stage_json(pass, body, pass == kSsaStage || last_listing != before));
-    if (stages + 1 == view.stage) previous = module;
-    if (stages++ == view.stage) snapshot.module = module;
+  const auto take = [&](bool is_pinned) {
+    Snapshot snapshot{.is_pinned = is_pinned};
+    ir::Module module = job.read_module();
+    choose_function(module, job.options.function, snapshot);
+    const bool is_taken = snapshot.position == kNone || record_stages(job, view, std::move(module), snapshot);
+    return is_taken ? std::optional(std::move(snapshot)) : std::nullopt;
   };
-  const bool is_text = !job.has_binary_input();
-  add_stage("");
-  if (is_text) add_stage(kSsaStage);
-  const std::uint32_t first_pass = stages;
-  service::Options options = job.options;
-  options.pipeline.after_pass = [&](std::string_view pass, const ir::Module& /*module*/) { add_stage(pass); };
-  service::Job{job.request, options, job.response}.run_passes(module);
-
-  if (view.stage >= stages) snapshot.module = std::move(module);
-  snapshot.stage = view.stage < stages ? view.stage : stages == first_pass ? 0 : stages - 1;
-  snapshot.function = unpin(snapshot.module);
-  snapshot.positions = labels.remove_from(snapshot.module);
-  if (!is_text || snapshot.stage > 0)
-    snapshot.listing = formats::write_cfg(snapshot.module, 1, snapshot.function);
-  if (previous && (!is_text || view.stage > 1)) {
-    labels.remove_from(*previous);
-    const std::uint32_t function = unpin(*previous);
-    snapshot.previous_listing = formats::write_cfg(*previous, 1, function);
-  }
-  return snapshot;
+  if (std::optional<Snapshot> snapshot = take(false)) return std::move(*snapshot);
+  return take(true).value();
 }
 
 }  // namespace reloop::browser

@@ -33,9 +33,9 @@ void add_wasm(Snapshot& snapshot, const EngineOptions& options, JsonList& code) 
   wasm::Code generated;
   wasm::GeneratorStats stats;
   wasm::Generator(options).generate(body, module.signature(snapshot.function), generated, stats);
+  const wasm::CodePrinter printer(module, layout, false);
   wasm::LineInstructions instructions;
-  code.add_string("wat",
-                  wasm::CodePrinter(module, layout).function(snapshot.function, generated, 0, &instructions));
+  code.add_string("wat", printer.function(snapshot.function, generated, 0, &instructions));
 
   const auto edges = wasm::edge_ends(body);
   JsonList lines;
@@ -43,16 +43,17 @@ void add_wasm(Snapshot& snapshot, const EngineOptions& options, JsonList& code) 
     JsonList line;
     if (instruction != nullptr) {
       add_origin(snapshot, edges, instruction->origin, line);
-      if (ir::info(instruction->op).immediate == ir::Immediate::Function &&
-          snapshot.positions[instruction->index()] != kNone)
-        line.add_number("callee", snapshot.positions[instruction->index()]);
+      const bool names_function = ir::info(instruction->op).immediate == ir::Immediate::Function;
+      const std::uint32_t callee = names_function ? module.functions[instruction->index()].id : kNone;
+      if (callee != kNone) line.add_number("callee", callee);
     }
     lines.add(line.object());
   }
   JsonList positions;
-  for (const std::uint32_t function : layout[ir::EntityKind::Function].items)
-    positions.add(snapshot.positions[function] == kNone ? "null"
-                                                        : std::to_string(snapshot.positions[function]));
+  for (const std::uint32_t function : layout[ir::EntityKind::Function].items) {
+    const std::uint32_t id = module.functions[function].id;
+    positions.add(id == kNone ? "null" : std::to_string(id));
+  }
   code.add("lines", lines.array()).add("positions", positions.array());
 }
 

@@ -62,6 +62,20 @@ scenario('the stages are the passes that did something, and each shows what', as
   assert.ok(await page.isHidden('#graph-note'));
 });
 
+scenario('a function is shown as the output has it, or with a note that it has none', async (visitor, page) => {
+  const helper = (name, code) => ({ name, params: ['x: i32', 'unused: i32'], results: ['i32'], blocks: [{ id: 0, code, return: ['x'] }] });
+  const calls = ['x = call small x 0', 'x = call large x 0', 'x = call large x 0'];
+  await visitor.write(JSON.stringify({ functions: [
+    { ...helper('main', calls), export: true }, helper('small', []), helper('large', Array(60).fill('x = i32.rotl x x')),
+  ] }));
+  await visitor.tick('-O1');
+  await visitor.pickFunction('large');
+  assert.match(await visitor.text('#wasm .cm-line:first-child'), /\(param \$x i32\) \(result/);
+  assert.ok(await page.isHidden('#wasm-note'));
+  await visitor.pickFunction('small');
+  assert.match(await page.innerText('#wasm-note'), /as if it were exported/);
+});
+
 scenario('a function is found by its number, and from a call', async (visitor, page) => {
   await visitor.drop('glue.wasm', readFileSync(packages.wasmoon.wasm));
   const shownNumber = async () => /^\(func \(;(\d+);\)/.exec(await visitor.text('#wasm .cm-line:first-child'))[1];

@@ -100,6 +100,8 @@ export interface Inspection {
     stages: { pass: string; changed: boolean; blocks: number; instructions: number }[];
     stage: number;
     exports: Callable[];
+    /** The passes would remove the function, so they ran as if it were exported. */
+    pinned: boolean;
     wat: string;
     lines: WasmLine[];
     /** For each function number in the Wasm, its position in the input; null if a pass made it. */

@@ -113,7 +113,7 @@ export class WasmView {
     const lines = id === undefined ? [] : code?.lines.flatMap((line, index) => (ownerOf(line) === id ? [index + 1] : [])) ?? [];
     markLines(this.#view, lines, reveal);
     const node = shown?.picture?.blocks.findIndex((block) => block.id === id) ?? -1;
-    let note = '';
+    let note = code?.pinned ? 'The passes inline, merge or remove this function. It is shown as if it were exported.' : '';
     if (id === DISPATCHER && lines.length > 0) note = 'These lines set and test the label that a dispatcher reads.';
     if (typeof id === 'string' && lines.length === 0 && node >= 0) {
       const isDead = shown?.picture?.graph.nodes[node]?.rank === null;
