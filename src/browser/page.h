@@ -46,7 +46,7 @@ std::string callable_json(std::string_view name, const ir::Module& module, std::
 void add_picture(const formats::Outline& outline, const Graph& graph, const EngineOptions& options,
                  const View& view, formats::JsonList& shown);
 
-// Adds the function's text, and where each line came from, to `code`. Lowers the function's switches.
+// Adds the function's text, and where each line came from, to `code`. Runs the lowering passes.
 void add_wasm(Snapshot& snapshot, const EngineOptions& options, formats::JsonList& code);
 
 // One function at one stage: its graph, its shapes, the classic algorithm's events and its Wasm.

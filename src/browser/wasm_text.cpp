@@ -15,7 +15,7 @@ void add_origin(const Snapshot& snapshot, std::span<const std::pair<BlockId, Blo
   if (origin.kind() == Kind::None) return;
   const ir::Body& body = snapshot.module.functions[snapshot.function].body;
   const BlockId block = origin.kind() == Kind::Edge ? edges[origin.id()].first : origin.id();
-  // A block without a name is a table that the code generator made for several switches.
+  // A block without a name is a table that the lowering passes made for several switches.
   if (origin.kind() == Kind::Dispatcher || body.blocks[block].name == kNone) {
     line.add("dispatcher", "true");
   } else if (!snapshot.hides(block)) {
@@ -28,23 +28,23 @@ void add_origin(const Snapshot& snapshot, std::span<const std::pair<BlockId, Blo
 
 void add_wasm(Snapshot& snapshot, const EngineOptions& options, JsonList& code) {
   ir::Module& module = snapshot.module;
+  passes::lower(module, options);
   const wasm::Layout layout(module, 1);
-  ir::Body& body = module.functions[snapshot.function].body;
   wasm::Code generated;
   wasm::GeneratorStats stats;
-  wasm::Generator(options).generate(body, module.signature(snapshot.function), generated, stats);
+  wasm::Generator(options).generate(module, snapshot.function, generated, stats);
   const wasm::CodePrinter printer(module, layout, false);
   wasm::LineInstructions instructions;
   code.add_string("wat", printer.function(snapshot.function, generated, 0, &instructions));
 
-  const auto edges = wasm::edge_ends(body);
+  const auto edges = wasm::edge_ends(module.functions[snapshot.function].body);
   JsonList lines;
   for (const wasm::Instruction* instruction : instructions) {
     JsonList line;
     if (instruction != nullptr) {
       add_origin(snapshot, edges, instruction->origin, line);
       const bool names_function = ir::info(instruction->op).immediate == ir::Immediate::Function;
-      const std::uint32_t callee = names_function ? module.functions[instruction->index()].id : kNone;
+      const std::uint32_t callee = names_function ? module.functions[instruction->function()].id : kNone;
       if (callee != kNone) line.add_number("callee", callee);
     }
     lines.add(line.object());
