@@ -34,7 +34,7 @@ struct Handle {
 }  // namespace builder
 
 /// An open set: later releases may add types.
-enum class Type : std::uint8_t { I32, I64, F32, F64, V128, FuncRef, ExternRef };
+enum class Type : std::uint8_t { I32, I64, F32, F64, V128, FuncRef, ExternRef, ExnRef };
 
 /// A function, memory, global, table, data segment or element segment of one module.
 struct Entity {

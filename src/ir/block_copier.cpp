@@ -16,7 +16,7 @@ void BlockCopier::bind(Value from, Value to) {
 }
 
 Value BlockCopier::operator[](Value value) const {
-  if (source_.is_constant(value)) return target_->constant(source_[value]);
+  if (source_.is_blockless(value)) return target_->constant(source_[value]);
   return values_[value] == Value::None ? value : values_[value];
 }
 

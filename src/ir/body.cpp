@@ -9,7 +9,8 @@ namespace reloop::ir {
 namespace {
 
 Type constant_type(const Operation& operation) {
-  return operation.op == Op::RefNull ? operation.named_type() : info(operation.op).result;
+  return operation.op == Op::RefNull || operation.op == Op::Caught ? operation.named_type()
+                                                                   : info(operation.op).result;
 }
 
 }  // namespace
@@ -130,6 +131,21 @@ Value Body::constant(Type type, std::uint64_t bits) {
     case Type::V128: return constant(Operation::of_bits(Op::V128Const, bits));
     default: return constant(Operation::of_type(Op::RefNull, type));
   }
+}
+
+bool Body::has_handlers() const {
+  return std::any_of(blocks.begin(), blocks.end(), [](const Block& block) { return !block.tags.empty(); });
+}
+
+bool Body::takes_exception(const Edge& handler) const {
+  return std::any_of(handler.args.begin(), handler.args.end(), [&](Value arg) {
+    return is_caught(arg) && (*this)[arg].payload_position() == Operation::kWholeException;
+  });
+}
+
+void Body::add_payload(Edge& handler, std::span<const Type> values, bool takes_exception) {
+  for (std::uint32_t i = 0; i < values.size(); ++i) handler.args.push_back(caught(i, values[i]));
+  if (takes_exception) handler.args.push_back(caught(Operation::kWholeException, Type::ExnRef));
 }
 
 void Body::prefetch() const {

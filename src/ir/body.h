@@ -4,6 +4,10 @@
 // - Block 0 is the entry. Its parameters are the function's, and no edge leads to it.
 // - A value's definition dominates its uses. Constants belong to no block and may be used anywhere.
 // - In SSA form every block is reachable.
+// - Handlers cover the last instruction of their block, which has no other call. Its results exist only
+// beyond
+//   the block's first edge. What is caught are Op::Caught values, which only the arguments of handlers may
+//   be.
 //
 // Readers and the builder first make *variable form*, which may have unreachable blocks, and LocalGet and
 // LocalSet instructions on `variables`. build_ssa (ir/ssa.h) removes both. From then on, a body changes only
@@ -63,7 +67,14 @@ enum class Exit : std::uint8_t {
   Return,       // operands: the results
   TailCall,     // the last instruction is a return_call or return_call_indirect, of type Void
   Unreachable,  // traps
+  Try,          // the last instruction is a call; edges: where it returns to, then one handler or more
+  Throw,        // the last instruction is a throw or a throw_ref; edges: its handlers, if any
 };
+
+// In place of the tag of a handler that takes every exception.
+inline constexpr std::uint32_t kAnyTag = kNone;
+// The weight of a handler that was given none.
+inline constexpr float kColdWeight = 0;
 
 // How a block ends: its terminator.
 struct Ending {
@@ -71,10 +82,22 @@ struct Ending {
   ValueList operands;
   EdgeList edges;
   std::vector<Case> cases;
+  List<std::uint32_t> tags;  // for each handler. The first that matches wins, and none follows kAnyTag
 
   static Ending jump(Edge edge);
   static Ending branch(Value condition, Edge then_edge, Edge else_edge);
   static Ending returning(ValueList results) { return {Exit::Return, std::move(results)}; }
+
+  // The handlers are the last edges.
+  [[nodiscard]] std::uint32_t first_handler() const { return size_of(edges) - size_of(tags); }
+  [[nodiscard]] bool is_handler(std::size_t edge) const { return edge >= first_handler(); }
+  [[nodiscard]] std::uint32_t tag_of(std::size_t edge) const { return tags[edge - first_handler()]; }
+  [[nodiscard]] bool catches_all() const { return !tags.empty() && tags.back() == kAnyTag; }
+  void add_handler(std::uint32_t tag, Edge edge) {
+    RELOOP_ASSERT(!catches_all());
+    tags.push_back(tag);
+    edges.push_back(std::move(edge));
+  }
 
   // Whether its one operand chooses among its edges.
   [[nodiscard]] bool is_conditional() const {
@@ -84,6 +107,8 @@ struct Ending {
       case Exit::Goto:
       case Exit::Return:
       case Exit::TailCall:
+      case Exit::Try:
+      case Exit::Throw:
       case Exit::Unreachable: break;
     }
     return false;
@@ -153,6 +178,13 @@ class Body {
   }
   [[nodiscard]] bool is_constant(Value value) const { return ir::is_constant((*this)[value].op); }
 
+  [[nodiscard]] bool is_caught(Value value) const { return (*this)[value].op == Op::Caught; }
+  // Whether it belongs to no block. Equal ones are one value.
+  [[nodiscard]] bool is_blockless(Value value) const { return is_constant(value) || is_caught(value); }
+  [[nodiscard]] bool has_handlers() const;
+  // Whether a handler hands on the exception itself, as an exnref.
+  [[nodiscard]] bool takes_exception(const Edge& handler) const;
+
   BlockId add_block();
   Value add_param(BlockId block, Type type);
   std::uint32_t add_variable(Type type, std::string name = {});
@@ -183,6 +215,13 @@ class Body {
   Value constant(const Operation& operation);
   // A number from its bits. Bits of 0 give the zero or null of any type.
   Value constant(Type type, std::uint64_t bits);
+
+  // What a handler receives: one of its tag's values, or at Operation::kWholeException the exnref.
+  Value caught(std::uint32_t position, Type type) {
+    return constant(Operation::of(Op::Caught, index_of(type), position));
+  }
+  // Appends the tag's values to the arguments of a handler, and then, if asked for, the exnref.
+  void add_payload(Edge& handler, std::span<const Type> values, bool takes_exception);
 
   // Drops the values that no block mentions, and numbers the rest anew.
   void compact() { *this = take_compacted(); }

@@ -30,15 +30,17 @@ struct Effects {
   States reads;
   States writes;
   Trap trap = Trap::Never;
+  bool may_throw = false;
 
   [[nodiscard]] constexpr bool may_trap() const { return trap != Trap::Never; }
   [[nodiscard]] constexpr bool is_pure() const { return *this == Effects(); }
   // Whether the instruction must run even if nothing uses its results.
-  [[nodiscard]] constexpr bool must_run() const { return may_trap() || !writes.empty(); }
+  [[nodiscard]] constexpr bool must_run() const { return may_trap() || may_throw || !writes.empty(); }
 
   // The effects of running both.
   constexpr Effects operator|(Effects other) const {
-    return {reads | other.reads, writes | other.writes, std::max(trap, other.trap)};
+    return {reads | other.reads, writes | other.writes, std::max(trap, other.trap),
+            may_throw || other.may_throw};
   }
   constexpr Effects& operator|=(Effects other) { return *this = *this | other; }
   constexpr bool operator==(const Effects&) const = default;

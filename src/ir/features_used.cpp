@@ -33,6 +33,10 @@ class FeatureFinder {
       if (index > 0) need(Feature::ReferenceTypes, "a second table");
       if (table.type != Type::FuncRef) visit_type(table.type);
     });
+    visit_each(Space::Tag, module_.tags, [&](const Tag& tag, std::size_t) {
+      need(Feature::Exceptions, "a tag");
+      visit_signature(module_.types[tag.type]);
+    });
     visit_each(Space::Memory, module_.memories, [&](const Memory& memory, std::size_t) {
       if (memory.is_shared) need(Feature::Atomics, "a shared memory");
     });
@@ -60,6 +64,11 @@ class FeatureFinder {
       fail(std::string(what) + " needs the feature " + quote(name_of(feature)) + ", which is disabled");
   }
 
+  void need_exnref(std::string_view what) {
+    need(Feature::Exceptions, what);
+    need(Feature::Exnref, what);
+  }
+
   template <class Item, class Visit>
   void visit_each(Space space, const std::vector<Item>& items, const Visit& visit) {
     for (std::size_t i = 0; i < items.size(); ++i) {
@@ -73,8 +82,9 @@ class FeatureFinder {
   }
 
   void visit_type(Type type) {
-    if (!is_number(type) && type != Type::Void)
-      need(type == Type::V128 ? Feature::Simd : Feature::ReferenceTypes, name_of(type));
+    if (is_number(type) || type == Type::Void) return;
+    if (type == Type::ExnRef) return need_exnref("exnref");
+    need(type == Type::V128 ? Feature::Simd : Feature::ReferenceTypes, name_of(type));
   }
 
   void visit_signature(const Signature& signature) {
@@ -90,6 +100,7 @@ class FeatureFinder {
   }
 
   void visit_block(const Body& body, const Block& block) {
+    if (!block.tags.empty()) need_exnref("a handler");
     for (const Value param : block.params) visit_type(body[param].type);
     for (const Value inst : block.code) {
       visit_operation(body[inst]);
@@ -121,6 +132,19 @@ class FeatureFinder {
   Features forbidden_;
 };
 
+// Engines that know only `try` would refuse the output, so writing `try_table` in its place must be asked
+// for.
+void refuse_older_exceptions(const Module& module) {
+  for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
+    if (!module.functions[function].has_older_exceptions) continue;
+    throw Failure(Error{.cause = "it has the older encoding of exceptions (try and catch), and reloop writes "
+                                 "only the standard one (try_table), "
+                                 "which Chrome 137, Firefox 131, Safari 18.4, a recent Node 24 and their "
+                                 "successors load; pass --enable exnref to convert it",
+                        .function = module.function_label(function)});
+  }
+}
+
 }  // namespace
 
 void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs) {
@@ -135,7 +159,10 @@ void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs)
   });
   Features all =
       Features{Feature::Core} | choice.given | choice.enabled | finder.used | listed_features(module);
-  for (const Features used : in_functions) all |= used;
+  for (std::size_t i = 0; i < in_functions.size(); ++i)
+    all |= module.functions[i].has_older_exceptions ? in_functions[i] - Features{Feature::Exnref}
+                                                    : in_functions[i];
+  if (!all.has(Feature::Exnref)) refuse_older_exceptions(module);
   module.features = with_parts(all) - disabled;
   amend_listed_features(module, choice.enabled - disabled, disabled);
 }

@@ -23,7 +23,8 @@ BlockId funnel(Body& body, std::span<const EdgeRef> edges) {
   const BlockId block = body.add_block();
   Edge& first = body.blocks[edges.front().from].edges[edges.front().index];
   Edge onward{first.to};
-  if (edges.size() == 1) {
+  // What a handler catches can only be an argument of that handler.
+  if (edges.size() == 1 && !body.blocks[edges.front().from].is_handler(edges.front().index)) {
     onward.args = std::move(first.args);
   } else {
     for (const Value param : body.blocks[onward.to].params) onward.args.push_back(body.clone(body, param));

@@ -15,6 +15,7 @@ std::string_view name_of(Space space) {
     case Space::Table: return "table";
     case Space::Memory: return "memory";
     case Space::Global: return "global";
+    case Space::Tag: return "tag";
     case Space::Type: return "type";
     case Space::Element: return "element segment";
     case Space::Data: break;
@@ -28,6 +29,7 @@ std::uint32_t Module::size(Space space) const {
     case Space::Table: return size_of(tables);
     case Space::Memory: return size_of(memories);
     case Space::Global: return size_of(globals);
+    case Space::Tag: return size_of(tags);
     case Space::Type: return size_of(types);
     case Space::Element: return size_of(elements);
     case Space::Data: break;
@@ -53,8 +55,8 @@ std::vector<bool> declared_functions(const Module& module) {
 bool has_weights(const Module& module) {
   for (const Function& function : module.functions) {
     for (const Block& block : function.body.blocks) {
-      for (const Edge& edge : block.edges) {
-        if (edge.weight != 1) return true;
+      for (std::uint32_t edge = 0; edge < block.first_handler(); ++edge) {
+        if (block.edges[edge].weight != 1) return true;
       }
     }
   }

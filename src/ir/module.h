@@ -17,15 +17,17 @@ struct Import {
   std::uint32_t position = 0;  // imports are written in this order; ties keep the order of the lists
 };
 
-// What every function, global, table and memory has.
+// What every function, global, table, memory and tag has.
 struct Entity {
   std::string name;  // may be empty
   std::optional<Import> import;
 };
 
 struct Function : Entity {
-  std::uint32_t type = 0;  // in Module::types
-  Body body;               // without blocks, if imported
+  std::uint32_t type = 0;             // in Module::types
+  bool never_throws = false;          // as far as the pass `handlers` has found
+  bool has_older_exceptions = false;  // whether the input gave it `try`, which cannot be written
+  Body body;                          // without blocks, if imported
   // Its position in the input, which it keeps while the passes move and remove functions. One that was not in
   // the input has kNone.
   std::uint32_t id = kNone;
@@ -57,6 +59,13 @@ struct Memory : Entity {
   bool is_shared = false;
 };
 
+struct Tag : Entity {
+  std::uint32_t type = 0;  // in Module::types. Its parameters are the values that an exception carries
+  // The types whose results are what a handler receives, without and with the exnref. The writer adds those
+  // that it needs.
+  std::array<std::uint32_t, 2> payload_types{kNone, kNone};
+};
+
 enum class SegmentMode : std::uint8_t { Active, Passive, Declared };
 
 struct ElementSegment {
@@ -77,10 +86,10 @@ struct DataSegment {
   std::optional<std::uint64_t> input_offset;  // where it is declared, for messages
 };
 
-enum class EntityKind : std::uint8_t { Function, Table, Memory, Global };
+enum class EntityKind : std::uint8_t { Function, Table, Memory, Global, Tag };
 
 constexpr Space space_of(EntityKind kind) { return static_cast<Space>(kind); }
-static_assert(space_of(EntityKind::Global) == Space::Global);
+static_assert(space_of(EntityKind::Tag) == Space::Tag);
 
 // For messages: "element segment".
 std::string_view name_of(Space space);
@@ -104,6 +113,7 @@ struct Module {
   std::vector<TableDecl> tables;
   std::vector<Memory> memories;
   std::vector<Global> globals;
+  std::vector<Tag> tags;
   std::vector<Export> exports;
   std::optional<std::uint32_t> start;
   std::vector<ElementSegment> elements;
@@ -115,6 +125,11 @@ struct Module {
 
   [[nodiscard]] const Signature& signature(std::uint32_t function) const {
     return types[functions[function].type];
+  }
+
+  // The values that an exception with this tag carries. There are none for kAnyTag.
+  [[nodiscard]] std::span<const Type> tag_values(std::uint32_t tag) const {
+    return tag == kAnyTag ? std::span<const Type>() : types[tags[tag].type].params;
   }
 
   // What messages and --function call it: its name, or else its position in the input.

@@ -19,7 +19,9 @@ constexpr Effects kWritesGlobal{.writes = {State::Globals}};
 constexpr Effects kWritesTable{.writes = {State::Tables}};
 constexpr Effects kLoads{.reads = {State::Memory}, .trap = Trap::AsLoad};
 constexpr Effects kStores = kWritesMemory | kTraps;
-constexpr Effects kEveryEffect{States::all(), States::all(), Trap::Otherwise};
+constexpr Effects kEveryEffect{States::all(), States::all(), Trap::Otherwise, true};
+// Whoever catches it may read anything, and throw_ref traps on a null.
+constexpr Effects kThrows{States::all(), {}, Trap::Otherwise, true};
 
 // The words of the column `traits`.
 enum class Trait : std::uint8_t { Leaves, Commutes, Signed, Shifts, Slow, IfLess, IfEqual, IfGreater, Count };

@@ -51,16 +51,20 @@ enum class Immediate : std::uint8_t {
   BlockType,
   Depth,
   DepthTable,
+  Tag,
+  TryTable,  // a block type and a list of clauses
+
 };
 
 enum class Family : std::uint8_t {
-  Scope,       // block, loop and if
+  Scope,       // block, loop, if and try_table
   ArmEnd,      // else and end
   Jump,        // the branches, return and unreachable
   Local,       // local.get, local.set and local.tee
-  Plumbing,    // drop, and the IR's own parameters and further results
+  Plumbing,    // drop, and the IR's own parameters, further results and caught values
   Constant,    // a number, a vector or a null
   Call,        // tail calls too
+  Throw,       // throw and throw_ref
   Load,        // of a scalar
   Store,       // of a scalar
   Comparison,  // of scalars, eqz too. It gives 0 or 1

@@ -15,6 +15,7 @@ std::span<const Space> spaces_of(Immediate immediate) {
     case Immediate::Memory: return kSpaceList<Space::Memory>;
     case Immediate::TwoMemories: return kSpaceList<Space::Memory, Space::Memory>;
     case Immediate::Global: return kSpaceList<Space::Global>;
+    case Immediate::Tag: return kSpaceList<Space::Tag>;
     case Immediate::Function: return kSpaceList<Space::Function>;
     case Immediate::Indirect: return kSpaceList<Space::Type, Space::Table>;
     case Immediate::Table: return kSpaceList<Space::Table>;
@@ -39,6 +40,7 @@ std::span<const Space> spaces_of(Immediate immediate) {
     case Immediate::SelectType:
     case Immediate::BlockType:
     case Immediate::Depth:
+    case Immediate::TryTable:
     case Immediate::DepthTable: break;
   }
   return {};

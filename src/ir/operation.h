@@ -13,7 +13,7 @@
 namespace reloop::ir {
 
 // The lists of a module that an instruction can name an item of.
-enum class Space : std::uint8_t { Function, Table, Memory, Global, Type, Element, Data };
+enum class Space : std::uint8_t { Function, Table, Memory, Global, Tag, Type, Element, Data };
 
 // An item that an instruction names.
 struct Reference {
@@ -36,8 +36,8 @@ struct MemArg {
 // The value of a v128.const, or the lane indices of a shuffle, as they lie in memory.
 using Vector = std::array<std::uint8_t, 16>;
 
-// A run of wasm::Code::tables: the depths of a br_table, with the default last.
-struct DepthRun {
+// A run of wasm::Code::tables or wasm::Code::clauses.
+struct ListRun {
   std::uint32_t first;
   std::uint32_t count;
 };
@@ -93,7 +93,9 @@ class Operation {
   [[nodiscard]] std::uint32_t local() const { return first_as(Immediate::Local); }
   void set_local(std::uint32_t local) { *this = of(op, local); }
   [[nodiscard]] std::uint32_t depth() const { return first_as(Immediate::Depth); }
-  [[nodiscard]] DepthRun depths() const { return {first_as(Immediate::DepthTable), words_[1]}; }
+  [[nodiscard]] std::uint32_t tag() const { return first_as(Immediate::Tag); }
+  // Of a br_table, with the default last.
+  [[nodiscard]] ListRun depths() const { return {first_as(Immediate::DepthTable), words_[1]}; }
   // Of a copy, these give the destination.
   [[nodiscard]] std::uint32_t memory() const {
     return has_memarg(op) ? words_[kMemoryWord] : index_in(Space::Memory);
@@ -113,11 +115,42 @@ class Operation {
 
   // The type of a null or a typed select, the result of a scope (Void for none), or the operand of a drop.
   [[nodiscard]] Type named_type() const {
-    RELOOP_ASSERT(has(Immediate::RefType) || has(Immediate::SelectType) || has(Immediate::BlockType) ||
-                  op == Op::Drop);
+    RELOOP_ASSERT(has(Immediate::RefType) || has(Immediate::SelectType) || info(op).family == Family::Scope ||
+                  op == Op::Drop || op == Op::Caught);
     return static_cast<Type>(words_[0]);
   }
-  void set_named_type(Type type) { *this = of_type(op, type); }
+  void set_named_type(Type type) { words_[0] = static_cast<std::uint32_t>(type); }
+
+  // A block with several results states them as those of a type of the module.
+  static constexpr Operation of_block(std::uint32_t type_index, std::uint32_t results) {
+    Operation made = of(Op::Block, static_cast<std::uint32_t>(Type::Void), type_index);
+    made.words_[2] = results;
+    return made;
+  }
+  [[nodiscard]] std::optional<std::uint32_t> block_type_index() const {
+    return op == Op::Block && words_[2] != 0 ? std::optional(words_[1]) : std::nullopt;
+  }
+  [[nodiscard]] std::uint32_t scope_results() const {
+    if (block_type_index()) return words_[2];
+    return named_type() == Type::Void ? 0 : 1;
+  }
+
+  static constexpr Operation of_try_table(ListRun clauses) {
+    Operation made = of(Op::TryTable, static_cast<std::uint32_t>(Type::Void), clauses.first);
+    made.words_[2] = clauses.count;
+    return made;
+  }
+  [[nodiscard]] ListRun clauses() const {
+    RELOOP_ASSERT(op == Op::TryTable);
+    return {words_[1], words_[2]};
+  }
+
+  // Of an Op::Caught: which of the tag's values it is, or kWholeException for the exnref.
+  static constexpr std::uint32_t kWholeException = kNone;
+  [[nodiscard]] std::uint32_t payload_position() const {
+    RELOOP_ASSERT(op == Op::Caught);
+    return words_[1];
+  }
 
   // Of an Op::Result: which result of its instruction it is.
   [[nodiscard]] std::uint32_t result_position() const {

@@ -52,7 +52,10 @@ std::string spell_constant(const Operation& constant) {
     case Op::I64Const: return std::to_string(static_cast<std::int64_t>(constant.bits()));
     case Op::F32Const: return spell_float<float>(static_cast<std::uint32_t>(constant.bits()));
     case Op::F64Const: return spell_float<double>(constant.bits());
-    case Op::RefNull: return constant.named_type() == Type::FuncRef ? "func" : "extern";
+    case Op::RefNull: {
+      const std::string_view name = name_of(constant.named_type());
+      return std::string(name.substr(0, name.rfind("ref")));
+    }
     default: break;
   }
   std::string text = "i32x4";

@@ -5,8 +5,8 @@
 namespace reloop::ir {
 namespace {
 
-constexpr std::array<std::string_view, kValueTypes + 1> kTypeNames = {"i32",  "i64",     "f32",       "f64",
-                                                                      "v128", "funcref", "externref", "void"};
+constexpr std::array<std::string_view, kValueTypes + 1> kTypeNames = {
+    "i32", "i64", "f32", "f64", "v128", "funcref", "externref", "exnref", "void"};
 
 }  // namespace
 

@@ -118,6 +118,8 @@ Typing contextual_typing(const Module& module, const Operation& operation) {
     case Op::TableGrow: return {pattern(module.tables[operation.table()].type).last(2), list_of(Type::I32)};
     case Op::TableFill: return {pattern(module.tables[operation.table()].type).first(3), {}};
     case Op::RefNull: return {{}, list_of(operation.named_type())};
+    case Op::Throw: return {module.tag_values(operation.tag()), {}};
+    case Op::ThrowRef: return {list_of(Type::ExnRef), {}};
     case Op::RefIsNull: return {list_of(kOpenType), list_of(Type::I32)};
     default: return {};
   }

@@ -37,6 +37,12 @@ inline const Signature& callee_signature(const Module& module, const Operation& 
                                                         : module.types[call.type_index()];
 }
 
+inline bool may_throw(const Module& module, const Operation& operation) {
+  const OpInfo& row = info(operation.op);
+  return row.effects.may_throw &&
+         !(row.immediate == Immediate::Function && module.functions[operation.function()].never_throws);
+}
+
 // For the instructions whose row in the opcode table has no signature. Call `typing_of` instead.
 Typing contextual_typing(const Module& module, const Operation& operation);
 

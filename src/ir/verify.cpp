@@ -24,6 +24,12 @@ class BodyVerifier {
     dominators.compute(cfg_.graph, cfg_.order);
     dominance_.compute(cfg_.graph, cfg_.order, dominators);
 
+    ways_in_.resize(body_.blocks.size());
+    for (const BlockId from : cfg_.order.nodes()) {
+      for (const BlockId to : cfg_.graph.successors(from))
+        ways_in_[to] += dominance_.dominates(to, from) ? 0 : 1;
+    }
+
     block_ = 0;
     if (types_of(block().params) != signature_.params) {
       reject("the entry's parameters are not the function's, " + describe_types(signature_.params));
@@ -86,6 +92,7 @@ class BodyVerifier {
     const Type type = body_[value].type;
     if (type == Type::Void) reject(value_label(value) + " is used, but has no result");
     if (body_.is_constant(value)) return type;
+    if (body_.is_caught(value)) reject("what is caught can only be the argument of a handler");
     const Definition definition = definitions_[body_.producer(value)];
     if (definition.block == kNone) reject(value_label(value) + " is used, but no block defines it");
     if (!cfg_.order.reaches(block_)) return type;
@@ -93,7 +100,27 @@ class BodyVerifier {
                                                          : cfg_.order.reaches(definition.block) &&
                                                                dominance_.dominates(definition.block, block_);
     if (!is_available) reject("the definition of " + value_label(value) + " does not dominate its use");
+    if (is_result_of_try(value) && definition.block != block_ && !follows_return(definition.block))
+      reject(value_label(value) + " is used where its call may have thrown");
     return type;
+  }
+
+  [[nodiscard]] bool is_result_of_try(Value value) const {
+    const Block& home = body_.blocks[definitions_[body_.producer(value)].block];
+    return home.exit == Exit::Try && body_.producer(value) == last_of(home);
+  }
+
+  // Whether every path to this block takes the first edge of `from`.
+  [[nodiscard]] bool follows_return(BlockId from) const {
+    const BlockId to = body_.blocks[from].edges[0].to;
+    return ways_in_[to] == 1 && dominance_.dominates(to, block_);
+  }
+
+  // In variable form, accesses to variables may follow the instruction that ends a block.
+  [[nodiscard]] Value last_of(const Block& block) const {
+    const auto is_real = [&](Value inst) { return info(body_[inst].op).family != Family::Local; };
+    const auto last = std::find_if(block.code.rbegin(), block.code.rend(), is_real);
+    return last == block.code.rend() ? Value::None : *last;
   }
 
   void use_as(Value value, Type expected, std::string_view user) const {
@@ -150,6 +177,11 @@ class BodyVerifier {
     if (is_tail_call(inst.op) && (block().exit != Exit::TailCall || position_ != block().code.size())) {
       reject("a tail call must end its block");
     }
+    if (!info(inst.op).effects.may_throw) return;
+    const bool must_be_last = info(inst.op).family == Family::Throw || !block().tags.empty();
+    if (must_be_last && value != last_of(block())) reject(std::string(name) + " must end its block");
+    if (info(inst.op).family == Family::Throw && block().exit != Exit::Throw)
+      reject("nothing can follow a throw");
   }
 
   void check_shape(std::string_view exit, std::size_t operands, std::size_t edges) const {
@@ -181,6 +213,46 @@ class BodyVerifier {
            describe_types(signature_.results));
   }
 
+  void check_handlers(Family family, std::uint32_t other_edges) const {
+    check_shape(family == Family::Call ? "the call" : "the throw", 0, other_edges + block().tags.size());
+    const Value last = last_of(block());
+    if (last == Value::None || info(body_[last].op).family != family)
+      reject("the block does not end in what may throw");
+    if (family == Family::Call && block().tags.empty()) reject("the call has no handlers");
+    for (const std::uint32_t& tag : block().tags) {
+      if (tag == kAnyTag && &tag != &block().tags.back()) reject("a handler follows one that catches all");
+      if (tag != kAnyTag && tag >= module_.tags.size()) reject("unknown tag " + std::to_string(tag));
+    }
+  }
+
+  void check_handler_argument(Value arg, std::uint32_t tag, Type expected) const {
+    check_exists(arg);
+    if (!body_.is_caught(arg)) {
+      if (body_.producer(arg) == last_of(block())) reject("a handler is given a result of its own call");
+      return use_as(arg, expected, "a handler");
+    }
+    const std::span<const Type> values = module_.tag_values(tag);
+    const std::uint32_t position = body_[arg].payload_position();
+    const bool is_whole = position == Operation::kWholeException;
+    if ((!is_whole && position >= values.size()) ||
+        (is_whole ? Type::ExnRef : values[position]) != expected || body_[arg].type != expected)
+      reject("type mismatch: a handler does not catch the " + std::string(name_of(expected)) +
+             " that it hands on");
+  }
+
+  void check_edge(std::uint32_t index) const {
+    const Edge& edge = block().edges[index];
+    const ValueList& params = body_.blocks[edge.to].params;
+    check_count(edge.args.size(), params.size(), "an edge", "arguments");
+    for (std::size_t i = 0; i < params.size(); ++i) {
+      if (block().is_handler(index)) {
+        check_handler_argument(edge.args[i], block().tag_of(index), body_[params[i]].type);
+      } else {
+        use_as(edge.args[i], body_[params[i]].type, "an edge");
+      }
+    }
+  }
+
   void check_exit() const {
     switch (block().exit) {
       case Exit::Goto: check_shape("the goto", 0, 1); break;
@@ -196,14 +268,14 @@ class BodyVerifier {
         }
         break;
       case Exit::TailCall: check_tail_call(); break;
+      case Exit::Try: check_handlers(Family::Call, 1); break;
+      case Exit::Throw: check_handlers(Family::Throw, 0); break;
       case Exit::Unreachable: check_shape("the trap", 0, 0); break;
     }
     if (block().exit != Exit::Switch) check_count(block().cases.size(), 0, "the block", "cases");
-    for (const Edge& edge : block().edges) {
-      const ValueList& params = body_.blocks[edge.to].params;
-      check_count(edge.args.size(), params.size(), "an edge", "arguments");
-      for (std::size_t i = 0; i < params.size(); ++i) use_as(edge.args[i], body_[params[i]].type, "an edge");
-    }
+    if (block().exit != Exit::Try && block().exit != Exit::Throw)
+      check_count(block().tags.size(), 0, "the block", "handlers");
+    for (std::uint32_t index = 0; index < block().edges.size(); ++index) check_edge(index);
   }
 
   const Module& module_;
@@ -213,6 +285,7 @@ class BodyVerifier {
   ValueMap<Definition> definitions_;
   Cfg cfg_;
   graph::DominatorPreorder dominance_;
+  std::vector<std::uint32_t> ways_in_;  // for each block, the edges into it that close no loop
   BlockId block_ = 0;
   std::uint32_t position_ = 0;
 };

@@ -70,9 +70,13 @@ void verify_each(const char* kind, const std::vector<Item>& items, const Verify&
 }  // namespace
 
 void verify_table(const TableDecl& table) {
-  if (!is_reference(table.type))
-    fail("a table holds funcref or externref, not " + std::string(name_of(table.type)));
+  if (!is_reference(table.type)) fail("a table holds references, not " + std::string(name_of(table.type)));
   verify_limits(table.limits);
+}
+
+void verify_tag(const Module& module, const Tag& tag) {
+  if (tag.type >= module.types.size()) fail("unknown type " + std::to_string(tag.type));
+  if (!module.types[tag.type].results.empty()) fail("a tag has no results");
 }
 
 void verify_memory(const Memory& memory) {
@@ -98,7 +102,7 @@ void verify_global(const Module& module, std::uint32_t index) {
 }
 
 void verify_element(const Module& module, const ElementSegment& segment) {
-  if (!is_reference(segment.type)) fail("an element segment holds funcref or externref");
+  if (!is_reference(segment.type)) fail("an element segment holds references");
   for (const Operation& item : segment.items) verify_initializer(module, {&item, 1}, segment.type);
   if (segment.mode != SegmentMode::Active) return;
   if (auto cause = check_immediates(module, Operation::of(Op::TableSize, segment.table)))
@@ -149,6 +153,7 @@ void verify_declarations(const Module& module) {
     if (function.type >= module.types.size()) fail("unknown type " + std::to_string(function.type));
   });
   verify_each("table", module.tables, verify_table);
+  verify_each("tag", module.tags, [&](const Tag& tag) { verify_tag(module, tag); });
   verify_each("memory", module.memories, verify_memory);
   verify_each("global", module.globals, [&](const Global& global) {
     verify_global(module, static_cast<std::uint32_t>(&global - module.globals.data()));

@@ -66,6 +66,7 @@ class ValueFlow {
     Value first = Value::None;
     for (const ir::EdgeRef edge : incoming) {
       const Value arg = body[edge].args[index];
+      if (body.is_caught(arg)) return true;  // It exists only on its edge.
       if (node_of_[arg] != kNone || arg == first) continue;
       if (first != Value::None) return true;
       first = arg;

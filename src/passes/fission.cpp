@@ -49,6 +49,7 @@ class LoopSplitter {
 
   const char* try_to_split(LoopId loop) {
     region_ = regions_.describe(loop);
+    if (region_.has_handlers) return "not split: it has handlers";
     if (region_.exits.empty()) return "not split: it never ends";
     const HeaderEdges edges(cfg_, loops_, loop);
     build_dependences();

@@ -20,7 +20,7 @@ namespace reloop::passes {
 namespace {
 
 // Copies `callee` to the place that cut_at_calls has made. At a tail call its returns and tail calls stay.
-void splice(Editor& edit, const CallInBlock& site, const ir::Body& callee) {
+void splice(const ir::Module& module, Editor& edit, const CallInBlock& site, const ir::Body& callee) {
   const ir::Body& body = edit.body();
   ir::BlockCopier copier(callee);
   copier.start(edit);
@@ -30,6 +30,8 @@ void splice(Editor& edit, const CallInBlock& site, const ir::Body& callee) {
   std::iota(blocks.begin(), blocks.end(), 0);
   const BlockId first = copier.copy(blocks);
   edit.set_goto(site.block, {first});
+  for (BlockId id = first; !site.handlers.tags.empty() && id < first + blocks.size(); ++id)
+    cover_with_handlers(module, edit, id, site);
   for (BlockId id = first; site.after != kNone && id < body.blocks.size(); ++id) {
     const ir::Block& block = body.blocks[id];
     if (block.exit == ir::Exit::Return) edit.set_goto(id, {site.after, 1, block.operands});
@@ -39,6 +41,14 @@ void splice(Editor& edit, const CallInBlock& site, const ir::Body& callee) {
     end_with_call(edit, id, site, body[call],
                   std::vector(body.operands(call).begin(), body.operands(call).end()));
   }
+}
+
+bool has_costly_handlers(const ir::Block& block) {
+  constexpr std::size_t kMostRepeated = 32;
+  std::size_t size = block.tags.size();
+  for (std::uint32_t edge = block.first_handler(); edge < block.edges.size(); ++edge)
+    size += block.edges[edge].args.size();
+  return size > kMostRepeated;
 }
 
 class Inliner {
@@ -165,6 +175,8 @@ class Inliner {
     Facts& callee = facts_[index];
     if (callee.size == 0) return "it is imported";
     if (!module_.functions[index].may_inline) return "that is forbidden";
+    if (has_costly_handlers(body.blocks[site.block]))
+      return "each of its calls would repeat handlers with many arguments";
     const bool is_recursive = components_.of[index] == components_.of[caller];
     const bool can_go = !callee.is_referenced && !is_recursive;
     const bool is_last = can_go && callee.calls == 1;
@@ -236,7 +248,7 @@ class Inliner {
       cut_at_calls(edit, sites);
       for (const CallInBlock& site : sites) {
         const std::uint32_t index = body[site.call].function();
-        splice(edit, site, index == function ? itself : context_.body(index));
+        splice(module_, edit, site, index == function ? itself : context_.body(index));
       }
       edit.remove_unreachable_blocks();  // They follow a call that never returns.
     });

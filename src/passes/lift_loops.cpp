@@ -70,6 +70,7 @@ class LoopLifter {
     constexpr std::uint32_t kLeastTimesLarger = 8;
     constexpr float kLeastTurns = 16;
     if (!loops_.is_natural(region.loop)) return kSeveralEntries;
+    if (region.has_handlers) return "not lifted: it has handlers";
     if (inputs.size() + body_.blocks[region.blocks.front()].params.size() > kMaxParams ||
         region.outputs.size() >= kMaxResults || !Regions::can_afford_copy(region)) {
       return "not lifted: too many values go in or out";

@@ -100,7 +100,7 @@ void shorten_constants(const FunctionContext& context) {
       code.push_back(inst);
     }
     // An argument of a branch is better made on its edge; and a new local is zero for nothing.
-    if (block.edges.size() < 2) {
+    if (block.edges.size() < 2 && block.tags.empty()) {
       edit.map_exit_uses(id, [&](Value value) {
         return block.edges.empty() || !body[value].is_zero() ? shorten(value) : value;
       });

@@ -43,7 +43,7 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
     words.push_back(size_of(values));
     for (const Value value : values) {
       words.push_back(number[value]);
-      if (body.is_constant(value)) add_operation(body[value]);
+      if (body.is_blockless(value)) add_operation(body[value]);
     }
   };
   for (const Type type : module.signature(function).results) words.push_back(index_of(type));
@@ -61,6 +61,7 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
       for (std::uint32_t i = body.result_count(inst); i-- > 0;) number[ir::Body::result(inst, i)] = count++;
     }
     add_values(block.operands);
+    words.insert(words.end(), block.tags.begin(), block.tags.end());
     for (const ir::Edge& edge : block.edges) {
       words.push_back(order.position(edge.to));
       add_values(edge.args);

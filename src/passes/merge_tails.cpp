@@ -32,7 +32,9 @@ bool can_share_ending(ir::Exit exit, Goal goal) {
     case ir::Exit::Unreachable: return true;
     case ir::Exit::If: return goal != Goal::Speed;  // A processor predicts separate branches separately.
     case ir::Exit::Switch:
-    case ir::Exit::TailCall: break;
+    case ir::Exit::TailCall:
+    case ir::Exit::Try:
+    case ir::Exit::Throw: break;
   }
   return false;
 }

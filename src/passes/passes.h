@@ -24,6 +24,7 @@ void lower_switches(const FunctionContext& context);
 void join_tables(const FunctionContext& context);
 
 void lift_loops(const ModuleContext& context);
+void prune_handlers(const ModuleContext& context);
 void inline_calls(const ModuleContext& context);
 void promote_indirect_calls(const ModuleContext& context);
 void remove_dead_functions(const ModuleContext& context);

@@ -145,7 +145,8 @@ bool return_early(Editor& edit) {
   bool changed = false;
   for (BlockId id = size_of(body.blocks); id-- > 0;) {
     for (std::uint32_t i = 0; i < body.blocks[id].edges.size(); ++i) {
-      if (!only_returns_params(body.blocks[body.blocks[id].edges[i].to])) continue;
+      if (body.blocks[id].is_handler(i) || !only_returns_params(body.blocks[body.blocks[id].edges[i].to]))
+        continue;
       const ir::Edge edge = body.blocks[id].edges[i];
       BlockId returns = id;
       if (body.blocks[id].exit != ir::Exit::Goto) {
@@ -160,6 +161,11 @@ bool return_early(Editor& edit) {
   return changed;
 }
 
+bool has_call(const ir::Body& body, const ir::Block& block) {
+  return std::any_of(block.code.begin(), block.code.end(),
+                     [&](Value inst) { return ir::info(body[inst].op).family == ir::Family::Call; });
+}
+
 // Leaves the absorbed blocks unreachable.
 bool merge_chains(const FunctionContext& context) {
   const ir::Body& body = context.body;
@@ -170,6 +176,8 @@ bool merge_chains(const FunctionContext& context) {
     const ir::Block& block = body.blocks[id];
     while (block.exit == ir::Exit::Goto && cfg.incoming[block.edges[0].to].size() == 1) {
       const BlockId next = block.edges[0].to;
+      // Handlers would come to cover the earlier call too.
+      if (!body.blocks[next].tags.empty() && has_call(body, block)) break;
       const ir::ValueList& params = body.blocks[next].params;
       for (std::size_t i = 0; i < params.size(); ++i) edit.replace(params[i], block.edges[0].args[i]);
       if (block.name == kNone) edit.set_name(id, body.blocks[next].name);

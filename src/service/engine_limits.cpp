@@ -55,6 +55,7 @@ void warn_of_module_limits(const ir::Module& module, std::vector<std::string>& w
   check(count_defined(module.globals), "globals", kMaxGlobals);
   count_defined(module.tables);
   count_defined(module.memories);
+  check(count_defined(module.tags), "tags", 1'000'000);
   // The specification has allowed a million of these two since 2024, which older engines do not.
   check(imports, "imports", 100'000);
   check(module.exports.size(), "exports", 100'000);

@@ -29,8 +29,9 @@ enum class Section : std::uint8_t {
 };
 
 inline constexpr std::array kSectionOrder = {
-    Section::Type,   Section::Import, Section::Function, Section::Table,     Section::Memory, Section::Global,
-    Section::Export, Section::Start,  Section::Element,  Section::DataCount, Section::Code,   Section::Data};
+    Section::Type,      Section::Import, Section::Function, Section::Table, Section::Memory,
+    Section::Tag,       Section::Global, Section::Export,   Section::Start, Section::Element,
+    Section::DataCount, Section::Code,   Section::Data};
 
 // The subsections of the name section.
 enum class NameKind : std::uint8_t {
@@ -42,12 +43,17 @@ enum class NameKind : std::uint8_t {
   Global = 7,
   Element = 8,
   Data = 9,
+  Tag = 11,
 };
 
 // Indexed by ir::Type. The last is the empty block type.
-inline constexpr std::array<std::uint8_t, ir::kValueTypes + 1> kTypeCodes = {0x7f, 0x7e, 0x7d, 0x7c,
-                                                                             0x7b, 0x70, 0x6f, 0x40};
+inline constexpr std::array<std::uint8_t, ir::kValueTypes + 1> kTypeCodes = {0x7f, 0x7e, 0x7d, 0x7c, 0x7b,
+                                                                             0x70, 0x6f, 0x69, 0x40};
 inline constexpr std::uint8_t kFunctionTypeCode = 0x60;
+
+// The flags of a clause of try_table.
+inline constexpr std::uint8_t kClauseHasRef = 1;
+inline constexpr std::uint8_t kClauseCatchesAll = 2;
 
 // The flags of limits.
 inline constexpr std::uint8_t kHasMaximum = 1;

@@ -101,16 +101,19 @@ ir::Value CodeReader::operand(Json source, std::string_view word, Term term) {
   if (variable.held_in == block_ + shift_ && !keeps_every_access_) return variable.held;
   variable.crosses_blocks = true;
   variable.held_in = block_ + shift_;
-  variable.held = body.append(block_ + shift_, ir::Operation::of(ir::Op::LocalGet, index), ir::kOpenType);
+  variable.held = body.append(current_, ir::Operation::of(ir::Op::LocalGet, index), ir::kOpenType);
   return typed(variable.held, variable.term);
 }
 
 ir::Typing CodeReader::check_instruction(Json source, std::string_view name, ParsedInstruction& parsed,
-                                         bool is_tail) {
+                                         bool ends_block) {
   ir::Operation& operation = parsed.operation;
   if (ir::is_tail_call(operation.op)) {
     source.fail(quote(name) + " ends a block: write it as the terminator \"tail_call\": \"call ...\"", name);
   }
+  if (ir::info(operation.op).family == ir::Family::Throw && !ends_block)
+    source.fail(quote(name) + " ends a block: write it as the terminator \"" + std::string(name) + "\"",
+                name);
   // The signature of an indirect call is not in the module yet; any type that is will do for the check.
   const bool is_indirect = operation.op == ir::Op::CallIndirect;
   if (const auto cause = ir::check_immediates(module_, operation)) source.fail(*cause, name);
@@ -131,7 +134,7 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
   }
   // The IR has one select; its type is that of its result.
   if (operation.op == ir::Op::SelectTyped) operation = ir::Operation::of(ir::Op::Select);
-  if (!is_tail) return typing;
+  if (!ends_block || ir::info(operation.op).family != ir::Family::Call) return typing;
   const std::vector<ir::Type>& results = module_.signature(function_).results;
   if (!std::equal(results.begin(), results.end(), typing.results.begin(), typing.results.end())) {
     source.fail("the tail call gives " + ir::describe_types(typing.results) +
@@ -143,9 +146,9 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
   return typing;
 }
 
-ir::Value CodeReader::instruction(Json source, Words words, bool is_tail) {
+ir::Value CodeReader::instruction(Json source, Words words, bool ends_block) {
   ParsedInstruction parsed = parse_instruction(source, words, names_);
-  const ir::Typing typing = check_instruction(source, words[0], parsed, is_tail);
+  const ir::Typing typing = check_instruction(source, words[0], parsed, ends_block);
   const ir::Op op = parsed.operation.op;
   const Term open = op == ir::Op::Select || op == ir::Op::RefIsNull ? types_.fresh() : 0;
   const auto term_of = [&](ir::Type type) { return type == ir::kOpenType ? open : TypeClasses::of(type); };
@@ -161,6 +164,7 @@ ir::Value CodeReader::instruction(Json source, Words words, bool is_tail) {
 
   const ir::Value value =
       current().code.push_back(code_.body.make(parsed.operation, typing.results, arguments_));
+  if (current_has_handlers_ && !ends_block && ir::info(op).family == ir::Family::Call) cover_call();
   if (op == ir::Op::RefIsNull)
     pending_.push_back({Pending::Kind::Reference, open, block_, value, source, parsed.operands[0]});
   return op == ir::Op::Select ? typed(value, result_terms_[0]) : value;
@@ -175,9 +179,9 @@ void CodeReader::agree(Json source, std::string_view word, Term has, Term needs)
 
 void CodeReader::assign(std::uint32_t variable, ir::Value value) {
   ir::Body& body = code_.body;
-  const BlockId block = block_ + shift_;
+  const BlockId block = current_;
   Variable& own = variables_[variable];
-  own.held_in = block;
+  own.held_in = block_ + shift_;
   own.held = value;
   if (keeps_every_access_) {
     body.append(block, ir::Operation::of(ir::Op::LocalSet, variable), ir::Type::Void, {value});

@@ -16,11 +16,12 @@ FunctionCode CodeReader::read(std::uint32_t function, const FunctionSource& sour
   variables_.clear();
   assignments_.clear();
   pending_.clear();
+  handler_edges_ = 0;
   literals_.assign(0);
 
-  const bool entry_is_target =
-      std::any_of(outline.edges.begin(), outline.edges.end(),
-                  [&](const Outline::Edge& edge) { return edge.to == outline.entry; });
+  const auto leads_to_entry = [&](const Outline::Edge& edge) { return edge.to == outline.entry; };
+  const bool entry_is_target = std::any_of(outline.edges.begin(), outline.edges.end(), leads_to_entry) ||
+                               std::any_of(outline.handlers.begin(), outline.handlers.end(), leads_to_entry);
   shift_ = outline.entry != 0 || entry_is_target ? 1 : 0;
   code_.body.blocks.resize(outline.blocks.size() + shift_);
   code_.body.block_names.reserve(code_.body.blocks.size());
@@ -93,6 +94,7 @@ std::uint32_t CodeReader::declare(Json source, const Declaration& declaration) {
 void CodeReader::start_function() {
   ir::Body& body = code_.body;
   block_ = 0 - shift_;
+  current_ = 0;
   const std::vector<ir::Type>& params = module_.signature(function_).params;
   for (std::uint32_t i = 0; i < params.size(); ++i) {
     const ir::Value value = body.add_param(0, params[i]);
@@ -108,41 +110,67 @@ void CodeReader::start_function() {
 void CodeReader::read_block() {
   const Outline::Block& block = outline_->blocks[block_];
   const std::string_view& id = outline_->id(block_);
+  current_ = block_ + shift_;
+  current_has_handlers_ = block.end_handler > block.first_handler;
   ir::Block& out = current();
   out.name = size_of(code_.body.block_names);
   code_.body.block_names.emplace_back(id);
   if (block_ + shift_ != 0) {
     for (const ir::Value param : out.params) assign(code_.body[param].variable, param);
   }
+  if (current_has_handlers_) {
+    // The clauses are checked once, even if nothing in the block throws. The lines do not repeat their
+    // mistakes.
+    current_has_handlers_ = false;
+    mistakes_.attempt(
+        [&] {
+          ir::Ending unused;
+          add_handlers(unused);
+          current_has_handlers_ = true;
+        },
+        &id);
+  }
   for (const Json line : block.code.items()) mistakes_.attempt([&] { read_line(line); }, &id);
-  mistakes_.attempt([&] { read_terminator(block, out); }, &id);
+  mistakes_.attempt([&] { read_terminator(block); }, &id);
 }
 
-void CodeReader::read_terminator(const Outline::Block& block, ir::Block& out) {
-  out.exit = block.exit;
-  if (block.exit == ir::Exit::If)
-    out.operands.push_back(read_value(block.operand, TypeClasses::of(ir::Type::I32)));
-  if (block.exit == ir::Exit::Return) read_return(block.operand, out);
-  if (block.exit == ir::Exit::TailCall) read_tail_call(block.operand);
-  if (block.exit == ir::Exit::Switch) {
-    const Term term = types_.fresh();
-    out.operands.push_back(read_value(block.operand, term));
-    pending_.push_back(
-        {Pending::Kind::Switch, term, block_, ir::Value::None, block.operand, block.operand.text()});
+void CodeReader::read_terminator(const Outline::Block& block) {
+  ir::Ending out{block.exit};
+  switch (block.exit) {
+    case ir::Exit::If:
+      out.operands.push_back(read_value(block.operand, TypeClasses::of(ir::Type::I32)));
+      break;
+    case ir::Exit::Switch: {
+      const Term term = types_.fresh();
+      out.operands.push_back(read_value(block.operand, term));
+      pending_.push_back({Pending::Kind::Switch, term, block_, ir::Value::None, block.operand,
+                          block.operand.text(), current_});
+      break;
+    }
+    case ir::Exit::Return: read_return(block.operand, out); break;
+    case ir::Exit::TailCall: read_tail_call(block.operand); break;
+    case ir::Exit::Throw:
+      read_throw(block);
+      if (current_has_handlers_) add_handlers(out);
+      break;
+    case ir::Exit::Goto:
+    case ir::Exit::Try:
+    case ir::Exit::Unreachable: break;
   }
   out.edges.reserve(block.end_edge - block.first_edge);
-  for (const Outline::Edge& edge : outline_->edges_of(block)) {
-    out.edges.push_back({edge.to + shift_, ir::capped_weight(edge.weight)});
-    const ir::ValueList& params = code_.body.blocks[edge.to + shift_].params;
-    ir::ValueList& args = out.edges.back().args;
-    args.reserve(params.size());
-    for (const Json arg : edge.args().items()) {
-      args.push_back(read_operand(arg, variables_[code_.body[params[args.size()]].variable].term));
-    }
-  }
+  for (const Outline::Edge& edge : outline_->edges_of(block))
+    read_arguments(edge, out.edges.push_back({edge.to + shift_, ir::capped_weight(edge.weight)}));
+  current().set_ending(std::move(out));
 }
 
-void CodeReader::read_return(Json results, ir::Block& out) {
+void CodeReader::read_arguments(const Outline::Edge& source, ir::Edge& edge) {
+  const ir::ValueList& params = code_.body.blocks[edge.to].params;
+  edge.args.reserve(params.size());
+  for (const Json arg : source.args().items())
+    edge.args.push_back(read_operand(arg, variables_[code_.body[params[edge.args.size()]].variable].term));
+}
+
+void CodeReader::read_return(Json results, ir::Ending& out) {
   const std::vector<ir::Type>& types = module_.signature(function_).results;
   if (const std::uint32_t count = results.items().count(); count != types.size()) {
     results.fail("'return' has the wrong number of values: it gives " + std::to_string(count) +
@@ -198,7 +226,7 @@ void CodeReader::finish_pending(const Pending& pending) {
       break;
     case Pending::Kind::Switch:
       if (!ir::is_integer(type)) fail_type("a switch needs an i32 or an i64");
-      code_.body.blocks[pending.block + shift_].cases =
+      code_.body.blocks[pending.switch_block].cases =
           outline_->cases(outline_->blocks[pending.block], type == ir::Type::I32 ? 32 : 64);
       break;
   }

@@ -34,7 +34,7 @@ class CodeReader {
   struct Variable {
     Term term;
     BlockId listed_by = kNone;  // the last block that has it among its params
-    BlockId held_in = kNone;
+    BlockId held_in = kNone;    // the first block, in the body, of the outline's block that last accessed it
     ir::Value held = ir::Value::None;
     std::uint32_t last_assignment = kNone;
     bool crosses_blocks = false;  // some block reads it before assigning it
@@ -56,6 +56,7 @@ class CodeReader {
     ir::Value value;
     Json source;
     std::string_view word;
+    BlockId switch_block = kNone;  // in the body
   };
 
   // Variables and blocks, in code_reader.cpp.
@@ -64,11 +65,18 @@ class CodeReader {
   std::uint32_t declare(Json source, const Declaration& declaration);
   void start_function();
   void read_block();
-  void read_terminator(const Outline::Block& block, ir::Block& out);
-  void read_return(Json results, ir::Block& out);
+  void read_terminator(const Outline::Block& block);
+  void read_return(Json results, ir::Ending& out);
+  void read_arguments(const Outline::Edge& source, ir::Edge& edge);
   void set_crossing_variables();
   void decide_types();
   void finish_pending(const Pending& pending);
+
+  // Exceptions, in code_exceptions.cpp.
+  void read_throw(const Outline::Block& block);
+  void add_handlers(ir::Ending& ending);
+  void check_payload(const Outline::Handler& handler, const ir::Edge& edge, std::size_t first_caught);
+  void cover_call();
 
   // Lines and operands, in code_lines.cpp.
   void read_line(Json line);
@@ -77,12 +85,13 @@ class CodeReader {
   ir::Value read_operand(Json source, Term term);
   [[nodiscard]] bool is_operand(Words words) const;
   ir::Value operand(Json source, std::string_view word, Term term);
-  ir::Value instruction(Json source, Words words, bool is_tail = false);
-  ir::Typing check_instruction(Json source, std::string_view name, ParsedInstruction& parsed, bool is_tail);
+  ir::Value instruction(Json source, Words words, bool ends_block = false);
+  ir::Typing check_instruction(Json source, std::string_view name, ParsedInstruction& parsed,
+                               bool ends_block);
   void agree(Json source, std::string_view word, Term has, Term needs);
   void assign(std::uint32_t variable, ir::Value value);
   ir::Value typed(ir::Value value, Term term);
-  ir::Block& current() { return code_.body.blocks[block_ + shift_]; }
+  ir::Block& current() { return code_.body.blocks[current_]; }
 
   const ir::Module& module_;
   const ModuleNames& names_;
@@ -92,6 +101,10 @@ class CodeReader {
   const Outline* outline_ = nullptr;
   BlockId block_ = 0;  // in the outline
   BlockId shift_ = 0;  // 1 if the body has a start block before the outline's
+  // In the body. A block with `catch` becomes several there, as handlers cover one call each.
+  BlockId current_ = 0;
+  bool current_has_handlers_ = false;  // whether the outline's block has a `catch`
+  std::uint64_t handler_edges_ = 0;
   FunctionCode code_;
   Mistakes mistakes_;
   TypeClasses types_;

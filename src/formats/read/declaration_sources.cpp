@@ -37,6 +37,15 @@ GlobalSource::GlobalSource(Json declaration) : EntitySource{declaration} {
                {"export", &exports}});
 }
 
+TagSource::TagSource(Json declaration) : EntitySource{declaration} {
+  read_fields(declaration, "a tag",
+              {{"name", &name},
+               {"params", &params},
+               {"import", &import},
+               {"export", &exports},
+               {"debug_name", &debug_name}});
+}
+
 ElementSource::ElementSource(Json declaration) {
   read_fields(declaration, "an element segment",
               {{"name", &name},
@@ -78,6 +87,7 @@ std::vector<Error> find_key_mistakes(const Document& document) {
     check(document.memories, [](Json item) { static_cast<void>(MemorySource(item)); });
     check(document.tables, [](Json item) { static_cast<void>(TableSource(item)); });
     check(document.globals, [](Json item) { static_cast<void>(GlobalSource(item)); });
+    check(document.tags, [](Json item) { static_cast<void>(TagSource(item)); });
     check(document.elements, [](Json item) { static_cast<void>(ElementSource(item)); });
     check(document.data, [](Json item) { static_cast<void>(DataSource(item)); });
     check(document.custom_sections, [](Json item) { static_cast<void>(CustomSectionSource(item)); });

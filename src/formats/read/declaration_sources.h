@@ -21,6 +21,11 @@ struct GlobalSource : EntitySource {
   Json type, is_mutable, init;
 };
 
+struct TagSource : EntitySource {
+  explicit TagSource(Json declaration);
+  Json params;
+};
+
 struct ElementSource {
   explicit ElementSource(Json declaration);
   Json name, debug_name, mode, type, table, offset, functions, items;

@@ -69,6 +69,7 @@ class DeclarationReader {
     each(document.memories, &DeclarationReader::memory);
     each(document.tables, &DeclarationReader::table);
     each(document.globals, &DeclarationReader::global);
+    each(document.tags, &DeclarationReader::tag);
     mistakes_.finish();
     std::uint32_t next = 0;
     for (const Json object : document.globals.items()) {
@@ -195,6 +196,15 @@ class DeclarationReader {
                                source.is_mutable.boolean()});
   }
 
+  void tag(Json object) {
+    const TagSource source(object);
+    ir::Signature signature;
+    for (const Json param : source.params.items()) signature.params.push_back(parse_parameter(param).type);
+    if (signature.params.size() > kMaxParams) source.params.fail("engines allow at most 1000 parameters");
+    module_.tags.push_back(
+        {entity(source, names_.tags, ir::EntityKind::Tag), types_.intern(module_, signature)});
+  }
+
   void initialize(Json object, std::uint32_t index) {
     ir::Global& global = module_.globals[index];
     if (global.import) return;
@@ -265,12 +275,12 @@ class DeclarationReader {
   }
 
   void custom_section(Json object) {
-    constexpr std::uint32_t kLastSectionId = 12;
+    constexpr std::uint32_t kLastSectionId = 13;
     const CustomSectionSource source(object);
     ir::CustomSection section{std::string(required(source.name, object, "a custom section", "name").string()),
                               read_bytes(object, source.text, source.base64)};
     if (source.after && source.after.count() > kLastSectionId)
-      source.after.fail("'after' is a section's id, from 0 to 12");
+      source.after.fail("'after' is a section's id, from 0 to 13");
     if (source.after) section.after = source.after.count();
     module_.custom_sections.push_back(std::move(section));
   }

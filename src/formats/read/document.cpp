@@ -68,6 +68,7 @@ Document read_document(Json root) {
                {"memories", &document.memories},
                {"globals", &document.globals},
                {"tables", &document.tables},
+               {"tags", &document.tags},
                {"elements", &document.elements},
                {"data", &document.data},
                {"start", &document.start},

@@ -8,7 +8,7 @@
 
 namespace reloop::formats {
 
-// What every function, memory, global and table may have.
+// What every function, memory, global, table and tag may have.
 struct EntitySource {
   Json object, name, debug_name, import, exports;
 };
@@ -21,7 +21,7 @@ struct FunctionSource : EntitySource {
 struct Document {
   bool is_one_function = false;  // it has `blocks` at its top
   std::vector<FunctionSource> functions;
-  Json name, memories, globals, tables, elements, data, start, export_order, custom_sections;
+  Json name, memories, globals, tables, tags, elements, data, start, export_order, custom_sections;
 };
 
 // Checks the version, the keys of the top and of each function, and that names are unique. Throws Failure.

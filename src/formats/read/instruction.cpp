@@ -64,6 +64,7 @@ class InstructionParser {
         optional_index(names_.memories, row.arity);
         break;
       case Immediate::Function: set_indices(index(names_.functions)); break;
+      case Immediate::Tag: set_indices(index(names_.tags)); break;
       case Immediate::Global: set_indices(index(names_.globals)); break;
       case Immediate::Element: set_indices(index(names_.elements)); break;
       case Immediate::DataMemory: optional_index(names_.memories, row.arity + 1U); [[fallthrough]];
@@ -191,11 +192,12 @@ class InstructionParser {
   [[nodiscard]] bool is_likely_next() const { return !rest_.empty() && rest_[0].starts_with(kLikely); }
 
   ir::Type heap_type() {
-    const std::string_view word = take("'func' or 'extern'");
+    const std::string_view word = take("'func', 'extern' or 'exn'");
     if (word == "func" || word == "funcref") return ir::Type::FuncRef;
     if (word == "extern" || word == "externref") return ir::Type::ExternRef;
+    if (word == "exn" || word == "exnref") return ir::Type::ExnRef;
     refuse_missing_type(source_, std::string(word) + "ref");
-    source_.fail("expected 'func' or 'extern', not " + quote(word), word);
+    source_.fail("expected 'func', 'extern' or 'exn', not " + quote(word), word);
   }
 
   // Any number of `(param TYPE...)` and `(result TYPE...)`.

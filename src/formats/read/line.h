@@ -50,7 +50,7 @@ struct Namespace {
 
 struct ModuleNames {
   Namespace functions{"function"}, globals{"global"}, tables{"table"}, memories{"memory"},
-      elements{"element segment"}, data{"data segment"};
+      elements{"element segment"}, data{"data segment"}, tags{"tag"};
 };
 
 struct ParsedInstruction {

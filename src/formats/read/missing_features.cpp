@@ -13,12 +13,10 @@ struct MissingFeature {
 };
 
 constexpr MissingFeature kMissingFeatures[] = {
-    {"exception handling", "throw throw_ref rethrow try try_table catch catch_all delegate",
-     "exnref nullexnref"},
     {"garbage collection (GC)",
      "struct.* array.* i31.* ref.i31 ref.eq ref.test ref.cast br_on_cast br_on_cast_fail any.convert_extern "
      "extern.convert_any",
-     "anyref eqref i31ref structref arrayref nullref nullfuncref nullexternref"},
+     "anyref eqref i31ref structref arrayref nullref nullfuncref nullexternref nullexnref"},
     {"typed function references (part of GC)",
      "call_ref return_call_ref ref.as_non_null br_on_null br_on_non_null", "(ref"},
     {"relaxed SIMD",

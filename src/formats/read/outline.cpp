@@ -52,6 +52,7 @@ TerminatorKey only_terminator(Json block, std::initializer_list<TerminatorKey> k
 void Outline::read(const FunctionSource& function, const GraphLimits& limits) {
   limits_ = limits;
   edges.clear();
+  handlers.clear();
   ids_.clear();
   respelled_ids_.clear();
   const std::uint32_t count = function.blocks.items().count();
@@ -80,13 +81,16 @@ void Outline::read(const FunctionSource& function, const GraphLimits& limits) {
     mistakes.attempt([&] { read_block(object, blocks[next]); }, &id(next));
     ++next;
   }
-  if (edges.size() > limits.max_edges) fail_limit(function.blocks, limits.max_edges, "edges");
+  if (edges.size() + handlers.size() > limits.max_edges)
+    fail_limit(function.blocks, limits.max_edges, "edges");
   mistakes.attempt([&] { entry = function.entry ? find_block(function.entry) : 0; });
   mistakes.finish();
 
   for (BlockId block = 0; block < count; ++block) {
     for (const Edge& edge : edges_of(blocks[block]))
       mistakes.attempt([&] { check_arguments(edge); }, &id(block));
+    for (const Handler& handler : handlers_of(blocks[block]))
+      mistakes.attempt([&] { check_handler(handler); }, &id(block));
   }
   if (blocks[entry].param_count != 0) {
     mistakes.attempt([&] { blocks[entry].params.fail("the entry block cannot have 'params'"); }, &id(entry));
@@ -118,7 +122,8 @@ BlockId Outline::find_block(Json id) {
 }
 
 void Outline::read_block(Json object, Block& block) {
-  Json id, cost, jump, test, then, otherwise, selector, cases, fallback, results, tail_call, trap;
+  Json id, cost, jump, test, then, otherwise, selector, cases, fallback, results, tail_call, trap, thrown,
+      rethrown, clauses;
   read_fields(object, "a block",
               {{"id", &id},
                {"code", &block.code},
@@ -133,7 +138,10 @@ void Outline::read_block(Json object, Block& block) {
                {"cases", &cases},
                {"default", &fallback},
                {"unreachable", &trap},
-               {"tail_call", &tail_call}});
+               {"tail_call", &tail_call},
+               {"catch", &clauses},
+               {"throw", &thrown},
+               {"throw_ref", &rethrown}});
   for (const Json line : block.code.items()) std::ignore = line.string();
   for (const Json param : block.params.items()) std::ignore = param.string(), ++block.param_count;
   if (cost) block.cost = std::min(cost.count(), kNone - 1);
@@ -147,11 +155,14 @@ void Outline::read_block(Json object, Block& block) {
                                                             {"switch", selector, Exit::Switch},
                                                             {"return", results, Exit::Return},
                                                             {"tail_call", tail_call, Exit::TailCall},
+                                                            {"throw", thrown, Exit::Throw},
+                                                            {"throw_ref", rethrown, Exit::Throw},
                                                             {"unreachable", trap, Exit::Unreachable}});
   block.exit = terminator.exit;
   block.operand = terminator.value;
+  block.rethrows = static_cast<bool>(rethrown);
   block.first_edge = size_of(edges);
-  if (test || selector || tail_call) std::ignore = block.operand.word();
+  if (test || selector || tail_call || thrown || rethrown) std::ignore = block.operand.word();
   if (jump) add_edge(jump);
   if (test) {
     add_edge(required(then, test, "an 'if'", "then"));
@@ -164,6 +175,7 @@ void Outline::read_block(Json object, Block& block) {
   count_words(results);
   if (trap && !trap.boolean()) trap.fail("'unreachable' must be true");
   block.end_edge = size_of(edges);
+  add_handlers(clauses, block);
 }
 
 void Outline::add_cases(Json cases) {
@@ -182,6 +194,33 @@ void Outline::add_edge(Json source, Json key) {
     required(to, source, "an edge", "to");
   }
   edges.push_back({source, key, find_block(to), weight ? read_weight(weight) : 1});
+}
+
+void Outline::add_handlers(Json clauses, Block& block) {
+  block.first_handler = size_of(handlers);
+  for (const Json clause : clauses.items()) {
+    if (handlers.size() > block.first_handler && !handlers.back().tag)
+      clause.fail(
+          "nothing reaches this clause: the one before it has no 'tag', and so catches every exception");
+    Json tag, to, args, ref, weight;
+    read_fields(clause, "a clause of 'catch'",
+                {{"tag", &tag}, {"to", &to}, {"args", &args}, {"ref", &ref}, {"weight", &weight}});
+    if (tag) std::ignore = tag.word();
+    const BlockId target = find_block(required(to, clause, "a clause of 'catch'", "to"));
+    handlers.push_back(
+        {{clause, {}, target, weight ? read_weight(weight) : ir::kColdWeight}, tag, ref.boolean()});
+  }
+  block.end_handler = size_of(handlers);
+}
+
+// How many values a tag has is checked with the code, where the tags are known.
+void Outline::check_handler(const Handler& handler) const {
+  const std::uint32_t given = count_words(handler.args()) + (handler.has_ref ? 1 : 0);
+  const std::uint32_t needed = blocks[handler.to].param_count;
+  if (given == needed || (given < needed && handler.tag)) return;
+  handler.source.fail("the handler " + quote(id(handler.to)) + " has " + std::to_string(needed) +
+                          " parameters, and the clause's 'args' and 'ref' give it " + std::to_string(given),
+                      std::string(id(handler.to)));
 }
 
 void Outline::check_arguments(const Edge& edge) const {

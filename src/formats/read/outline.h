@@ -26,12 +26,15 @@ class Outline {
  public:
   struct Block {
     Json params, code;
-    Json operand;  // the value of `if`, `switch`, `return` or `tail_call`
+    Json operand;  // the value of `if`, `switch`, `return`, `tail_call`, `throw` or `throw_ref`
     ir::Exit exit = ir::Exit::Unreachable;
+    bool rethrows = false;  // Its Exit::Throw is a `throw_ref`.
     std::uint32_t cost = kNone;
     std::uint32_t param_count = 0;
     EdgeId first_edge = 0;
     EdgeId end_edge = 0;
+    HandlerId first_handler = 0;
+    HandlerId end_handler = 0;
   };
 
   // In the order: then, else; or the cases as written, then the default.
@@ -44,10 +47,18 @@ class Outline {
     [[nodiscard]] Json args() const { return source.find("args"); }
   };
 
+  // A clause of `catch`. Its target's parameters get its `args`, then the tag's values, then the exception.
+  struct Handler : Edge {
+    Json tag;  // none, if it catches all
+    bool has_ref = false;
+  };
+
   // Throws Failure. Reuses the outline's memory.
   void read(const FunctionSource& function, const GraphLimits& limits);
   // Throws a Failure if the function that was read is past `max_lines`.
   void check_line_count(const FunctionSource& function) const;
+
+  [[nodiscard]] const GraphLimits& limits() const { return limits_; }
 
   // The integer that the case at `position` among a switch's edges stands for, as written.
   [[nodiscard]] std::string case_text(const Block& block, std::uint32_t position) const;
@@ -59,8 +70,13 @@ class Outline {
     return {edges.data() + block.first_edge, block.end_edge - block.first_edge};
   }
 
+  [[nodiscard]] std::span<const Handler> handlers_of(const Block& block) const {
+    return {handlers.data() + block.first_handler, block.end_handler - block.first_handler};
+  }
+
   std::vector<Block> blocks;
   std::vector<Edge> edges;
+  std::vector<Handler> handlers;
   BlockId entry = 0;
 
  private:
@@ -69,6 +85,8 @@ class Outline {
   void read_block(Json object, Block& block);
   void add_cases(Json cases);
   void add_edge(Json source, Json key = {});
+  void add_handlers(Json clauses, Block& block);
+  void check_handler(const Handler& handler) const;
   void check_arguments(const Edge& edge) const;
 
   GraphLimits limits_;

@@ -43,6 +43,7 @@ class ModuleWriter {
     std::for_each(module.tables.begin(), module.tables.end(), check_order);
     std::for_each(module.memories.begin(), module.memories.end(), check_order);
     std::for_each(module.globals.begin(), module.globals.end(), check_order);
+    std::for_each(module.tags.begin(), module.tags.end(), check_order);
   }
 
   [[nodiscard]] std::string write(unsigned jobs) const {
@@ -64,6 +65,7 @@ class ModuleWriter {
     list("memories", module_.memories.size(), &ModuleWriter::memory);
     list("tables", module_.tables.size(), &ModuleWriter::table);
     list("globals", module_.globals.size(), &ModuleWriter::global);
+    list("tags", module_.tags.size(), &ModuleWriter::tag);
     list("functions", module_.functions.size(), &ModuleWriter::function);
     list("elements", module_.elements.size(), &ModuleWriter::element_segment);
     list("data", module_.data.size(), &ModuleWriter::data_segment);
@@ -83,7 +85,7 @@ class ModuleWriter {
   // Empty if the order of the lists gives the same.
   [[nodiscard]] JsonList export_order() const {
     const auto place = [](const ir::Export& one) {
-      constexpr std::array kPlaces = {0, 2, 1, 3};  // memories are read before tables
+      constexpr std::array kPlaces = {0, 2, 1, 3, 4};  // memories are read before tables
       return std::pair(kPlaces[index_of(one.kind)], one.index);
     };
     const auto precedes = [&](const ir::Export& a, const ir::Export& b) { return place(a) < place(b); };
@@ -147,6 +149,11 @@ class ModuleWriter {
     if (global.is_mutable) object.add("mutable", "true");
     if (!global.import) object.add("init", initializer(global.init));
     return object;
+  }
+
+  [[nodiscard]] JsonList tag(std::uint32_t index) const {
+    JsonList object = entity(module_.tags[index], spelling_.tags, ir::EntityKind::Tag, index);
+    return object.add("params", type_list(module_.tag_values(index)));
   }
 
   [[nodiscard]] JsonList element_segment(std::uint32_t index) const {

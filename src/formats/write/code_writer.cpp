@@ -36,6 +36,7 @@ class BodyWriter {
     std::string text = "[";
     for (block_ = 0; block_ < body_.blocks.size(); ++block_)
       text.append(block_ == 0 ? "\n    " : ",\n    ").append(block());
+    for (const std::string& pad : pads_) text.append(",\n    ").append(pad);
     return text + "\n  ]";
   }
 
@@ -54,10 +55,15 @@ class BodyWriter {
     const std::uint32_t variable = body_.is_constant(value) ? kNone : body_[value].variable;
     const std::string_view own = variable == kNone ? std::string_view() : body_.variables[variable].name;
     const bool is_usable = is_plain_word(own) && !ir::find_op(own);
-    name = is_usable ? std::string(own) : "v" + std::to_string(named_);
+    take_name(name, is_usable ? std::string(own) : "v" + std::to_string(named_));
+    return name;
+  }
+
+  // `name` must stay where it is.
+  void take_name(std::string& name, std::string wanted) {
+    name = std::move(wanted);
     while (!taken_names_.add(name)) name += "." + std::to_string(named_);
     ++named_;
-    return name;
   }
 
   std::string declaration(ir::Value value) {
@@ -123,9 +129,76 @@ class BodyWriter {
     out.add("default", edge(block.edges.back(), shares.back()));
   }
 
+  void write_throw(ir::Value inst, JsonList& out) {
+    if (body_[inst].op == ir::Op::ThrowRef) {
+      out.add_string("throw_ref", operand(body_.operands(inst)[0]));
+      return;
+    }
+    std::string text = spelling_.tags.words[body_[inst].tag()];
+    for (const ir::Value value : body_.operands(inst)) text.append(" ").append(operand(value));
+    out.add_string("throw", text);
+  }
+
+  // The types of what a handler catches.
+  [[nodiscard]] std::vector<ir::Type> payload_of(std::uint32_t tag, const ir::Edge& handler) const {
+    const std::span<const ir::Type> values = spelling_.module.tag_values(tag);
+    std::vector<ir::Type> payload(values.begin(), values.end());
+    if (body_.takes_exception(handler)) payload.push_back(ir::Type::ExnRef);
+    return payload;
+  }
+
+  [[nodiscard]] std::size_t place_in_payload(ir::Value caught, std::size_t size) const {
+    return std::min<std::size_t>(body_[caught].payload_position(), size - 1);
+  }
+
+  // Whether its arguments are as a clause gives them: its own, and then all that it catches, in order.
+  [[nodiscard]] bool ends_with_payload(const ir::Edge& handler, std::size_t size) const {
+    if (handler.args.size() < size) return false;
+    const std::size_t own = handler.args.size() - size;
+    for (std::size_t i = 0; i < handler.args.size(); ++i) {
+      const ir::Value arg = handler.args[i];
+      if (body_.is_caught(arg) ? own + place_in_payload(arg, size) != i : i >= own) return false;
+    }
+    return true;
+  }
+
+  // Makes a block that takes the payload, and goes on with the handler's arguments. Returns its id.
+  std::string pad_for(const ir::Edge& handler, std::span<const ir::Type> payload) {
+    std::string& label = labels_.emplace_back("catch." + std::to_string(pads_.size()));
+    while (!taken_labels_.add(label)) label += ".";
+    JsonList params, args, jump;
+    const std::size_t first_name = pad_names_.size();
+    for (const ir::Type type : payload) {
+      take_name(pad_names_.emplace_back(), "caught");
+      params.add(json_string(pad_names_.back() + ": " + std::string(ir::name_of(type))));
+    }
+    for (const ir::Value arg : handler.args)
+      args.add(json_string(body_.is_caught(arg)
+                               ? pad_names_[first_name + place_in_payload(arg, payload.size())]
+                               : operand(arg)));
+    jump.add("to", ids_[handler.to]).add("args", args.array());
+    pads_.push_back(
+        JsonList().add_string("id", label).add("params", params.array()).add("goto", jump.object()).object());
+    return json_string(label);
+  }
+
+  std::string clause(std::uint32_t tag, const ir::Edge& handler) {
+    JsonList object;
+    if (tag != ir::kAnyTag) object.add_string("tag", spelling_.tags.words[tag]);
+    const std::vector<ir::Type> payload = payload_of(tag, handler);
+    const bool is_direct = ends_with_payload(handler, payload.size());
+    object.add("to", is_direct ? ids_[handler.to] : pad_for(handler, payload));
+    if (is_direct && handler.args.size() > payload.size())
+      object.add("args", operands({handler.args.begin(), handler.args.end() - payload.size()}));
+    if (body_.takes_exception(handler)) object.add("ref", "true");
+    if (handler.weight != ir::kColdWeight) object.add("weight", spell_weight(handler.weight));
+    return object.object();
+  }
+
   JsonList terminator(const ir::Block& block) {
     JsonList out;
     switch (block.exit) {
+      case ir::Exit::Try:
       case ir::Exit::Goto: out.add("goto", edge(block.edges[0])); break;
       case ir::Exit::If:
         out.add_string("if", operand(block.operands[0]));
@@ -135,8 +208,13 @@ class BodyWriter {
       case ir::Exit::Switch: write_switch(block, out); break;
       case ir::Exit::Return: out.add("return", operands(block.operands)); break;
       case ir::Exit::TailCall: out.add("tail_call", line(block.code.back())); break;
+      case ir::Exit::Throw: write_throw(block.code.back(), out); break;
       case ir::Exit::Unreachable: out.add("unreachable", "true"); break;
     }
+    JsonList clauses;
+    for (std::uint32_t i = block.first_handler(); i < block.edges.size(); ++i)
+      clauses.add(clause(block.tag_of(i), block.edges[i]));
+    if (!clauses.empty()) out.add("catch", clauses.array());
     return out;
   }
 
@@ -147,7 +225,7 @@ class BodyWriter {
     if (block_ != 0 && !block.params.empty()) object.add("params", params(block_));
     code_ = {};
     for (const ir::Value value : block.code) {
-      if (!ir::is_tail_call(body_[value].op)) code_.add(line(value));
+      if (!ir::info(body_[value].op).leaves) code_.add(line(value));
     }
     const JsonList exit = terminator(block);
     if (!code_.empty()) object.add("code", code_.array());
@@ -158,6 +236,7 @@ class BodyWriter {
   const ir::Body& body_;
   ir::ValueMap<std::string> names_;
   ir::ValueMap<BlockId> made_in_;
+  std::deque<std::string> pad_names_;
   std::uint32_t named_ = 0;
   NameIndex taken_names_;
   NameIndex taken_labels_;
@@ -165,6 +244,7 @@ class BodyWriter {
   std::vector<std::string> ids_;  // as JSON
   BlockId block_ = 0;
   JsonList code_;
+  std::vector<std::string> pads_;  // the blocks that `pad_for` has made
 };
 
 }  // namespace
@@ -189,6 +269,7 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
   };
   switch (ir::info(operation.op).immediate) {
     case Immediate::Function: mention(functions, operation.function()); break;
+    case Immediate::Tag: mention(tags, operation.tag()); break;
     case Immediate::Global: mention(globals, operation.global()); break;
     case Immediate::Table: mention(tables, operation.table()); break;
     case Immediate::TwoTables:
@@ -211,17 +292,18 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
   return text;
 }
 
+std::string type_list(std::span<const ir::Type> types, std::span<const std::string> names) {
+  JsonList list;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const std::string name = !names.empty() && is_variable_name(names[i]) ? names[i] + ": " : "";
+    list.add(json_string(name + std::string(ir::name_of(types[i]))));
+  }
+  return list.array();
+}
+
 void write_function_code(const Spelling& spelling, std::uint32_t function, JsonList& object) {
   const ir::Signature& signature = spelling.module.signature(function);
   const ir::Body& body = spelling.module.functions[function].body;
-  const auto type_list = [](const std::vector<ir::Type>& types, std::span<const std::string> names = {}) {
-    JsonList list;
-    for (std::size_t i = 0; i < types.size(); ++i) {
-      const std::string name = !names.empty() && is_variable_name(names[i]) ? names[i] + ": " : "";
-      list.add(json_string(name + std::string(ir::name_of(types[i]))));
-    }
-    return list.array();
-  };
   BodyWriter writer(spelling, body);
   if (!signature.params.empty())
     object.add("params", body.blocks.empty()

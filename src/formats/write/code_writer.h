@@ -30,11 +30,14 @@ struct Mentions {
 struct Spelling {
   const ir::Module& module;
   Mentions functions{module.functions}, globals{module.globals}, tables{module.tables},
-      memories{module.memories}, elements{module.elements}, data{module.data};
+      memories{module.memories}, elements{module.elements}, data{module.data}, tags{module.tags};
 
   // The instruction's name and immediates.
   [[nodiscard]] std::string operator()(const ir::Operation& operation) const;
 };
+
+// Such as `["i32", "f64"]`. `names` is empty, or has one for each.
+std::string type_list(std::span<const ir::Type> types, std::span<const std::string> names = {});
 
 // Adds the function's `params` and `results`, and its `blocks`, one a line, if it has a body.
 void write_function_code(const Spelling& spelling, std::uint32_t function, JsonList& object);

@@ -88,6 +88,9 @@ std::string exit_text(const Outline::Block& block) {
     case ir::Exit::TailCall: return "return " + std::string(block.operand.text());
     case ir::Exit::Return: return "return " + words_of(block.operand);
     case ir::Exit::Unreachable: return "unreachable";
+    case ir::Exit::Throw:
+      return (block.rethrows ? "throw_ref " : "throw ") + std::string(block.operand.text());
+    case ir::Exit::Try:
     case ir::Exit::Goto: break;
   }
   return {};

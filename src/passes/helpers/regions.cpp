@@ -39,6 +39,7 @@ Region Regions::describe(LoopId loop) const {
   Region region{loop, blocks_[loop]};
   for (const BlockId id : region.blocks) {
     const ir::Block& block = body_.blocks[id];
+    region.has_handlers |= !block.tags.empty();
     region.values.insert(region.values.end(), block.params.begin(), block.params.end());
     region.values.insert(region.values.end(), block.code.begin(), block.code.end());
     for (std::uint32_t i = 0; i < block.edges.size(); ++i) {

@@ -13,6 +13,7 @@ struct Region {
   std::vector<Value> values;        // its parameters and instructions, in that order of blocks
   std::vector<Value> outputs;       // what it makes and others read, the arguments of its exits included
   std::vector<ir::EdgeRef> exits;
+  bool has_handlers = false;  // Then it cannot be copied: the outputs would be wrong on the way to a handler.
 };
 
 class Regions {

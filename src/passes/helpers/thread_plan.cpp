@@ -188,6 +188,7 @@ class ThreadPlanner {
   }
 
   bool unfold(ir::EdgeRef first, std::uint32_t param) {
+    if (body_.blocks[first.from].is_handler(first.index)) return false;
     constexpr std::size_t kMostEdges = 16;
     std::vector<ir::EdgeRef> edges{first};
     for (std::size_t i = 0; i < edges.size() && edges.size() < kMostEdges; ++i) {

@@ -19,7 +19,7 @@ class BlockResults {
 
   void run(const ir::Signature& signature) {
     for (std::uint32_t i = 0; i < at_.size(); ++i) {
-      if (is_control(at_[i].op)) visit(i);
+      if (is_control(at_[i])) visit(i);
     }
     if (signature.results.size() == 1 && at_.size() > 1 && at_.back().op == Op::Unreachable &&
         ends_dead_loop(size_of(at_) - 1)) {
@@ -34,7 +34,7 @@ class BlockResults {
     std::uint32_t start;
     std::uint32_t last_way = kNone;  // in ways_
     std::uint32_t else_at = kNone;
-    bool is_barred = false;  // by a br_if or a br_table
+    bool is_barred = false;  // by a br_if, a br_table or a clause
   };
 
   // A br, an else or an end, by which control comes to the end of a scope.
@@ -58,6 +58,7 @@ class BlockResults {
       case Op::Loop:
       case Op::If: scopes_.push_back({i}); break;
       case Op::Br: add_way(*scope_at(instruction.depth()), i); break;
+      case Op::TryTable: scopes_.push_back({i}); [[fallthrough]];
       case Op::BrIf:
       case Op::BrTable:
         for (const std::uint32_t depth : code_.depths_of(instruction)) scope_at(depth)->is_barred = true;
@@ -98,7 +99,7 @@ class BlockResults {
   [[nodiscard]] std::uint32_t find_set(std::uint32_t i, std::uint32_t local) const {
     constexpr std::uint32_t kReach = 64;
     int height = 0;
-    for (std::uint32_t k = i - 1; i - k < kReach && !is_control(at_[k].op); height -= at_[k--].stack_change) {
+    for (std::uint32_t k = i - 1; i - k < kReach && !is_control(at_[k]); height -= at_[k--].stack_change) {
       const bool is_set = at_[k].op == Op::LocalSet && height == 0;
       if (local == kNone && is_set) return k;
       if (accesses_local(at_[k].op) && at_[k].local() == local) return is_set ? k : kNone;
@@ -116,7 +117,7 @@ class BlockResults {
     if (scope.last_way == kNone || try_drop(scope, end)) return;
     for (std::uint32_t next = end + 2; next < std::min(end + 4, size_of(at_)); ++next) {
       if (at_[next].op == Op::LocalGet && try_local(scope, end, at_[next].local())) return;
-      if (is_control(at_[next].op)) break;
+      if (is_control(at_[next])) break;
     }
     const std::uint32_t set = find_set(ways_[scope.last_way].at, kNone);
     if (set != kNone) try_local(scope, end, at_[set].local());

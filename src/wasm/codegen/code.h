@@ -40,11 +40,19 @@ struct Instruction : ir::Operation {
   std::int16_t stack_change = 0;
   bool is_last_use = false;      // of a local.get: nothing reads this value from the local again
   bool is_only_use = false;      // of a local.get: nothing else reads this value from the local at all
+  bool has_handlers = false;     // of a call: it may go to one of them
   std::optional<bool> is_taken;  // of an if or a br_if: what its weights expect
 };
 
 inline bool accesses_local(ir::Op op) { return ir::info(op).family == ir::Family::Local; }
 inline bool opens_scope(ir::Op op) { return ir::info(op).family == ir::Family::Scope; }
+
+// Of a try_table.
+struct Clause {
+  std::uint32_t tag;  // or ir::kAnyTag
+  bool has_ref;
+  std::uint32_t depth;  // counted from outside the try_table
+};
 
 struct Local {
   ir::Type type;
@@ -55,14 +63,25 @@ struct Code {
   std::vector<Local> locals;          // the parameters first
   List<Instruction> instructions;     // without the last `end`
   std::vector<std::uint32_t> tables;  // the depths of br_table instructions
+  std::vector<Clause> clauses;
 
-  // How many scopes out each of an instruction's branches goes. Empty if it has none.
+  [[nodiscard]] std::span<const Clause> clauses_of(const Instruction& try_table) const {
+    return std::span(clauses).subspan(try_table.clauses().first, try_table.clauses().count);
+  }
+
+  // How many scopes out each of an instruction's branches goes. Empty if it has none. A try_table counts as
+  // open.
   [[nodiscard]] List<std::uint32_t, 1> depths_of(const Instruction& instruction) const {
     const ir::Immediate immediate = ir::info(instruction.op).immediate;
     if (immediate == ir::Immediate::Depth) return {instruction.depth()};
-    if (immediate != ir::Immediate::DepthTable) return {};
-    const auto first = tables.begin() + instruction.depths().first;
-    return {first, first + instruction.depths().count};
+    List<std::uint32_t, 1> depths;
+    if (immediate == ir::Immediate::DepthTable) {
+      const auto first = tables.begin() + instruction.depths().first;
+      depths.assign(first, first + instruction.depths().count);
+    } else if (immediate == ir::Immediate::TryTable) {
+      for (const Clause& clause : clauses_of(instruction)) depths.push_back(clause.depth + 1);
+    }
+    return depths;
   }
 };
 

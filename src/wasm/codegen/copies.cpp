@@ -40,7 +40,7 @@ void CopyPlanner::coalesce(std::vector<Copy>& copies) {
     }
   }
   std::erase_if(copies, [&](const Copy& copy) {
-    return !body.is_constant(copy.source) && webs_->try_join(copy.web, copy.source);
+    return !body.is_blockless(copy.source) && webs_->try_join(copy.web, copy.source);
   });
   join_resumed(copies);
 }
@@ -96,12 +96,13 @@ void CopyPlanner::hoist(std::vector<Copy>& copies) {
 std::size_t CopyPlanner::hoist_some(std::span<const Copy> alike, std::vector<Copy>& copies) {
   const Copy& first = alike.front();
   const auto at_exit = [&](BlockId block) {
-    return Range{form_->blocks[block].exit, form_->blocks[block].exit + 1};
+    return Range{form_->blocks[block].branch, form_->blocks[block].exit + 1};
   };
   // Each hoisted copy holds a local across the branch, and runs whichever of a switch's many edges is taken.
   constexpr std::uint32_t kMostHoisted = 256;
   const auto has_room = [&](BlockId block) {
-    return hoisted_[block] < kMostHoisted && !webs_->overlaps(first.web, at_exit(block));
+    return hoisted_[block] < kMostHoisted && exists_at_branch(first.source, block) &&
+           !webs_->overlaps(first.web, at_exit(block));
   };
   BlockId home = first.block;
   std::size_t served = has_room(home) ? 1 : 0;
@@ -131,6 +132,12 @@ std::size_t CopyPlanner::hoist_some(std::span<const Copy> alike, std::vector<Cop
   return served;
 }
 
+// A copy that is hoisted into a block with handlers runs before the call, which has then given no result.
+bool CopyPlanner::exists_at_branch(ir::Value source, BlockId block) const {
+  const ir::Block& at = body_->blocks[block];
+  return !body_->is_caught(source) && (at.tags.empty() || body_->producer(source) != at.code.back());
+}
+
 // Covers the blocks on the paths from the end of `from` to the end of `to`, which it dominates, unless the
 // web is live in one of them.
 bool CopyPlanner::try_to_cover(ir::Value web, BlockId from, BlockId to) {
@@ -158,6 +165,11 @@ bool CopyPlanner::is_better_on_edge(const Copy& copy) const {
   const ir::Exit exit = body_->blocks[copy.block].exit;
   if (exit == ir::Exit::If && !odds_.empty() && odds_[copy.edge] < kCold) return true;
   const BlockId to = cfg_->graph.targets[copy.edge];
+  // Handlers whose edges have no code of their own can share a landing, and so a try_table.
+  const ir::Block& block = body_->blocks[copy.block];
+  if (!block.tags.empty())
+    return !block.is_handler(copy.edge - cfg_->graph.first_edge[copy.block]) ||
+           cfg_->incoming[to].size() == 1;
   const bool is_triangle = cfg_->incoming[to].size() == 2 && dominators_.immediate(to) == copy.block &&
                            body_->blocks[to].params.size() == 1 &&
                            !cfg_->order.retreats(cfg_->incoming[to][1].from, to);

@@ -7,7 +7,7 @@ namespace reloop::wasm {
 
 struct Copy {
   ir::Value web;     // the destination
-  ir::Value source;  // a constant, or a value in a local
+  ir::Value source;  // a constant, what a handler catches, or a value in a local
   BlockId block;
   // The number of an edge of `block`. Or kNone: the copy is *hoisted*, and runs before the block branches.
   std::uint32_t edge;
@@ -27,6 +27,7 @@ class CopyPlanner {
   void pack();
   void hoist(std::vector<Copy>& copies);
   std::size_t hoist_some(std::span<const Copy> alike, std::vector<Copy>& copies);
+  [[nodiscard]] bool exists_at_branch(ir::Value source, BlockId block) const;
   bool try_to_cover(ir::Value web, BlockId from, BlockId to);
   [[nodiscard]] bool is_better_on_edge(const Copy& copy) const;
 

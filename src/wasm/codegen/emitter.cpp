@@ -11,21 +11,20 @@ namespace {
 using ir::Op;
 using ir::Operation;
 
-std::int8_t negate_cost(const Allocation& function, BlockId block) {
-  const Item last = function.form.items[function.form.blocks[block].exit - 1];
-  if (last.kind != Item::Compute) return 1;
-  const Op op = function.body[last.value].op;
-  return op == Op::I32Eqz ? -1 : ir::negated_comparison(op) ? 0 : 1;
-}
-
 class Emitter {
  public:
-  Emitter(const Allocation& function, const Plan& plan, Code& code)
-      : function_(function), body_(function.body), plan_(plan), code_(code), out_(code.instructions) {}
+  Emitter(const Allocation& function, const Description& description, const Plan& plan, Code& code)
+      : function_(function),
+        description_(description),
+        body_(function.body),
+        plan_(plan),
+        code_(code),
+        out_(code.instructions) {}
 
   void run() {
     out_.clear();
     code_.tables.clear();
+    code_.clauses.clear();
     label_ = size_of(code_.locals);
     if (plan_.dispatchers != 0) code_.locals.push_back({ir::Type::I32, kNone});
     for (const Step& step : plan_.steps) emit_step(step);
@@ -36,10 +35,13 @@ class Emitter {
     switch (step.kind) {
       case StepKind::Block:
       case StepKind::Loop:
+      case StepKind::Try:
+      case StepKind::Landing:
       case StepKind::Else:
       case StepKind::End: return {};
       case StepKind::Br: return origin_;  // it ends what came before it
-      case StepKind::EdgeCode: return Origin::edge(step.id);
+      case StepKind::EdgeCode: return Origin::edge(description_.edges[step.id]);
+      case StepKind::HandlerCode: return Origin::edge(description_.handlers[step.id]);
       case StepKind::SetLabel:
       case StepKind::IfLabel:
       case StepKind::BrIfLabel:
@@ -72,18 +74,18 @@ class Emitter {
       case StepKind::BrTable: return emit_table(step);
       case StepKind::BrTableLabel: return emit_label_table(step);
       case StepKind::Code: return emit_code(step.id);
-      case StepKind::EdgeCode: return emit_copies(function_.copies_on(step.id));
+      case StepKind::EdgeCode: return emit_copies(function_.copies_on(description_.edges[step.id]));
       case StepKind::SetLabel: add(Op::I32Const, 1, step.id); return add(Op::LocalSet, -1, label_);
-      case StepKind::Try:
-      case StepKind::Landing:
-      case StepKind::HandlerCode: return;  // only for a graph with handlers
+      case StepKind::Try: return open_try_table(step);
+      case StepKind::Landing: return open_landing(step.id);
+      case StepKind::HandlerCode: return emit_handler_code(step.id);
       case StepKind::SetLabelToValue: return set_label_to_value(step);
       case StepKind::Return:
         push_operands(step);
         if (step.implicit) return;
         return add(Op::Return, -static_cast<int>(body_.blocks[step.id].operands.size()));
       case StepKind::Unreachable:
-        if (step.id == kNone || body_.blocks[step.id].exit != ir::Exit::TailCall) add(Op::Unreachable, 0);
+        if (step.id == kNone || !has_left(step.id)) add(Op::Unreachable, 0);
     }
   }
 
@@ -110,10 +112,6 @@ class Emitter {
 
   void open(Op op, int stack_change) { add(Operation::of_type(op, ir::Type::Void), stack_change); }
 
-  [[nodiscard]] std::uint32_t local_of(ir::Value value) const {
-    return function_.locals.local_of_web(function_.webs.find(value));
-  }
-
   [[nodiscard]] bool just_set(std::uint32_t local) const {
     return !out_.empty() && out_.back().op == Op::LocalSet && out_.back().local() == local;
   }
@@ -122,7 +120,7 @@ class Emitter {
   void get(ir::Value value, bool is_last_use) {
     const bool has_one_reader =
         function_.form.uses[value] == 1 && body_[value].op != Op::Param && plan_.copied_blocks == 0;
-    get_local(local_of(value), is_last_use, is_last_use && has_one_reader);
+    get_local(function_.local_of(value), is_last_use, is_last_use && has_one_reader);
   }
 
   void get_local(std::uint32_t local, bool is_last_use, bool is_only_use) {
@@ -152,8 +150,8 @@ class Emitter {
       switch (kind) {
         case Item::Compute: compute(value); break;
         case Item::Get: get(value, function_.live.is_last_use(position)); break;
-        case Item::Set: add(Op::LocalSet, -1, local_of(value)); break;
-        case Item::Tee: add(Op::LocalTee, 0, local_of(value)); break;
+        case Item::Set: add(Op::LocalSet, -1, function_.local_of(value)); break;
+        case Item::Tee: add(Op::LocalTee, 0, function_.local_of(value)); break;
         case Item::Drop: add(Operation::of_type(Op::Drop, body_[value].type), -1); break;
         case Item::Begin:
         case Item::Exit: break;
@@ -162,15 +160,93 @@ class Emitter {
   }
 
   void emit_code(BlockId block) {
-    emit_items(function_.form.blocks[block].begin, function_.form.blocks[block].operands);
-    if (body_.blocks[block].exit == ir::Exit::Goto) emit_copies(function_.copies_hoisted_to(block));
+    const BlockItems& items = function_.form.blocks[block];
+    if (body_.blocks[block].tags.empty()) {
+      emit_items(items.begin, items.operands);
+      if (body_.blocks[block].exit == ir::Exit::Goto) emit_copies(function_.copies_hoisted_to(block));
+      return;
+    }
+    emit_items(items.begin, items.branch);
+    emit_copies(function_.copies_hoisted_to(block));
+    emit_items(items.branch, items.branch + 1);
+    out_.back().has_handlers = true;
+    emit_items(items.branch + 1, items.operands);
+  }
+
+  // Whether the last instruction is the block's own tail call or throw. The end of a try_table may follow
+  // that.
+  [[nodiscard]] bool has_left(BlockId block) const {
+    return body_.blocks[block].exit != ir::Exit::Unreachable && ir::info(out_.back().op).leaves;
+  }
+
+  [[nodiscard]] Clause clause_of(ir::EdgeRef edge, std::uint32_t depth = 0) const {
+    return {body_.blocks[edge.from].tag_of(edge.index), body_.takes_exception(body_[edge]), depth};
+  }
+
+  [[nodiscard]] Clause clause_of(HandlerId handler) const {
+    const BlockId from = description_.graph.handlers()[handler].from;
+    return clause_of({from, description_.handlers[handler] - function_.cfg.graph.first_edge[from]});
+  }
+
+  [[nodiscard]] List<ir::Type, 4> payload_of(const Clause& clause) const {
+    const std::span<const ir::Type> values = function_.module.tag_values(clause.tag);
+    List<ir::Type, 4> payload(values.begin(), values.end());
+    if (clause.has_ref) payload.push_back(ir::Type::ExnRef);
+    return payload;
+  }
+
+  void open_try_table(const Step& step) {
+    const std::span<const std::uint32_t> depths = plan_.depths(step);
+    add(Operation::of_try_table({size_of(code_.clauses), size_of(depths)}), 0);
+    std::uint32_t index = body_.blocks[step.id].first_handler();
+    for (const std::uint32_t depth : depths) code_.clauses.push_back(clause_of({step.id, index++}, depth));
+  }
+
+  void open_landing(HandlerId handler) {
+    const Clause clause = clause_of(handler);
+    const auto payload = payload_of(clause);
+    if (payload.size() <= 1)
+      return add(Operation::of_type(Op::Block, payload.empty() ? ir::Type::Void : payload[0]), 0);
+    add(Operation::of_block(function_.module.tags[clause.tag].payload_types[clause.has_ref ? 1 : 0],
+                            size_of(payload)),
+        0);
+  }
+
+  // As on any edge, the locals are all read before one is written. The payload lies under what is read, and
+  // several handlers may share this code, so it knows nothing of which reads are the last.
+  void emit_handler_code(HandlerId handler) {
+    const std::span<const Copy> copies = function_.copies_on(description_.handlers[handler]);
+    const Clause clause = clause_of(handler);
+    const auto payload = payload_of(clause);
+    std::vector<List<std::uint32_t, 1>> receivers(payload.size());
+    Worklist<std::uint32_t> written;
+    for (const Copy& copy : copies) {
+      if (body_.is_caught(copy.source)) {
+        const std::uint32_t position = std::min(body_[copy.source].payload_position(), size_of(payload) - 1);
+        receivers[position].push_back(function_.local_of(copy.web));
+        continue;
+      }
+      if (body_.is_constant(copy.source)) {
+        compute(copy.source);
+      } else {
+        add(Op::LocalGet, 1, function_.local_of(copy.source));
+      }
+      written.push_back(function_.local_of(copy.web));
+    }
+    while (!written.empty()) add(Op::LocalSet, -1, written.pop_back());
+    for (std::size_t position = payload.size(); position-- > 0;) {
+      List<std::uint32_t, 1>& locals = receivers[position];
+      if (locals.empty()) add(Operation::of_type(Op::Drop, payload[position]), -1);
+      while (locals.size() > 1) add(Op::LocalTee, 0, locals.pop_back());
+      if (!locals.empty()) add(Op::LocalSet, -1, locals[0]);
+    }
   }
 
   // Hoisted copies run with the condition already on the stack, as they may overwrite what it reads.
   void push_operands(const Step& step) {
     emit_items(function_.form.blocks[step.id].operands, function_.form.blocks[step.id].exit);
     if (step.negate) {
-      switch (negate_cost(function_, step.id)) {
+      switch (function_.negate_cost(step.id)) {
         case -1: out_.pop_back(); break;
         case 0: out_.back().op = *ir::negated_comparison(out_.back().op); break;
         default: add(Op::I32Eqz, 0);
@@ -191,7 +267,7 @@ class Emitter {
     if (copies.empty()) return;
     const auto is_constant = [&](const Copy& copy) { return body_.is_constant(copy.source); };
     const auto fresh = std::find_if(copies.begin(), copies.end(), [&](const Copy& copy) {
-      return !is_constant(copy) && just_set(local_of(copy.source));
+      return !is_constant(copy) && just_set(function_.local_of(copy.source));
     });
     if (fresh != copies.end()) std::rotate(copies.begin(), fresh, fresh + 1);
     for (const Copy& copy : copies) {
@@ -199,12 +275,12 @@ class Emitter {
       get(copy.source, lives_only_for(copy));
     }
     for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
-      if (!is_constant(*copy)) add(Op::LocalSet, -1, local_of(copy->web));
+      if (!is_constant(*copy)) add(Op::LocalSet, -1, function_.local_of(copy->web));
     }
     for (const Copy& copy : copies) {
       if (!is_constant(copy)) continue;
       compute(copy.source);
-      add(Op::LocalSet, -1, local_of(copy.web));
+      add(Op::LocalSet, -1, function_.local_of(copy.web));
     }
   }
 
@@ -254,6 +330,7 @@ class Emitter {
   }
 
   const Allocation& function_;
+  const Description& description_;
   const ir::Body& body_;
   const Plan& plan_;
   Code& code_;
@@ -262,41 +339,10 @@ class Emitter {
   std::uint32_t label_ = 0;
 };
 
-Terminator terminator_of(ir::Exit exit) {
-  switch (exit) {
-    case ir::Exit::Goto: return Terminator::Goto;
-    case ir::Exit::If: return Terminator::If;
-    case ir::Exit::Switch: return Terminator::Switch;
-    case ir::Exit::Return: return Terminator::Return;
-    case ir::Exit::TailCall:
-    case ir::Exit::Unreachable: break;
-  }
-  return Terminator::Unreachable;
-}
-
 }  // namespace
 
-void describe(const Allocation& function, std::span<const float> odds, Graph& graph) {
-  constexpr std::uint32_t kBytesPerItem = 2;
-  constexpr std::uint32_t kBytesPerCopy = 4;
-  graph.clear();
-  for (BlockId id = 0; id < function.body.blocks.size(); ++id) {
-    const ir::Block& block = function.body.blocks[id];
-    const BlockItems& items = function.form.blocks[id];
-    std::uint32_t cost = kBytesPerItem * (items.exit - items.begin - 1) + size_of(block.cases);
-    cost += kBytesPerCopy * size_of(function.copies_hoisted_to(id)) + (block.edges.empty() ? 1 : 0);
-    for (const ir::Edge& edge : block.edges) {
-      const EdgeId number = size_of(graph.edges());
-      const std::uint32_t copies = size_of(function.copies_on(number));
-      cost += kBytesPerCopy * copies;
-      graph.add_edge({id, edge.to, copies != 0, odds.empty() ? edge.weight : odds[number]});
-    }
-    if (block.exit == ir::Exit::Switch) graph.add_table({id, block.edges_by_value()});
-    graph.add_block({terminator_of(block.exit), cost,
-                     block.exit == ir::Exit::If ? negate_cost(function, id) : std::int8_t{1}});
-  }
+void emit(const Allocation& function, const Description& description, const Plan& plan, Code& code) {
+  Emitter(function, description, plan, code).run();
 }
-
-void emit(const Allocation& function, const Plan& plan, Code& code) { Emitter(function, plan, code).run(); }
 
 }  // namespace reloop::wasm

@@ -25,7 +25,7 @@ struct Generator::State {
   std::vector<Copy> copies;
   Buckets<Copy> copies_by_place;
   LocalAllocator locals;
-  Graph graph;
+  Description description;
   Plan plan;
 
   Allocation allocate(const ir::Module& module, const ir::Body& body, Code& code) {
@@ -48,12 +48,12 @@ struct Generator::State {
     copies_by_place.fill(edges + cfg.graph.size(), [&](const auto& add) {
       for (const Copy& copy : copies) add(copy.edge == kNone ? edges + copy.block : copy.edge, copy);
     });
-    return {body, cfg, form, live, webs, locals, copies_by_place};
+    return {module, body, cfg, form, live, webs, locals, copies_by_place};
   }
 
   void structure(const ir::Body& body, GeneratorStats& stats) {
     const Stopwatch stopwatch;
-    std::optional<Error> error = engine.structure(graph, plan);
+    std::optional<Error> error = engine.structure(description.graph, plan);
     stats.structure_ms += stopwatch.milliseconds();
     if (error) {
       if (error->block) error->block = ir::block_label(body, static_cast<BlockId>(std::stoul(*error->block)));
@@ -69,16 +69,16 @@ Generator::Generator(const EngineOptions& options)
 Generator::Generator(Generator&& other) noexcept = default;
 Generator::~Generator() = default;
 
-const Graph& Generator::graph() const { return state_->graph; }
+const Graph& Generator::graph() const { return state_->description.graph; }
 
 void Generator::generate(const ir::Module& module, std::uint32_t index, Code& code, GeneratorStats& stats) {
   const ir::Body& body = module.functions[index].body;
   const ir::Signature& signature = module.signature(index);
   const Allocation function = state_->allocate(module, body, code);
-  describe(function, state_->odds.probabilities(), state_->graph);
-  state_->graph.set_has_results(!signature.results.empty());
+  describe(function, state_->odds.probabilities(), state_->description);
+  state_->description.graph.set_has_results(!signature.results.empty());
   state_->structure(body, stats);
-  emit(function, state_->plan, code);
+  emit(function, state_->description, state_->plan, code);
   use_block_results(code, signature);
   keep_on_stack(code);
   shorten_exits(code, signature);

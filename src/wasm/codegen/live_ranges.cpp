@@ -20,7 +20,8 @@ void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackFo
   form_ = &form;
   blocks_.clear();
   for (const BlockId block : cfg.order.nodes())
-    blocks_.push_back({cfg.incoming[block], form.blocks[block].begin, form.blocks[block].exit + 1});
+    blocks_.push_back({cfg.incoming[block], form.blocks[block].begin, form.blocks[block].exit + 1,
+                       body.blocks[block].first_handler(), form.blocks[block].branch + 1});
   find_repeats();
   find_accesses(body);
   ranges_.clear();
@@ -78,10 +79,13 @@ RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
       if (item.kind == Item::Get) all_uses_.push_back({item.value, {rank, position}});
       if (item.kind == Item::Set || item.kind == Item::Tee) definitions_[item.value] = {rank, position};
     }
-    for (const ir::Edge& edge : block.edges) {
+    // The handlers come first, to keep the uses in order.
+    for (std::uint32_t index = size_of(block.edges); index-- > 0;) {
+      const ir::Edge& edge = block.edges[index];
+      const Position position = block.is_handler(index) ? blocks_[rank].handlers_end : span.to;
       for (std::size_t i = 0; i < edge.args.size(); ++i) {
-        if (form_->uses[body.blocks[edge.to].params[i]] != 0 && !body.is_constant(edge.args[i]))
-          all_uses_.push_back({edge.args[i], {rank, span.to}});
+        if (form_->uses[body.blocks[edge.to].params[i]] != 0 && !body.is_blockless(edge.args[i]))
+          all_uses_.push_back({edge.args[i], {rank, position}});
       }
     }
   }
@@ -125,7 +129,9 @@ bool LiveRanges::find_live_blocks(Group group) {
     if (!spend(block.incoming.size())) return false;
     for (const ir::EdgeRef edge : block.incoming) {
       const Rank from = cfg_->order.position(edge.from);
-      members_of(from).live_out |= block.members.live_in;
+      Members& source = members_of(from);
+      (edge.index < blocks_[from].first_handler ? source.live_out : source.to_handlers) |=
+          block.members.live_in;
       make_live_in(from, block.members.live_in);
     }
   }
@@ -148,7 +154,8 @@ bool LiveRanges::add_exact_ranges(Group group) {
     for_each_bit(starting, [&](int i) { tracks_[i].start(block.begin); });
     for_each_bit(members.defined, [&](int i) { tracks_[i].start(definitions_[group[i]].position); });
     for_each_bit((members.live_in | members.defined) & ~members.live_out, [&](int i) {
-      const Position last_use = tracks_[i].last_use_in(rank);
+      const bool is_handled = (members.to_handlers >> i & 1) != 0;
+      const Position last_use = std::max(tracks_[i].last_use_in(rank), is_handled ? block.handlers_end : 0);
       tracks_[i].ranges.back().to = last_use;
       is_last_use_[last_use] = 1;
     });
@@ -182,7 +189,7 @@ void LiveRanges::Track::start(Position position) {
 
 Position LiveRanges::Track::last_use_in(Rank block) {
   while (uses.size() > 1 && uses[1].block <= block) uses = uses.subspan(1);
-  return uses.front().position;
+  return uses.front().block == block ? uses.front().position : 0;
 }
 
 }  // namespace reloop::wasm

@@ -65,6 +65,7 @@ class LiveRanges {
     Mask defined = 0;
     Mask live_in = 0;
     Mask live_out = 0;
+    Mask to_handlers = 0;     // live into a handler. Unless they are live out too, they die at `handlers_end`
     bool is_listed = false;   // in live_blocks_
     bool is_pending = false;  // in pending_
   };
@@ -75,14 +76,16 @@ class LiveRanges {
     std::span<const Place> uses;  // those that are not yet passed
 
     void start(Position position);
-    Position last_use_in(Rank block);
+    Position last_use_in(Rank block);  // 0 if it has none there
   };
 
   struct BlockState {
     std::span<const ir::EdgeRef> incoming;
     Position begin = 0;
     Position end = 0;
-    Position repeats_until = kNone;  // the end of the run of overlapping retreating edges that it lies in
+    std::uint32_t first_handler = 0;  // among its edges
+    Position handlers_end = 0;        // where its call has returned, if it has handlers
+    Position repeats_until = kNone;   // the end of the run of overlapping retreating edges that it lies in
     Members members;
   };
 

@@ -43,7 +43,9 @@ void LocalAllocator::drop_first_zeros(const ir::Body& body, const StackForm& for
                                       Webs& webs, std::vector<Copy>& copies) {
   std::erase_if(copies, [&](const Copy& copy) {
     if (!body[copy.source].is_zero() || live.may_repeat(copy.block)) return false;
-    if (webs.hull(copy.web).from < form.blocks[copy.block].exit + (copy.edge == kNone ? 0 : 1)) return false;
+    if (webs.hull(copy.web).from <
+        (copy.edge == kNone ? form.blocks[copy.block].branch : form.blocks[copy.block].exit + 1))
+      return false;
     local_[copy.web] = kFreshLocal;
     return true;
   });

@@ -29,7 +29,7 @@ class ArmWalker {
  private:
   void change_arm(const Instruction& instruction) {
     if (opens_scope(instruction.op)) {
-      const int results = instruction.named_type() == ir::Type::Void ? 0 : 1;
+      const int results = static_cast<int>(instruction.scope_results());
       arms_.push_back({height + results, marks.size(), instruction.op == Op::Loop});
       height = 0;
     } else {
@@ -66,7 +66,7 @@ RELOOP_FLATTEN void keep_on_stack(Code& code) {
   ArmWalker walker;
   for (std::uint32_t i = 0; i < at.size(); ++i) {
     const Instruction& instruction = at[i];
-    if (is_control(instruction.op)) straight_from = i;
+    if (is_control(instruction)) straight_from = i;
     const std::uint32_t set =
         accesses_local(instruction.op) ? std::exchange(last_access[instruction.local()], i) : kNone;
     if (instruction.is_last_use && set != kNone && (instruction.is_only_use || set > straight_from)) {
@@ -113,7 +113,8 @@ void shorten_exits(Code& code, const ir::Signature& signature) {
     if (!opens_scope(instruction.op)) continue;
     if (--depth >= last_scopes) continue;
     last_scopes = depth;
-    is_exit[depth] = instruction.op != Op::Loop && instruction.named_type() == result;
+    is_exit[depth] =
+        instruction.op != Op::Loop && instruction.named_type() == result && !instruction.block_type_index();
   }
   for (const auto& [branch, level] : branches) {
     if (is_exit[level]) at[branch] = {ir::Operation::of(Op::Return), at[branch].origin};

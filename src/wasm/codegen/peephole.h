@@ -26,6 +26,8 @@ void sweep(Code& code);
 inline void remove(Instruction& instruction) { instruction = {ir::Operation::of(ir::Op::Nop)}; }
 
 inline bool never_falls_through(ir::Op op) { return ir::info(op).leaves; }
-inline bool is_control(ir::Op op) { return ir::info(op).is_control; }
+// Whether straight code ends here. A handler may read any local, so no store can move past a call that has
+// one.
+inline bool is_control(const Instruction& one) { return ir::info(one.op).is_control || one.has_handlers; }
 
 }  // namespace reloop::wasm

@@ -17,6 +17,7 @@ void Stackifier::run(const ir::Module& module, const ir::Body& body, const ir::C
   module_ = &module;
   body_ = &body;
   form_ = &form;
+  has_handlers_ = body.has_handlers();
   count_uses(cfg);
   values_.assign(body.value_count());
   next_write_.assign(body.variables.size(), kNone);
@@ -121,7 +122,9 @@ RELOOP_FLATTEN void Stackifier::order_block(BlockId block) {
   List<Item>& items = form_->items;
   const Position begin = size_of(items);
   items.push_back({ir::Value::None, Item::Exit});
-  place_operands(at.operands);
+  // The engine may put a block's test under other handlers than its code, so nothing that throws may move
+  // there.
+  place_operands(at.operands, !has_handlers_);
   const Position operand_items = size_of(items) - begin;
 
   for (std::size_t index = at.code.size(); index-- > 0;) {
@@ -132,20 +135,24 @@ RELOOP_FLATTEN void Stackifier::order_block(BlockId block) {
       items.push_back({result, form_->uses[result] == 0 ? Item::Drop : Item::Set});
     }
     place_instruction(value);
-    place_operands({});
+    place_operands({}, true);
   }
   items.push_back({ir::Value::None, Item::Begin});
   std::reverse(items.begin() + begin, items.end());
-  form_->blocks[block] = {begin, size_of(items) - operand_items, size_of(items) - 1};
+  const Position exit = size_of(items) - 1;
+  Position branch = exit;
+  while (!at.tags.empty() && items[branch].kind != Item::Compute) --branch;
+  form_->blocks[block] = {begin, size_of(items) - operand_items, exit, branch};
 }
 
 // Places `operands`, and those that are pending, last first.
-void Stackifier::place_operands(std::span<const ir::Value> operands) {
+void Stackifier::place_operands(std::span<const ir::Value> operands, bool may_move_throws) {
   for (const ir::Value operand : operands) pending_.push_back(operand);
   while (!pending_.empty()) {
     const ir::Value value = pending_.pop_back();
     ValueState& state = values_[value];
-    if (state.block == block_ && --state.waiting == 0 && can_move_here(state)) {
+    if (state.block == block_ && --state.waiting == 0 &&
+        (may_move_throws || !ir::may_throw(*module_, (*body_)[value])) && can_move_here(state)) {
       if (form_->uses[value] > 1) form_->items.push_back({value, Item::Tee});
       place_instruction(value);
     } else {

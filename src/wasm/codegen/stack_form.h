@@ -32,6 +32,8 @@ struct BlockItems {
   Position begin;
   Position operands;  // from here on, the terminator's operands are pushed
   Position exit;
+  // Where the block chooses its edge: at the call or throw that its handlers cover, and otherwise at `exit`.
+  Position branch;
 };
 
 struct StackForm {
@@ -78,13 +80,14 @@ class Stackifier {
   void survey(BlockId block);
   void find_deadlines(const ir::Block& block);
   void order_block(BlockId block);
-  void place_operands(std::span<const ir::Value> operands);
+  void place_operands(std::span<const ir::Value> operands, bool may_move_throws);
   void place_instruction(ir::Value value);
   bool can_move_here(const ValueState& state);
 
   const ir::Module* module_ = nullptr;
   const ir::Body* body_ = nullptr;
   StackForm* form_ = nullptr;
+  bool has_handlers_ = false;
   ir::ValueMap<ValueState> values_;
   ir::ValueMap<ParamPlace> params_;
   List<ir::Value> pending_;

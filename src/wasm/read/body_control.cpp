@@ -20,7 +20,9 @@ void BodyReader::read_block_type(Cursor& in, Frame& frame) const {
 }
 
 void BodyReader::open_frame(ir::Op opener, Cursor& in) {
+  const HandlerScopes::Scope scope = frames_.back().scope;
   Frame& frame = frames_.emplace_back();
+  frame.scope = scope;
   frame.opener = opener;
   frame.outer_floor = stack_.floor;
   read_block_type(in, frame);
@@ -34,6 +36,8 @@ void BodyReader::open_frame(ir::Op opener, Cursor& in) {
     flow_.add_fallthrough(test);
     flow_.add_edge(test, frame.otherwise, {});
     weigh(test);
+  } else if (opener == ir::Op::Try || opener == ir::Op::TryTable) {
+    open_handler_scope(frame);
   }
   stack_.floor = {stack_.height(), false};
   stack_.push(frame.params, arguments);

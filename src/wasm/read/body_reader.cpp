@@ -14,6 +14,8 @@ ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const Name
     locals_.read(in, body_, signature.params);
     flow_.start(body_);
     held_.clear();
+    handlers_.clear();
+    saw_older_exceptions_ = false;
     stack_.floor = {};
     stack_.clear_to_floor(false);
     frames_.assign(1, {.results = signature.results});
@@ -31,6 +33,7 @@ ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const Name
   locating(offset, read_code);
   leave(ir::Exit::Return, stack_.pop(signature.results));
   in.finish("function");
+  handlers_.finish(body_);
   for (const Name& local : local_names) locals_.set_name(local.index, local.text);
   return body_;
 }
@@ -44,6 +47,16 @@ void BodyReader::read_instruction(Cursor& in) {
     case Op::Block:
     case Op::Loop:
     case Op::If: return open_frame(op, in);
+    case Op::Try: saw_older_exceptions_ = true; return open_frame(op, in);
+    case Op::TryTable: open_frame(op, in); return read_clauses(in);
+    case Op::Catch: return start_catch(checked_tag(in.u32()));
+    case Op::CatchAll: return start_catch(ir::kAnyTag);
+    case Op::Delegate: return delegate(in.u32());
+    case Op::Rethrow: return rethrow(in.u32());
+    case Op::Throw:
+    case Op::ThrowRef: compute(read_immediates(in, op)); return end_with_throw();
+    case Op::Call:
+    case Op::CallIndirect: compute(read_immediates(in, op)); return cover_call();
     case Op::Else: return start_else();
     case Op::End: return end_frame();
     case Op::Br: return branch(in.u32());

@@ -10,6 +10,7 @@
 #include "wasm/read/cursor.h"
 #include "wasm/read/declared_locals.h"
 #include "wasm/read/flow_builder.h"
+#include "wasm/read/handler_scopes.h"
 #include "wasm/read/name_reader.h"
 #include "wasm/read/operand_stack.h"
 
@@ -27,23 +28,29 @@ struct BodyContext {
 // Keeps its buffers from function to function. Use one per thread.
 class BodyReader {
  public:
-  BodyReader(const ir::Module& module, const BodyContext& context) : module_(module), context_(context) {}
+  BodyReader(const ir::Module& module, const BodyContext& context)
+      : module_(module), context_(context), handlers_(module) {}
 
   // The caller must leave the body empty before the next call. Throws a Failure with the instruction's
   // offset.
   ir::Body& read(Cursor in, const ir::Signature& signature, const NameList& local_names,
                  std::span<const BranchHint> hints);
 
+  // Whether the last body had a `try`.
+  [[nodiscard]] bool saw_older_exceptions() const { return saw_older_exceptions_; }
+
  private:
   struct Frame {
-    ir::Op opener = ir::Op::Block;  // Else, in the second arm of an `if`
+    ir::Op opener = ir::Op::Block;  // or what opened the arm at hand: Else, Catch or CatchAll
     std::span<const ir::Type> params;
     std::span<const ir::Type> results;
     OperandStack::Floor outer_floor;
     FlowBuilder::Label label;
-    FlowBuilder::Label otherwise;      // the edge to the second arm of an `if`
-    ir::ValueList arguments;           // of an `if`, for that arm
-    std::uint32_t table_edge = kNone;  // while a br_table is read, its edge to this label
+    FlowBuilder::Label otherwise;            // the edge to the second arm of an `if`
+    ir::ValueList arguments;                 // of an `if`, for that arm
+    std::uint32_t table_edge = kNone;        // while a br_table is read, its edge to this label
+    HandlerScopes::Scope scope = kNone;      // whose handlers cover the arm at hand
+    HandlerScopes::Scope own_scope = kNone;  // of a try or a try_table that can be reached
 
     [[nodiscard]] std::span<const ir::Type> label_types() const {
       return opener == ir::Op::Loop ? params : results;
@@ -71,6 +78,17 @@ class BodyReader {
   void branch_table(Cursor& in);
   void leave(ir::Exit exit, std::span<const ir::Value> operands);
 
+  // Exceptions, in body_exceptions.cpp.
+  [[nodiscard]] std::uint32_t checked_tag(std::uint32_t tag) const;
+  void open_handler_scope(Frame& frame);
+  BlockId add_catching_block(std::uint32_t tag, bool has_ref);
+  void read_clauses(Cursor& in);
+  void start_catch(std::uint32_t tag);
+  void delegate(std::uint32_t depth);
+  void rethrow(std::uint32_t depth);
+  void end_with_throw();
+  void cover_call();
+
   void get_local(std::uint32_t local);
   void set_local(std::uint32_t local, bool keeps_operand);
   void assign(std::uint32_t variable, ir::Value value);
@@ -85,6 +103,8 @@ class BodyReader {
 
   const ir::Module& module_;
   const BodyContext& context_;
+  HandlerScopes handlers_;
+  bool saw_older_exceptions_ = false;
   ir::Body body_;
   FlowBuilder flow_;
   OperandStack stack_;

@@ -83,8 +83,8 @@ ir::Type Cursor::value_type() {
     if (kTypeCodes[type] == code) return static_cast<ir::Type>(type);
   }
   if (code == 0x63 || code == 0x64) unsupported(kFunctionReferences);
-  if (code == 0x69 || code == 0x74) unsupported(kExceptions);
-  if (code >= 0x6a && code <= 0x73) unsupported(kGarbageCollection);
+
+  if (code >= 0x6a && code <= 0x74) unsupported(kGarbageCollection);
   fail("unknown value type " + hex_byte(code));
 }
 

@@ -13,7 +13,7 @@ namespace reloop::wasm {
 
 // Refuses a proposal that the reader does not implement.
 [[noreturn]] void unsupported(std::string_view feature);
-inline constexpr std::string_view kExceptions = "exception handling";
+
 inline constexpr std::string_view kGarbageCollection = "garbage collection (GC)";
 inline constexpr std::string_view kFunctionReferences = "typed function references (part of GC)";
 inline constexpr std::string_view kMultipleMemories = "multiple memories (multi-memory)";

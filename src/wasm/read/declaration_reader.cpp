@@ -18,6 +18,7 @@ class DeclarationReader {
       case Section::Function: return read_definitions(ir::EntityKind::Function);
       case Section::Table: return read_definitions(ir::EntityKind::Table);
       case Section::Memory: return read_definitions(ir::EntityKind::Memory);
+      case Section::Tag: return read_definitions(ir::EntityKind::Tag);
       case Section::Global: return read_definitions(ir::EntityKind::Global);
       case Section::Export: return in_.list([&] { read_export(); }), ir::verify_exports(module_);
       case Section::Start: return module_.start = in_.u32(), ir::verify_start(module_);
@@ -49,10 +50,8 @@ class DeclarationReader {
   }
 
   ir::EntityKind read_kind() {
-    constexpr std::uint8_t kTagKind = 4;
     const std::uint8_t kind = in_.byte();
-    if (kind == kTagKind) unsupported(kExceptions);
-    if (kind > kTagKind) fail("unknown kind of import or export " + hex_byte(kind));
+    if (kind > index_of(ir::EntityKind::Tag)) fail("unknown kind of import or export " + hex_byte(kind));
     return static_cast<ir::EntityKind>(kind);
   }
 
@@ -105,6 +104,13 @@ class DeclarationReader {
     ir::verify_global(module_, size_of(module_.globals) - 1);
   }
 
+  void read_tag(ir::Tag& tag) {
+    if (const std::uint8_t attribute = in_.byte(); attribute != 0)
+      fail("unknown kind of tag " + hex_byte(attribute));
+    tag.type = in_.u32();
+    ir::verify_tag(module_, tag);
+  }
+
   void read_entity(ir::EntityKind kind, std::optional<ir::Import> import) {
     const auto add_to = [&](auto& entities) -> auto& {
       entities.emplace_back().import = std::move(import);
@@ -114,6 +120,7 @@ class DeclarationReader {
       case ir::EntityKind::Function: return read_function(add_to(module_.functions));
       case ir::EntityKind::Table: return read_table(add_to(module_.tables));
       case ir::EntityKind::Memory: return read_memory(add_to(module_.memories));
+      case ir::EntityKind::Tag: return read_tag(add_to(module_.tags));
       case ir::EntityKind::Global: return read_global(add_to(module_.globals));
     }
   }

@@ -30,11 +30,10 @@ struct Proposal {
 };
 
 constexpr Proposal kProposals[] = {
-    {0, 0x06, 0x0a, kExceptions},          {0, 0x14, 0x15, kFunctionReferences},
-    {0, 0x18, 0x19, kExceptions},          {0, 0x1f, 0x1f, kExceptions},
-    {0, 0xd3, 0xd3, kGarbageCollection},   {0, 0xd4, 0xd6, kFunctionReferences},
-    {0, 0xe0, 0xe6, "stack switching"},    {0, 0xfb, 0xfb, kGarbageCollection},
-    {0xfc, 0x13, 0x16, "wide arithmetic"}, {0xfd, 0x100, 0x113, "relaxed SIMD"},
+    {0, 0x14, 0x15, kFunctionReferences}, {0, 0xd3, 0xd3, kGarbageCollection},
+    {0, 0xd4, 0xd6, kFunctionReferences}, {0, 0xe0, 0xe6, "stack switching"},
+    {0, 0xfb, 0xfb, kGarbageCollection},  {0xfc, 0x13, 0x16, "wide arithmetic"},
+    {0xfd, 0x100, 0x113, "relaxed SIMD"},
 };
 
 [[noreturn]] void refuse_opcode(std::uint8_t prefix, std::uint32_t code) {
@@ -92,6 +91,7 @@ ir::Operation read_immediates(Cursor& in, ir::Op op) {
   switch (ir::info(op).immediate) {
     case Immediate::None:
     case Immediate::BlockType:
+    case Immediate::TryTable:
     case Immediate::DepthTable: break;
     case Immediate::I32: return Operation::of_bits(op, static_cast<std::uint32_t>(in.signed_int(32)));
     case Immediate::I64: return Operation::of_bits(op, in.signed_int(64));

@@ -43,6 +43,11 @@ class FlowBuilder {
 
   // Goes on at the place of a label that has edges, from unreachable code. Returns the block's parameters.
   std::span<const ir::Value> place(Label label, std::span<const ir::Type> types);
+  // Goes on in a block that no edge leads to yet, from unreachable code.
+  void resume_in(BlockId block) {
+    ++stretch_;
+    open_ = block;
+  }
   // Makes `label` the header of a loop that starts here. Returns its parameters.
   std::span<const ir::Value> start_loop(Label& label, std::span<const ir::Type> types,
                                         std::span<const ir::Value> args);

@@ -51,6 +51,7 @@ void read_names(Cursor in, ir::Module& module, std::vector<NameList>& locals) {
       case NameKind::Local: read_local_names(part, module, locals); break;
       case NameKind::Table: name_items(part, module.tables); break;
       case NameKind::Memory: name_items(part, module.memories); break;
+      case NameKind::Tag: name_items(part, module.tags); break;
       case NameKind::Global: name_items(part, module.globals); break;
       case NameKind::Element: name_items(part, module.elements); break;
       case NameKind::Data: name_items(part, module.data); break;

@@ -63,7 +63,7 @@ class ModuleReader {
 
   void read_section() {
     const auto id = static_cast<Section>(in_.byte());
-    if (id == Section::Tag) unsupported(kExceptions);
+
     if (id > Section::Tag) fail("unknown section " + std::to_string(index_of(id)));
     Cursor content = in_.part();
     if (id == Section::Custom) return read_custom_section(content);
@@ -145,6 +145,7 @@ class ModuleReader {
           in_function(module_.function_label(function), [&] {
             ir::Body& body = reader.read(bodies_[order[job]], module_.signature(function),
                                          local_names_[function], hints_[function]);
+            module_.functions[function].has_older_exceptions = reader.saw_older_exceptions();
             module_.functions[function].body =
                 options.keep_variables ? std::exchange(body, {}) : ir::take_as_ssa(body, options.max_merges);
           });

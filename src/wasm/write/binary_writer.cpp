@@ -50,7 +50,7 @@ class BinaryWriter {
       write_custom_sections(index_of(id), index_of(id));
     }
     if (!names_.empty()) write_custom_section("name", names_);
-    write_custom_sections(index_of(Section::Tag), UINT8_MAX);
+    write_custom_sections(index_of(Section::Tag) + 1, UINT8_MAX);
     return std::move(out_.bytes);
   }
 
@@ -97,6 +97,7 @@ class BinaryWriter {
       case Section::Function: return definitions(EntityKind::Function);
       case Section::Table: return definitions(EntityKind::Table);
       case Section::Memory: return definitions(EntityKind::Memory);
+      case Section::Tag: return definitions(EntityKind::Tag);
       case Section::Global: return definitions(EntityKind::Global);
       case Section::Export: return section(module_.exports, [&](const auto& item) { write_export(item); });
       case Section::Element: return section(module_.elements, [&](const auto& item) { write_element(item); });
@@ -134,6 +135,9 @@ class BinaryWriter {
         return write_limits(module_.tables[index].limits, false);
       case EntityKind::Memory:
         return write_limits(module_.memories[index].limits, module_.memories[index].is_shared);
+      case EntityKind::Tag:
+        out_.byte(0);  // The only kind of tag is that of an exception.
+        return out_.u32(layout_.types().number[module_.tags[index].type]);
       case EntityKind::Global:
         const ir::Global& global = module_.globals[index];
         out_.type(global.type);
@@ -250,6 +254,7 @@ class BinaryWriter {
     subsection(NameKind::Global, entity_names(EntityKind::Global, module_.globals));
     subsection(NameKind::Element, segment_names(module_.elements));
     subsection(NameKind::Data, segment_names(module_.data));
+    subsection(NameKind::Tag, entity_names(EntityKind::Tag, module_.tags));
     return std::move(names.bytes);
   }
 

@@ -31,6 +31,12 @@ struct Pen {
     u32(static_cast<std::uint32_t>(memarg.offset));
   }
 
+  void block_type(const ir::Operation& scope, const Layout& layout) {
+    if (const std::optional<std::uint32_t> type = scope.block_type_index())
+      return s64(layout.types().number[*type]);
+    byte(kTypeCodes[index_of(scope.named_type())]);
+  }
+
   void instruction(const ir::Operation& operation, const Layout& layout) {
     using ir::Immediate;
     const ir::OpInfo& row = ir::info(operation.op);
@@ -58,7 +64,10 @@ struct Pen {
       case Immediate::Depth: u32(operation.depth()); break;
       case Immediate::SelectType: byte(1); [[fallthrough]];
       case Immediate::RefType:
-      case Immediate::BlockType: byte(kTypeCodes[index_of(operation.named_type())]); break;
+      case Immediate::TryTable:
+        byte(kTypeCodes[index_of(operation.named_type())]);
+        break;  // `body` has the clauses.
+      case Immediate::BlockType: block_type(operation, layout); break;
       case Immediate::DepthTable: u32(operation.depths().count - 1); break;  // `body` has the depths.
       default:
         operation.for_each_reference([&](ir::Reference reference) {
@@ -93,6 +102,12 @@ void Encoder::expression(std::span<const ir::Operation> operations) {
   byte(ir::info(ir::Op::End).code);
 }
 
+void Encoder::clause(const Clause& clause) {
+  byte((clause.tag == ir::kAnyTag ? kClauseCatchesAll : 0) | (clause.has_ref ? kClauseHasRef : 0));
+  if (clause.tag != ir::kAnyTag) entity(ir::EntityKind::Tag, clause.tag);
+  u32(clause.depth);
+}
+
 RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params) {
   List<std::pair<std::uint32_t, ir::Type>, 16> runs;
   for (const Local& local : std::span(code.locals).subspan(params)) {
@@ -117,9 +132,13 @@ RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params) {
     if (written() + kLongestInstruction > room.size()) flush();
     if (next.is_taken) hints.push_back({size_of(bytes) + written(), *next.is_taken});
     pen.instruction(next, layout_);
-    if (next.op != ir::Op::BrTable) continue;
-    flush();
-    for (const std::uint32_t depth : code.depths_of(next)) u32(depth);
+    if (next.op == ir::Op::BrTable) {
+      flush();
+      for (const std::uint32_t depth : code.depths_of(next)) u32(depth);
+    } else if (next.op == ir::Op::TryTable) {
+      flush();
+      list(code.clauses_of(next), [&](const Clause& one) { clause(one); });
+    }
   }
   flush();
   byte(ir::info(ir::Op::End).code);

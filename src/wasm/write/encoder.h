@@ -53,6 +53,7 @@ class Encoder {
   BranchHints body(const Code& code, std::size_t params);
 
  private:
+  void clause(const Clause& clause);
   void insert_length(std::size_t start);
 
   const Layout& layout_;

@@ -23,6 +23,28 @@ void check_signature_size(const ir::Module& module, std::uint32_t type, std::uin
                       .function = module.function_label(user)});
 }
 
+// A block that receives several values from a handler needs a type to say so.
+void add_payload_types(ir::Module& module) {
+  if (module.tags.empty()) return;
+  for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
+    const ir::Body& body = module.functions[function].body;
+    for (const ir::Block& block : body.blocks) {
+      for (std::uint32_t edge = block.first_handler(); edge < block.edges.size(); ++edge) {
+        const std::span<const ir::Type> values = module.tag_values(block.tag_of(edge));
+        const std::size_t refs = body.takes_exception(block.edges[edge]) ? 1 : 0;
+        if (values.size() + refs < 2) continue;
+        std::uint32_t& type = module.tags[block.tag_of(edge)].payload_types[refs];
+        if (type != kNone) continue;
+        ir::Signature signature{{}, {values.begin(), values.end()}};
+        signature.results.insert(signature.results.end(), refs, ir::Type::ExnRef);
+        type = size_of(module.types);
+        module.types.push_back(std::move(signature));
+        check_signature_size(module, type, function);
+      }
+    }
+  }
+}
+
 // What the functions of a module refer to.
 struct Usage {
   std::vector<std::uint32_t> types;  // how often each is named
@@ -31,6 +53,11 @@ struct Usage {
 
   Usage(const ir::Module& module, unsigned jobs)
       : types(module.types.size()), references(module.functions.size()) {
+    for (const ir::Tag& tag : module.tags) {
+      for (const std::uint32_t type : {tag.type, tag.payload_types[0], tag.payload_types[1]}) {
+        if (type != kNone) ++types[type];
+      }
+    }
     std::vector<ir::Survey> surveys(module.functions.size());
     parallel_for(surveys.size(), jobs, [&](std::size_t i) {
       module.functions[i].body.prefetch();
@@ -74,8 +101,10 @@ Layout::Layout(ir::Module& module, unsigned jobs) {
   find_imports(ir::EntityKind::Table, module.tables);
   find_imports(ir::EntityKind::Memory, module.memories);
   find_imports(ir::EntityKind::Global, module.globals);
+  find_imports(ir::EntityKind::Tag, module.tags);
   number_entities();
 
+  add_payload_types(module);
   const Usage usage(module, jobs);
   number_types(module, usage.types);
   declare_references(module, usage.references);
@@ -87,6 +116,7 @@ std::uint32_t Layout::number(ir::Reference reference) const {
     case ir::Space::Function:
     case ir::Space::Table:
     case ir::Space::Memory:
+    case ir::Space::Tag:
     case ir::Space::Global: return spaces_[index_of(reference.space)].number[reference.index];
     case ir::Space::Type: return types_.number[reference.index];
     case ir::Space::Element:

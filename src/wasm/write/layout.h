@@ -34,7 +34,8 @@ struct ImportRef {
 class Layout {
  public:
   // Adds to `module` a declarative element segment, if its code takes references to functions that nothing
-  // else declares. Throws Failure if a signature is too long for engines.
+  // else declares; and the types for what its handlers receive. Throws Failure if a signature is too long for
+  // engines.
   Layout(ir::Module& module, unsigned jobs);
 
   const IndexSpace& operator[](ir::EntityKind kind) const { return spaces_[index_of(kind)]; }
@@ -50,7 +51,7 @@ class Layout {
   void number_entities();
   void number_types(const ir::Module& module, const std::vector<std::uint32_t>& uses);
 
-  std::array<IndexSpace, 4> spaces_;
+  std::array<IndexSpace, 5> spaces_;
   IndexSpace types_;
   std::vector<ImportRef> imports_;
   bool needs_data_count_ = false;

@@ -40,7 +40,7 @@ class OpenScopes {
  public:
   void step(const Instruction& instruction) {
     if (instruction.op == ir::Op::End) open_.pop_back();
-    if (ir::info(instruction.op).immediate == ir::Immediate::BlockType) open_.push_back(count_++);
+    if (opens_scope(instruction.op)) open_.push_back(count_++);
   }
   [[nodiscard]] std::size_t depth() const { return open_.size(); }
   [[nodiscard]] std::uint32_t count() const { return count_; }
@@ -103,7 +103,8 @@ CodePrinter::CodePrinter(const ir::Module& module, const Layout& layout, bool sh
       entities_{identifiers_of(module.functions, &layout[ir::EntityKind::Function]),
                 identifiers_of(module.tables, &layout[ir::EntityKind::Table]),
                 identifiers_of(module.memories, &layout[ir::EntityKind::Memory]),
-                identifiers_of(module.globals, &layout[ir::EntityKind::Global])},
+                identifiers_of(module.globals, &layout[ir::EntityKind::Global]),
+                identifiers_of(module.tags, &layout[ir::EntityKind::Tag])},
       elements_(identifiers_of(module.elements)),
       data_(identifiers_of(module.data)) {}
 
@@ -147,6 +148,7 @@ void CodePrinter::append_operation(std::string& text, const ir::Operation& opera
   text += ir::info(operation.op).name;
   switch (ir::info(operation.op).immediate) {
     case Immediate::Function: return add(use(ir::EntityKind::Function, operation.function()));
+    case Immediate::Tag: return add(use(ir::EntityKind::Tag, operation.tag()));
     case Immediate::Global: return add(use(ir::EntityKind::Global, operation.global()));
     case Immediate::Table: return add_table(operation.table());
     case Immediate::TwoTables: add_table(operation.table()); return add_table(operation.source());
@@ -160,6 +162,19 @@ void CodePrinter::append_operation(std::string& text, const ir::Operation& opera
       return;
     default: return ir::append_plain_immediates(text, operation);
   }
+}
+
+// The results of a scope or of a typed select.
+void CodePrinter::append_types(std::string& text, const ir::Operation& operation) const {
+  const ir::Type result = operation.named_type();
+  if (const std::optional<std::uint32_t> type = operation.block_type_index())
+    text += type_use(*type) + signature(module_.types[*type]);
+  if (result != ir::Type::Void) text += ir::spell_types("result", {&result, 1});
+}
+
+std::string CodePrinter::clause_head(const Clause& clause) const {
+  if (clause.tag == ir::kAnyTag) return clause.has_ref ? " (catch_all_ref" : " (catch_all";
+  return (clause.has_ref ? " (catch_ref " : " (catch ") + use(ir::EntityKind::Tag, clause.tag);
 }
 
 void CodePrinter::append_code(std::string& text, const ir::Body& body, const Code& code,
@@ -184,14 +199,17 @@ void CodePrinter::append_code(std::string& text, const ir::Body& body, const Cod
     scopes.step(instruction);
     const ir::Immediate immediate = ir::info(instruction.op).immediate;
     if (immediate == ir::Immediate::Local) text.append(" ").append(locals.use(instruction.local()));
-    if (immediate == ir::Immediate::BlockType && !labels[scopes.at(0)].empty())
-      text += " " + labels[scopes.at(0)];
-    if (immediate == ir::Immediate::BlockType || immediate == ir::Immediate::SelectType) {
-      const ir::Type result = instruction.named_type();
-      if (result != ir::Type::Void) text += ir::spell_types("result", {&result, 1});
-    }
-    for (const std::uint32_t depth : code.depths_of(instruction)) {
-      text.append(" ").append(scopes.at(depth) == kNone ? std::to_string(depth) : labels[scopes.at(depth)]);
+    if (opens_scope(instruction.op) && !labels[scopes.at(0)].empty()) text += " " + labels[scopes.at(0)];
+    if (opens_scope(instruction.op) || immediate == ir::Immediate::SelectType)
+      append_types(text, instruction);
+    const auto label = [&](std::uint32_t level, std::uint32_t depth) {
+      return " " + (scopes.at(level) == kNone ? std::to_string(depth) : labels[scopes.at(level)]);
+    };
+    if (instruction.op == ir::Op::TryTable) {
+      for (const Clause& clause : code.clauses_of(instruction))
+        text += clause_head(clause) + label(clause.depth + 1, clause.depth) + ")";
+    } else {
+      for (const std::uint32_t depth : code.depths_of(instruction)) text += label(depth, depth);
     }
     if (shows_hints_ && instruction.is_taken) text += *instruction.is_taken ? "  ;; likely" : "  ;; unlikely";
     text += '\n';

@@ -41,13 +41,15 @@ class CodePrinter {
 
  private:
   void append_operation(std::string& text, const ir::Operation& operation) const;
+  void append_types(std::string& text, const ir::Operation& operation) const;
+  [[nodiscard]] std::string clause_head(const Clause& clause) const;
   void append_code(std::string& text, const ir::Body& body, const Code& code, const Identifiers& locals,
                    std::size_t indent, LineInstructions* lines) const;
 
   const ir::Module& module_;
   const Layout& layout_;
   bool shows_hints_;
-  std::array<Identifiers, 4> entities_;
+  std::array<Identifiers, 5> entities_;
   Identifiers elements_;
   Identifiers data_;
 };

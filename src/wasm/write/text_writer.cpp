@@ -22,7 +22,7 @@ class TextWriter {
       field("type (;" + std::to_string(i) + ";) (func" + CodePrinter::signature(signature) + ")");
     }
     for (const ImportRef& item : layout_.imports()) field(imported(item.kind, item.index, *item.import));
-    for (const Kind kind : {Kind::Table, Kind::Memory, Kind::Global}) {
+    for (const Kind kind : {Kind::Table, Kind::Memory, Kind::Tag, Kind::Global}) {
       for (const std::uint32_t index : layout_[kind].defined()) field(entity(kind, index));
     }
     for (const ir::Export& item : module_.exports) {
@@ -51,7 +51,7 @@ class TextWriter {
   using Kind = ir::EntityKind;
 
   static const char* keyword(Kind kind) {
-    return std::array{"func ", "table ", "memory ", "global "}[index_of(kind)];
+    return std::array{"func ", "table ", "memory ", "global ", "tag "}[index_of(kind)];
   }
 
   static std::string limits(const ir::Limits& limits) {
@@ -89,6 +89,9 @@ class TextWriter {
       case Kind::Memory:
         return head + limits(module_.memories[index].limits) +
                (module_.memories[index].is_shared ? " shared" : "");
+      case Kind::Tag:
+        return head + printer_.type_use(module_.tags[index].type) +
+               CodePrinter::signature(module_.types[module_.tags[index].type]);
       case Kind::Global: break;
     }
     const ir::Global& global = module_.globals[index];
