@@ -110,7 +110,7 @@ TEST_CASE("builder: every instruction of the opcode table gives a valid module")
     CAPTURE(std::string(row.name));
     EveryInstruction building;
     auto [text, operands] = building.immediates(row.immediate);
-    for (const Operand& argument : building.arguments(static_cast<ir::Op>(&row - ir::kOpTable)))
+    for (const Operand& argument : building.arguments(static_cast<ir::Op>(&row - ir::kOpTable.data())))
       operands.push_back(argument);
     building.fn.emit(std::string(row.name) + " " + text, operands);
     const Result<Compiled> compiled = building.finish({.level = 0, .jobs = 1});
