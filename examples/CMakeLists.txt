@@ -20,6 +20,9 @@ if(TARGET reloop::reloop)
   add_executable(build_gcd_c c/build_gcd_c.c)
   target_link_libraries(build_gcd_c PRIVATE reloop::reloop)
 
+  add_executable(build_catch_c c/build_catch_c.c)
+  target_link_libraries(build_catch_c PRIVATE reloop::reloop)
+
   # Bril programs are JSON. Without nlohmann/json, CMake warns and the other examples still build.
   find_package(nlohmann_json 3.11)
   if(nlohmann_json_FOUND)

@@ -36,7 +36,7 @@ struct Handle {
 /// An open set: later releases may add types.
 enum class Type : std::uint8_t { I32, I64, F32, F64, V128, FuncRef, ExternRef, ExnRef };
 
-/// A function, memory, global, table, data segment or element segment of one module.
+/// A function, memory, global, table, tag, data segment or element segment of one module.
 struct Entity {
   builder::Handle handle;
 };
@@ -97,6 +97,16 @@ struct Case {
   Edge edge;
 };
 
+/// Where an exception goes. The parameters of `to` get `args`, as they are when it is thrown; then the values
+/// of `tag`; and then, with `ref`, the exception itself as an ExnRef.
+struct Catch {
+  Block to;
+  std::optional<Entity> tag = {};  ///< Without one, it takes every exception.
+  Operands args = {};
+  bool ref = false;
+  float weight = 0;  ///< On the scale where returning from the call is 1.
+};
+
 /// Adds code to one function of a module. Its copies are the same function, and are valid as long as the
 /// module is. Code goes to the end of the current block: at first the entry, to which no edge can lead.
 class Function : public Entity {
@@ -120,13 +130,19 @@ class Function : public Entity {
   ///     emit("i64.add", {x, 1})        emit("i32.load8_u offset=4", {p})     emit("global.get", {sp})
   ///     emit("call", {gcd, a, b})      emit("call_indirect (param i32) (result i32)", {table, x, slot})
   ///
-  /// `return_call` and `return_call_indirect` end the block.
+  ///     emit("throw", {tag, code})     emit("throw_ref", {exception})
+  ///
+  /// `return_call`, `return_call_indirect`, `throw` and `throw_ref` end the block.
   Value emit(std::string_view instruction, const Operands& operands = {});
   /// Another result of the call that gave `first`.
   Value result(Value first, std::uint32_t position);
   /// What the variable holds now, whatever it is set to later.
   Value get(Variable variable);
   void set(Variable variable, Operand value);
+
+  /// Covers the calls and throws that are added to the current block from here on, but for tail calls. The
+  /// first handler that matches wins. Each block starts without any.
+  void set_handlers(const std::vector<Catch>& handlers);
 
   // Every block ends with one of these.
   void jump(const Edge& edge);
@@ -214,6 +230,9 @@ class Module {
   Entity add_global(std::string_view name, Type type, Mutability mutability, Operand init = 0);
   Entity add_table(std::string_view name, Type type, const Limits& elements);
 
+  /// A kind of exception, which carries values of these types.
+  Entity add_tag(std::string_view name, const std::vector<Type>& values = {});
+
   /// Segments are passive until they are placed.
   Entity add_data(std::string_view bytes);
   Entity add_elements(const std::vector<Entity>& functions);
@@ -221,7 +240,7 @@ class Module {
   /// global.
   void place(Entity segment, Entity destination, Operand offset);
 
-  /// Makes a memory, global or table, or a function without code, an import.
+  /// Makes a memory, global, table or tag, or a function without code, an import.
   void add_import(Entity entity, std::string_view module, std::string_view name);
   void add_export(Entity entity, std::string_view name);
   void set_start(Entity function);

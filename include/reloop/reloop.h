@@ -142,7 +142,8 @@ typedef enum reloop_type {
   RELOOP_F64,
   RELOOP_V128,
   RELOOP_FUNCREF,
-  RELOOP_EXTERNREF
+  RELOOP_EXTERNREF,
+  RELOOP_EXNREF
 } reloop_type;
 
 /* An entity, block, value, variable or number. Copy it freely: it owns nothing. Its members are private. One
@@ -172,6 +173,15 @@ typedef struct reloop_case {
   reloop_edge edge;
 } reloop_case;
 
+/* Without `has_tag` it takes every exception. The target's parameters get the edge's arguments, then the
+ * tag's values, and then, with `ref`, the exception. */
+typedef struct reloop_catch {
+  reloop_edge edge;
+  bool has_tag;
+  reloop_ref tag;
+  bool ref;
+} reloop_catch;
+
 /* An array may be NULL if its count is 0, and a NULL string is an empty one. */
 reloop_module* reloop_module_create(void);
 void reloop_module_destroy(reloop_module* module);
@@ -186,6 +196,7 @@ reloop_ref reloop_add_global(reloop_module* module, const char* name, reloop_typ
                              reloop_ref init);
 reloop_ref reloop_add_table(reloop_module* module, const char* name, reloop_type type, uint32_t min,
                             uint32_t max);
+reloop_ref reloop_add_tag(reloop_module* module, const char* name, const reloop_type* values, size_t count);
 reloop_ref reloop_add_data(reloop_module* module, const void* bytes, size_t size);
 reloop_ref reloop_add_elements(reloop_module* module, const reloop_ref* functions, size_t count);
 void reloop_place(reloop_module* module, reloop_ref segment, reloop_ref destination, reloop_ref offset);
@@ -206,6 +217,8 @@ reloop_ref reloop_emit(reloop_function* function, const char* instruction, const
 reloop_ref reloop_result(reloop_function* function, reloop_ref first, uint32_t position);
 reloop_ref reloop_get(reloop_function* function, reloop_ref variable);
 void reloop_set(reloop_function* function, reloop_ref variable, reloop_ref value);
+
+void reloop_set_handlers(reloop_function* function, const reloop_catch* handlers, size_t count);
 
 void reloop_jump(reloop_function* function, reloop_edge edge);
 void reloop_branch(reloop_function* function, reloop_ref condition, reloop_edge then, reloop_edge otherwise);

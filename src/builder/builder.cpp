@@ -48,6 +48,10 @@ void Function::set(Variable variable, Operand value) {
   record(state_, [&] { state_->set(variable.handle, value.handle); });
 }
 
+void Function::set_handlers(const std::vector<Catch>& handlers) {
+  record(state_, [&] { state_->set_handlers(handlers); });
+}
+
 void Function::jump(const Edge& edge) {
   record(state_, [&] { state_->jump(edge); });
 }
@@ -105,6 +109,10 @@ Entity Module::add_global(std::string_view name, Type type, Mutability mutabilit
 
 Entity Module::add_table(std::string_view name, Type type, const Limits& elements) {
   return {record(state(), [&] { return state_->add_table(name, type, elements); })};
+}
+
+Entity Module::add_tag(std::string_view name, const std::vector<Type>& values) {
+  return {record(state(), [&] { return state_->add_tag(name, values); })};
 }
 
 Entity Module::add_data(std::string_view bytes) {

@@ -33,7 +33,7 @@ ir::Body& FunctionState::body() const { return owner_.module.functions[index_].b
 
 ir::Block& FunctionState::open_block() const {
   if (!is_open()) fail("the block has its terminator already; enter another block first");
-  return body().blocks[current_];
+  return body().blocks[blocks_[current_].last];
 }
 
 void FunctionState::locate(Error& error) const {
@@ -88,7 +88,7 @@ Handle FunctionState::add_variable(Type type, std::string_view name) {
 
 Handle FunctionState::add_block(std::string_view name) {
   const BlockId block = body().add_block();
-  blocks_.emplace_back();
+  blocks_.push_back({block});
   if (!name.empty()) {
     body().block_names.emplace_back(name);
     body().blocks[block].name = size_of(body().block_names) - 1;
@@ -128,7 +128,11 @@ Handle FunctionState::emit(std::string_view instruction, std::span<const Operand
   if (operation.op == ir::Op::SelectTyped) operation = ir::Operation::of(ir::Op::Select);
   const ir::Value value =
       body().make(operation, has_open_result ? std::span(&open, 1) : typing.results, args_);
-  block.code.push_back(value);
+  if (info(operation.op).effects.may_throw && !ir::is_tail_call(operation.op)) {
+    add_throwing(value);
+  } else {
+    block.code.push_back(value);
+  }
   if (ir::is_tail_call(operation.op)) close(ir::Exit::TailCall);
   return typing.results.empty() ? Handle{} : handle_of(Kind::Value, index_of(value));
 }
@@ -161,12 +165,17 @@ void FunctionState::set(Handle variable, Handle value) {
   }
 }
 
-ir::Edge FunctionState::make_edge(const Edge& edge) {
-  ir::Edge made{resolve(edge.to.handle, Kind::Block, "an edge"), ir::capped_weight(edge.weight)};
+// The edge still lacks its arguments.
+ir::Edge FunctionState::start_edge(Block to, float weight) {
+  ir::Edge made{resolve(to.handle, Kind::Block, "an edge"), ir::capped_weight(weight)};
   if (made.to == 0) fail("an edge leads to the entry");
-  if (!std::isfinite(edge.weight) || edge.weight < 0)
-    fail("the weight of an edge must be finite and not negative");
+  if (!std::isfinite(weight) || weight < 0) fail("the weight of an edge must be finite and not negative");
   blocks_[made.to].is_target = true;
+  return made;
+}
+
+ir::Edge FunctionState::make_edge(const Edge& edge) {
+  ir::Edge made = start_edge(edge.to, edge.weight);
   const ir::ValueList& params = body().blocks[made.to].params;
   if (params.empty() && edge.args.empty()) return made;
 

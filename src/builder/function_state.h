@@ -28,6 +28,8 @@ class FunctionState {
   Handle get(Handle variable);
   void set(Handle variable, Handle value);
 
+  void set_handlers(std::vector<Catch> handlers);
+
   void jump(const Edge& edge);
   void branch(Handle condition, const Edge& then, const Edge& otherwise);
   void switch_on(Handle value, std::span<const Case> cases, const Edge& otherwise);
@@ -38,7 +40,10 @@ class FunctionState {
   void finish(ir::Module& copy) const;
 
  private:
+  // Handlers cover one call each, so a client's block may become a row of blocks in the body.
   struct BlockState {
+    BlockId last;  // of that row
+    std::vector<Catch> handlers;
     bool is_closed = false;
     bool is_target = false;
   };
@@ -50,8 +55,15 @@ class FunctionState {
   [[nodiscard]] ir::Type type_of(Handle operand, std::string_view user) const;
   [[nodiscard]] ir::Type open_type(std::span<const Operand> operands, std::string_view user) const;
   ir::Value read(Handle operand, ir::Type type, std::string_view user);
+  ir::Edge start_edge(Block to, float weight);
   ir::Edge make_edge(const Edge& edge);
   void close(ir::Exit exit);
+
+  // Exceptions, in handlers.cpp.
+  ir::Ending read_handlers();
+  ir::Edge make_handler(const Catch& handler, std::uint32_t tag);
+  void add_throwing(ir::Value inst);
+  void continue_in_new_block(ir::Ending ending);
 
   ModuleState& owner_;
   std::uint32_t index_;

@@ -18,6 +18,7 @@ bool take_entities(const ModuleState& state, ir::Operation& operation, std::span
   std::array<std::uint32_t, 2> indices{};
   switch (row.immediate) {
     case ir::Immediate::Function: indices[0] = take(Sort::Function); break;
+    case ir::Immediate::Tag: indices[0] = take(Sort::Tag); break;
     case ir::Immediate::Global: indices[0] = take(Sort::Global); break;
     case ir::Immediate::Table: indices[0] = take(Sort::Table); break;
     case ir::Immediate::Indirect: indices[1] = take(Sort::Table); break;

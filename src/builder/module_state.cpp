@@ -17,8 +17,8 @@ std::vector<ir::Type> ir_types(const std::vector<Type>& types) {
 }  // namespace
 
 std::string_view describe(Sort sort) {
-  constexpr std::array kNames = {"a function", "a table",        "a memory",
-                                 "a global",   "a data segment", "an element segment"};
+  constexpr std::array kNames = {"a function", "a table",        "a memory",          "a global",
+                                 "a tag",      "a data segment", "an element segment"};
   return kNames[index_of(sort)];
 }
 
@@ -28,6 +28,7 @@ std::size_t ModuleState::count(Sort sort) const {
     case Sort::Table: return module.tables.size();
     case Sort::Memory: return module.memories.size();
     case Sort::Global: return module.globals.size();
+    case Sort::Tag: return module.tags.size();
     case Sort::Data: return module.data.size();
     case Sort::Elements: return module.elements.size();
   }
@@ -60,7 +61,8 @@ ir::Entity& ModuleState::declaration(Handle entity, std::string_view user) {
     case Sort::Table: return module.tables[ref.index];
     case Sort::Memory: return module.memories[ref.index];
     case Sort::Global: return module.globals[ref.index];
-    default: fail_needs(user, "a function, table, memory or global", describe(ref.sort));
+    case Sort::Tag: return module.tags[ref.index];
+    default: fail_needs(user, "a function, table, memory, global or tag", describe(ref.sort));
   }
 }
 
@@ -97,6 +99,11 @@ Handle ModuleState::add_global(std::string_view name, Type type, Mutability muta
 Handle ModuleState::add_table(std::string_view name, Type type, const Limits& elements) {
   module.tables.push_back({{std::string(name)}, ir_type(type), {elements.min, elements.max}});
   return newest(Sort::Table);
+}
+
+Handle ModuleState::add_tag(std::string_view name, const std::vector<Type>& values) {
+  module.tags.push_back({{std::string(name)}, types.intern(module, {ir_types(values), {}})});
+  return newest(Sort::Tag);
 }
 
 Handle ModuleState::add_data(std::string_view bytes) {

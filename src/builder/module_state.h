@@ -9,7 +9,7 @@
 namespace reloop::builder {
 
 // What an Entity names. The first four are ir::EntityKind's.
-enum class Sort : std::uint8_t { Function, Table, Memory, Global, Data, Elements };
+enum class Sort : std::uint8_t { Function, Table, Memory, Global, Tag, Data, Elements };
 
 // "a function", "a table", and so on.
 std::string_view describe(Sort sort);
@@ -32,6 +32,7 @@ class ModuleState {
   Handle add_memory(const Limits& pages, Sharing sharing);
   Handle add_global(std::string_view name, Type type, Mutability mutability, Handle init);
   Handle add_table(std::string_view name, Type type, const Limits& elements);
+  Handle add_tag(std::string_view name, const std::vector<Type>& values);
   Handle add_data(std::string_view bytes);
   Handle add_elements(const std::vector<Entity>& items);
   void place(Handle segment, Handle destination, Handle offset);

@@ -26,7 +26,7 @@ reloop_ref with_state(Object* object, const Work& work) {
   return ref_of(record(state, [&] { return work(*state); }));
 }
 
-Type type_of(const reloop_type& type) { return checked_enum<Type>(type, RELOOP_EXTERNREF, "type"); }
+Type type_of(const reloop_type& type) { return checked_enum<Type>(type, RELOOP_EXNREF, "type"); }
 
 Limits limits_of(std::uint32_t min, std::uint32_t max) {
   return {min, max == RELOOP_NONE ? std::nullopt : std::optional(max)};
@@ -39,6 +39,12 @@ Operands operands_of(const reloop_ref* refs, std::size_t count) {
 
 Edge edge_of(const reloop_edge& edge) {
   return {Block{handle_of(edge.to)}, operands_of(edge.args, edge.arg_count), edge.weight};
+}
+
+Catch catch_of(const reloop_catch& handler) {
+  const Edge edge = edge_of(handler.edge);
+  return {edge.to, handler.has_tag ? std::optional(Entity{handle_of(handler.tag)}) : std::nullopt, edge.args,
+          handler.ref, edge.weight};
 }
 
 }  // namespace
@@ -95,6 +101,12 @@ reloop_ref reloop_add_table(reloop_module* module, const char* name, reloop_type
                             uint32_t max) {
   return with_state(module, [&](ModuleState& state) {
     return state.add_table(text_of(name), type_of(type), limits_of(min, max));
+  });
+}
+
+reloop_ref reloop_add_tag(reloop_module* module, const char* name, const reloop_type* values, size_t count) {
+  return with_state(module, [&](ModuleState& state) {
+    return state.add_tag(text_of(name), convert_each(values, count, type_of));
   });
 }
 
@@ -175,6 +187,11 @@ reloop_ref reloop_get(reloop_function* function, reloop_ref variable) {
 
 void reloop_set(reloop_function* function, reloop_ref variable, reloop_ref value) {
   with_state(function, [&](FunctionState& state) { state.set(handle_of(variable), handle_of(value)); });
+}
+
+void reloop_set_handlers(reloop_function* function, const reloop_catch* handlers, size_t count) {
+  with_state(function,
+             [&](FunctionState& state) { state.set_handlers(convert_each(handlers, count, catch_of)); });
 }
 
 void reloop_jump(reloop_function* function, reloop_edge edge) {

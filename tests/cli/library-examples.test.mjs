@@ -21,6 +21,23 @@ for (const name of ['build_gcd', 'build_gcd_c', 'binaryen_gcd']) {
   });
 }
 
+test('build_catch_c counts calls until one throws, and cleans up after any other exception', () => {
+  const module = new WebAssembly.Module(execFileSync(program('build_catch_c')));
+  const log = [];
+  const run = (thrown) => {
+    let left = 3;
+    const { exports } = new WebAssembly.Instance(module, { env: {
+      next() { if (left-- === 0) throw thrown(exports.end); },
+      close: () => log.push('closed'),
+    } });
+    return exports.count();
+  };
+  assert.equal(run((tag) => new WebAssembly.Exception(tag, [40])), 43);
+  assert.deepEqual(log, []);
+  assert.throws(() => run(() => new Error('other')), /other/);
+  assert.deepEqual(log, ['closed']);
+});
+
 test('emit_plan writes text that counts Collatz steps', () => {
   execFileSync('wat2wasm', ['-', '-o', wasm], { input: execFileSync(program('emit_plan')) });
   const { collatz } = exportsOf(readFileSync(wasm));

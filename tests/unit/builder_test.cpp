@@ -53,6 +53,7 @@ struct EveryInstruction : Building {
   Entity memory = module.add_memory({.min = 1});
   Entity global = module.add_global("global", Type::I64, Mutability::Mutable);
   Entity table = module.add_table("table", Type::FuncRef, {});
+  Entity tag = module.add_tag("tag");
   Entity data = module.add_data("bytes");
   Entity elements = module.add_elements({fn});
 
@@ -70,6 +71,7 @@ struct EveryInstruction : Building {
       case Immediate::MemArgLane: return {"offset=16 1"};
       case Immediate::Function: return {"", {fn}};
       case Immediate::Indirect: return {"(param i64)", {table}};
+      case Immediate::Tag: return {"", {tag}};
       case Immediate::Global: return {"", {global}};
       case Immediate::Table: return {"", {table}};
       case Immediate::TwoTables: return {"", {table, table}};
@@ -97,6 +99,7 @@ struct EveryInstruction : Building {
       case Op::TableSet:
       case Op::TableGrow: return {0, 0};
       case Op::Select:
+      case Op::ThrowRef: return {0};
       case Op::SelectTyped:
       case Op::TableFill: return {0, 0, 0};
       default: return Operands(info(op).arity, 0);
@@ -117,6 +120,36 @@ TEST_CASE("builder: every instruction of the opcode table gives a valid module")
     REQUIRE_MESSAGE(static_cast<bool>(compiled), compiled.error().message());
     std::vector<std::string> warnings;
     CHECK_NOTHROW(wasm::read_module(compiled->bytes, {.jobs = 1}, warnings));
+  }
+}
+
+TEST_CASE_FIXTURE(Building, "builder: a mistake in a handler names its block") {
+  const Entity tag = module.add_tag("failure", {Type::F64});
+  const Block handler = fn.add_block("handler");
+  fn.add_param(handler, Type::I32);
+  SUBCASE("type") {
+    fn.set_handlers({{handler, tag}});
+    check_mistake("the handler 'handler' needs i32, not f64");
+  }
+  SUBCASE("count") {
+    fn.set_handlers({{handler}});
+    check_mistake("has 1 parameters, and is given 0");
+  }
+  SUBCASE("tag") {
+    fn.set_handlers({{handler, other}});
+    check_mistake("a handler needs a tag, not a function");
+  }
+  SUBCASE("order") {
+    fn.set_handlers({{handler, {}, {1}}, {handler, {}, {2}}});
+    check_mistake("a handler follows one without a tag");
+  }
+  SUBCASE("a result of the call that threw") {
+    fn.set_handlers({{handler, {}, {number}}});
+    const Value result = fn.emit("call", {other, 1});
+    fn.ret();
+    fn.enter(handler);
+    fn.set(number, result);
+    check_mistake("is used where its call may have thrown", "handler");
   }
 }
 

@@ -1,6 +1,6 @@
 // CFG JSON, version 1.
 
-export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128' | 'funcref' | 'externref';
+export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128' | 'funcref' | 'externref' | 'exnref';
 
 /** `7` and `"7"` are the same id. */
 export type BlockId = string | number;
@@ -35,7 +35,19 @@ export type Terminator =
   | { switch: Value; cases: readonly Edge[] | Readonly<Record<string, Edge>>; default: Edge }
   | { return: readonly Operand[] }
   | { tail_call: string }
+  | { throw: Operand }
+  | { throw_ref: string }
   | { unreachable: true };
+
+/** A handler. The `params` of `to` get `args`, then the values of `tag`, then with `ref` the exception. */
+export interface Catch extends Commented {
+  /** Without one, it takes every exception. */
+  tag?: Reference;
+  to: BlockId;
+  args?: readonly Operand[];
+  ref?: boolean;
+  weight?: number;
+}
 
 export type Block = Commented & Terminator & {
   id: BlockId;
@@ -45,6 +57,8 @@ export type Block = Commented & Terminator & {
   code?: readonly string[];
   /** Its size in bytes, for `structure`. */
   cost?: number;
+  /** They cover the block's lines and its terminator, but for a tail call. The first that matches wins. */
+  catch?: readonly Catch[];
 };
 
 interface Named extends Commented {
@@ -85,16 +99,20 @@ export interface CfgGlobal extends Entity {
 }
 
 export interface CfgTable extends Entity {
-  type?: 'funcref' | 'externref';
+  type?: 'funcref' | 'externref' | 'exnref';
   min?: number;
   max?: number;
+}
+
+export interface CfgTag extends Entity {
+  params?: readonly string[];
 }
 
 export interface ElementSegment extends Named {
   mode?: 'active' | 'passive' | 'declared';
   table?: Reference;
   offset?: Constant;
-  type?: 'funcref' | 'externref';
+  type?: 'funcref' | 'externref' | 'exnref';
   functions?: readonly Reference[];
   items?: readonly string[];
 }
@@ -111,6 +129,7 @@ export interface CfgModule extends Commented {
   memories?: readonly CfgMemory[];
   globals?: readonly CfgGlobal[];
   tables?: readonly CfgTable[];
+  tags?: readonly CfgTag[];
   elements?: readonly ElementSegment[];
   data?: readonly DataSegment[];
   start?: Reference;
