@@ -111,6 +111,7 @@ bool record_stages(service::Job& job, const View& view, ir::Module module, Snaps
   if (is_text) add_stage(kSsaStage);
   const std::uint32_t first_pass = stages;
   service::Options options = job.options;
+  options.print_after.clear();  // a link may carry it, and its log would take the place of the stages
   options.pipeline.after_pass = [&](std::string_view pass, const ir::Module& /*module*/) { add_stage(pass); };
   service::Job{job.request, options, job.response}.run_passes(module);
   if (function && view.stage >= stages) keep(std::move(module), stages == first_pass ? 0 : stages - 1);
