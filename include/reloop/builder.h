@@ -124,6 +124,10 @@ class Function : public Entity {
   /// Whether the current block still lacks its terminator.
   [[nodiscard]] bool is_open() const;
 
+  /// Says where in the source the code comes from that this function gets from here on, in any block. Lines
+  /// and columns count from 1. Column 0 is an unknown column, and line 0 is no position.
+  void set_position(std::string_view file, std::uint32_t line, std::uint32_t column = 0);
+
   /// Adds an instruction, spelled as in the text format, and returns its first result. The entities that it
   /// names come first among `operands`; the rest are in stack order.
   ///

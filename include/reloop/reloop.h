@@ -212,6 +212,7 @@ reloop_ref reloop_add_param(reloop_function* function, reloop_ref block, reloop_
 void reloop_enter(reloop_function* function, reloop_ref block);
 bool reloop_is_open(const reloop_function* function);
 
+void reloop_set_position(reloop_function* function, const char* file, uint32_t line, uint32_t column);
 reloop_ref reloop_emit(reloop_function* function, const char* instruction, const reloop_ref* operands,
                        size_t count);
 reloop_ref reloop_result(reloop_function* function, reloop_ref first, uint32_t position);

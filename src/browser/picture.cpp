@@ -3,6 +3,7 @@
 #include <array>
 
 #include "browser/page.h"
+#include "formats/read/position.h"
 #include "formats/write/structured.h"
 #include "graph/loops.h"
 
@@ -32,7 +33,7 @@ std::string ids_json(std::span<const std::uint32_t> ids) {
 
 std::string texts_json(formats::Json texts) {
   JsonList list;
-  for (const formats::Json text : texts.items()) list.add(formats::json_string(text.text()));
+  for (const formats::Json text : texts.items()) list.add(formats::json_string(formats::item_text(text)));
   return list.array();
 }
 

@@ -32,6 +32,10 @@ void Function::enter(Block block) {
 
 bool Function::is_open() const { return takes_code(state_); }
 
+void Function::set_position(std::string_view file, std::uint32_t line, std::uint32_t column) {
+  record(state_, [&] { state_->set_position(file, line, column); });
+}
+
 Value Function::emit(std::string_view instruction, const Operands& operands) {
   return {record(state_, [&] { return state_->emit(instruction, operands); })};
 }

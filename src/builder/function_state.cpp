@@ -107,6 +107,16 @@ Handle FunctionState::add_param(Handle block, Type type) {
 
 void FunctionState::enter(Handle block) { current_ = resolve(block, Kind::Block, "enter"); }
 
+void FunctionState::set_position(std::string_view file, std::uint32_t line, std::uint32_t column) {
+  if (line == 0) return body().start_position(ir::Position::None);
+  if (file.empty() || file.find('\0') != std::string_view::npos)
+    fail("a position needs the name of a file, without a zero byte in it");
+  if (std::max(line, column) > ir::kMaxLineOrColumn)
+    fail("a line or a column is at most " + std::to_string(ir::kMaxLineOrColumn));
+  ir::Positions& positions = owner_.module.positions;
+  body().start_position(positions.add({positions.add_file(file), line, column}));
+}
+
 Handle FunctionState::emit(std::string_view instruction, std::span<const Operand> operands) {
   ir::Block& block = open_block();
   ir::Operation operation = parse_instruction(owner_, instruction, operands);
@@ -189,6 +199,7 @@ ir::Edge FunctionState::make_edge(const Edge& edge) {
 
 void FunctionState::close(ir::Exit exit) {
   open_block().exit = exit;
+  open_block().position = body().current_position();
   blocks_[current_].is_closed = true;
 }
 

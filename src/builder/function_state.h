@@ -23,6 +23,7 @@ class FunctionState {
   void enter(Handle block);
   [[nodiscard]] bool is_open() const { return !blocks_[current_].is_closed; }
 
+  void set_position(std::string_view file, std::uint32_t line, std::uint32_t column);
   Handle emit(std::string_view instruction, std::span<const Operand> operands);
   Handle result(Handle first, std::uint32_t position);
   Handle get(Handle variable);

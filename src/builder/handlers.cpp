@@ -66,6 +66,7 @@ void FunctionState::continue_in_new_block(ir::Ending ending) {
   body().blocks[next].name = name;
   blocks_.push_back({.last = next, .is_closed = true});
   ending.exit = ending.tags.empty() ? ir::Exit::Goto : ir::Exit::Try;
+  ending.position = body().current_position();
   ending.edges.insert(ending.edges.begin(), {next});
   open_block().set_ending(std::move(ending));
   blocks_[current_].last = next;

@@ -170,6 +170,10 @@ void reloop_enter(reloop_function* function, reloop_ref block) {
 
 bool reloop_is_open(const reloop_function* function) { return takes_code(state_of(function)); }
 
+void reloop_set_position(reloop_function* function, const char* file, uint32_t line, uint32_t column) {
+  with_state(function, [&](FunctionState& state) { state.set_position(text_of(file), line, column); });
+}
+
 reloop_ref reloop_emit(reloop_function* function, const char* instruction, const reloop_ref* operands,
                        size_t count) {
   return with_state(function, [&](FunctionState& state) {

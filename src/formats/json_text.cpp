@@ -7,11 +7,6 @@
 #include "support/utf8.h"
 
 namespace reloop::formats {
-namespace {
-
-constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-}  // namespace
 
 std::string json_string(std::string_view text) {
   std::string out = "\"";

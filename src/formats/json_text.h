@@ -36,6 +36,9 @@ class JsonList {
   std::string text_;
 };
 
+inline constexpr std::string_view kBase64Digits =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 std::string to_base64(std::string_view bytes);
 // Padding is optional, and white space is skipped.
 std::optional<std::string> from_base64(std::string_view text);

@@ -78,7 +78,14 @@ Value Body::clone(const Body& source, Value value) {
     if (&source != this) inst.variable = kNone;
     insts_.push_back(inst);
   }
+  if (source.position(value) != Position::None) set_position(copy, source.position(value));
   return copy;
+}
+
+void Body::set_position(Value value, Position position) {
+  if (position == this->position(value)) return;
+  positions_.resize(value_count(), current_position_);
+  positions_[index_of(value)] = position;
 }
 
 void Body::rewrite(Value value, Operation operation, std::span<const Value> args) {
@@ -179,6 +186,11 @@ RELOOP_FLATTEN Body Body::take_compacted() {
     for (Value& inst : block.code) move_over(inst);
   }
   fresh.operands_.truncate(operand_count);
+  start_position(Position::None);
+  if (!positions_.empty()) fresh.positions_.resize(fresh.value_count(), Position::None);
+  for (std::uint32_t old = 0; old < positions_.size(); ++old) {
+    if (renamed[Value{old}] != Value::None) fresh.positions_[index_of(renamed[Value{old}])] = positions_[old];
+  }
 
   const auto rename = [&](Value& value) {
     if (renamed[value] == Value::None) renamed[value] = fresh.constant((*this)[value]);
@@ -198,6 +210,7 @@ RELOOP_FLATTEN Body Body::take_compacted() {
   insts_.clear();
   operands_.clear();
   constants_.clear();
+  positions_.clear();
   constant_count_ = 0;
   return fresh;
 }

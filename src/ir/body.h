@@ -21,6 +21,7 @@
 #include <vector>
 
 #include "ir/operation.h"
+#include "ir/positions.h"
 #include "reloop/engine.h"
 #include "support/table.h"
 
@@ -83,6 +84,7 @@ struct Ending {
   EdgeList edges;
   std::vector<Case> cases;
   List<std::uint32_t> tags;  // for each handler. The first that matches wins, and none follows kAnyTag
+  Position position = Position::None;
 
   static Ending jump(Edge edge);
   static Ending branch(Value condition, Edge then_edge, Edge else_edge);
@@ -185,6 +187,29 @@ class Body {
   // Whether a handler hands on the exception itself, as an exnref.
   [[nodiscard]] bool takes_exception(const Edge& handler) const;
 
+  // Where in the source an instruction comes from. That of a constant or a parameter means nothing.
+  [[nodiscard]] Position position(Value value) const {
+    return index_of(value) < positions_.size() ? positions_[index_of(value)] : current_position_;
+  }
+  void set_position(Value value, Position position);
+  // The values that are made from here on have this position.
+  void start_position(Position position) {
+    if (position == current_position_) return;
+    positions_.resize(value_count(), current_position_);
+    current_position_ = position;
+  }
+  [[nodiscard]] Position current_position() const { return current_position_; }
+  // Replaces the position of each value and each ending that has one by `map(position)`.
+  template <class Map>
+  void map_positions(const Map& map) {
+    start_position(Position::None);
+    const auto replace = [&](Position& position) {
+      if (position != Position::None) position = map(position);
+    };
+    for (Position& position : positions_) replace(position);
+    for (Block& block : blocks) replace(block.position);
+  }
+
   BlockId add_block();
   Value add_param(BlockId block, Type type);
   std::uint32_t add_variable(Type type, std::string name = {});
@@ -206,7 +231,8 @@ class Body {
   Value make(const Operation& operation, std::span<const Type> results, std::span<const Value> args);
   // Makes an instruction at the end of a block.
   Value append(BlockId block, Operation operation, Type type, std::initializer_list<Value> args = {});
-  // Makes a copy of an instruction or parameter of `source`, which may be this body, with the same operands.
+  // Makes a copy of an instruction or parameter of `source`, which may be this body, with the same operands
+  // and position.
   Value clone(const Body& source, Value value);
   // Turns an instruction into another with the same results. `args` must not point into this body's operands.
   void rewrite(Value value, Operation operation, std::span<const Value> args);
@@ -239,6 +265,8 @@ class Body {
   List<Value> operands_;
   List<Value> constants_;  // a hash set with open addressing
   std::uint32_t constant_count_ = 0;
+  List<Position> positions_;                    // of the first values; empty in a body without positions
+  Position current_position_ = Position::None;  // of all the others
 };
 
 // Calls `visit` with a reference to each value that a block's terminator and edges read.

@@ -119,6 +119,7 @@ struct Module {
   std::vector<ElementSegment> elements;
   std::vector<DataSegment> data;
   std::vector<CustomSection> custom_sections;
+  Positions positions;
   Features features = Features::all();  // what the output may use: see ir/features_used.h
 
   [[nodiscard]] std::uint32_t size(Space space) const;

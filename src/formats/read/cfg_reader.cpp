@@ -22,6 +22,15 @@ void number_indirect_calls(FunctionCode& code, ir::Module& module, TypeIndex& ty
   }
 }
 
+void number_positions(FunctionCode& code, ir::Positions& positions) {
+  if (code.positions.empty()) return;
+  std::vector<ir::Position> numbers;
+  numbers.reserve(code.positions.size());
+  for (const WrittenPosition& written : code.positions) numbers.push_back(written.add_to(positions));
+  code.body.map_positions([&](ir::Position own) { return numbers[index_of(own)]; });
+  code.positions = {};
+}
+
 }  // namespace
 
 ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
@@ -48,6 +57,7 @@ ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
       ir::build_ssa(body, options.max_merges);
     }
   });
+  for (FunctionCode& own : code) number_positions(own, module.positions);
   // Huge functions get their SSA form when the document and the readers' buffers are gone.
   if (options.release_document) options.release_document();
   const bool has_huge = std::any_of(huge_labels.begin(), huge_labels.end(),

@@ -59,6 +59,7 @@ void CodeReader::cover_call() {
   code_.body.blocks[next].name = current().name;
   ir::Ending ending = ir::Ending::jump({next});
   ending.exit = ir::Exit::Try;
+  ending.position = code_.body.current_position();
   // Reading the clauses' arguments uses the buffer that holds the words of the line.
   std::vector<std::string_view> line = std::move(words_);
   add_handlers(ending);

@@ -70,6 +70,7 @@ void CodeReader::declare_block_variables(BlockId block) {
     code_.body[typed(value, variables_[variable].term)].variable = variable;
   }
   for (const Json line : outline_->blocks[block].code.items()) {
+    if (is_position(line)) continue;
     const std::size_t assignment = find_assignment(line.text());
     if (assignment == std::string_view::npos) continue;
     parse_declarations(line, line.text().substr(0, assignment), destinations_);
@@ -130,8 +131,17 @@ void CodeReader::read_block() {
         },
         &id);
   }
-  for (const Json line : block.code.items()) mistakes_.attempt([&] { read_line(line); }, &id);
+  for (const Json item : block.code.items())
+    mistakes_.attempt([&] { is_position(item) ? start_position(item) : read_line(item); }, &id);
   mistakes_.attempt([&] { read_terminator(block); }, &id);
+  current().position = code_.body.current_position();
+  code_.body.start_position(ir::Position::None);
+}
+
+void CodeReader::start_position(Json item) {
+  const std::optional<WrittenPosition> written = parse_position(item);
+  code_.body.start_position(written ? ir::Position{size_of(code_.positions)} : ir::Position::None);
+  if (written) code_.positions.push_back(*written);
 }
 
 void CodeReader::read_terminator(const Outline::Block& block) {

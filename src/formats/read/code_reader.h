@@ -7,6 +7,7 @@
 #include "formats/read/inference.h"
 #include "formats/read/line.h"
 #include "formats/read/outline.h"
+#include "formats/read/position.h"
 
 namespace reloop::formats {
 
@@ -15,7 +16,8 @@ inline constexpr std::string_view kStartBlockName = "(start)";
 
 struct FunctionCode {
   ir::Body body;
-  std::vector<ir::Signature> signatures;  // indirect calls name their types by position in this list
+  std::vector<ir::Signature> signatures;   // indirect calls name their types by position in this list
+  std::vector<WrittenPosition> positions;  // the body's positions are indices into this list
 };
 
 // Keeps its buffers from function to function. Use one per thread.
@@ -65,6 +67,7 @@ class CodeReader {
   std::uint32_t declare(Json source, const Declaration& declaration);
   void start_function();
   void read_block();
+  void start_position(Json item);
   void read_terminator(const Outline::Block& block);
   void read_return(Json results, ir::Ending& out);
   void read_arguments(const Outline::Edge& source, ir::Edge& edge);

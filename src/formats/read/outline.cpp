@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "formats/literals.h"
+#include "formats/read/position.h"
 #include "support/bits.h"
 
 namespace reloop::formats {
@@ -25,6 +26,20 @@ float read_weight(Json weight) {
 std::uint32_t count_words(Json list) {
   std::uint32_t count = 0;
   for (const Json item : list.items()) std::ignore = item.word(), ++count;
+  return count;
+}
+
+// Checks the positions among them too.
+std::uint32_t count_lines(Json code) {
+  std::uint32_t count = 0;
+  for (const Json item : code.items()) {
+    if (is_position(item)) {
+      parse_position(item);
+    } else {
+      std::ignore = item.string();
+      ++count;
+    }
+  }
   return count;
 }
 
@@ -100,7 +115,7 @@ void Outline::read(const FunctionSource& function, const GraphLimits& limits) {
 
 void Outline::check_line_count(const FunctionSource& function) const {
   std::uint64_t lines = 0;
-  for (const Block& block : blocks) lines += block.code.items().count();
+  for (const Block& block : blocks) lines += block.line_count;
   if (lines > limits_.max_lines) fail_limit(function.blocks, limits_.max_lines, "lines");
 }
 
@@ -142,7 +157,7 @@ void Outline::read_block(Json object, Block& block) {
                {"catch", &clauses},
                {"throw", &thrown},
                {"throw_ref", &rethrown}});
-  for (const Json line : block.code.items()) std::ignore = line.string();
+  block.line_count = count_lines(block.code);
   for (const Json param : block.params.items()) std::ignore = param.string(), ++block.param_count;
   if (cost) block.cost = std::min(cost.count(), kNone - 1);
   if (!test && (then || otherwise)) (then ? then : otherwise).fail("'then' and 'else' need an 'if'");

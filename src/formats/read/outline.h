@@ -25,12 +25,14 @@ struct GraphLimits {
 class Outline {
  public:
   struct Block {
-    Json params, code;
+    Json params;
+    Json code;     // lines, and positions: see formats/read/position.h
     Json operand;  // the value of `if`, `switch`, `return`, `tail_call`, `throw` or `throw_ref`
     ir::Exit exit = ir::Exit::Unreachable;
     bool rethrows = false;  // Its Exit::Throw is a `throw_ref`.
     std::uint32_t cost = kNone;
     std::uint32_t param_count = 0;
+    std::uint32_t line_count = 0;
     EdgeId first_edge = 0;
     EdgeId end_edge = 0;
     HandlerId first_handler = 0;

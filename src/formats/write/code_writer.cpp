@@ -218,15 +218,31 @@ class BodyWriter {
     return out;
   }
 
+  void move_to(ir::Position position) {
+    if (std::exchange(position_, position) == position) return;
+    const bool is_known = position != ir::Position::None;
+    code_.add(JsonList()
+                  .add("at", is_known ? json_string(spelling_.module.positions.spell(position)) : "null")
+                  .object());
+  }
+
   std::string block() {
     const ir::Block& block = body_.blocks[block_];
     JsonList object;
     object.add("id", ids_[block_]);
     if (block_ != 0 && !block.params.empty()) object.add("params", params(block_));
     code_ = {};
+    position_ = ir::Position::None;
+    ir::Position exit_position = block.position;
     for (const ir::Value value : block.code) {
-      if (!ir::info(body_[value].op).leaves) code_.add(line(value));
+      if (ir::info(body_[value].op).leaves) {
+        exit_position = body_.position(value);
+        continue;
+      }
+      move_to(body_.position(value));
+      code_.add(line(value));
     }
+    move_to(exit_position);
     const JsonList exit = terminator(block);
     if (!code_.empty()) object.add("code", code_.array());
     return object.add(exit.inside()).object();
@@ -244,7 +260,8 @@ class BodyWriter {
   std::vector<std::string> ids_;  // as JSON
   BlockId block_ = 0;
   JsonList code_;
-  std::vector<std::string> pads_;  // the blocks that `pad_for` has made
+  ir::Position position_ = ir::Position::None;  // at the end of `code_`
+  std::vector<std::string> pads_;               // the blocks that `pad_for` has made
 };
 
 }  // namespace

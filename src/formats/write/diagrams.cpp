@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "formats/json_text.h"
+#include "formats/read/position.h"
 #include "formats/write/structured.h"
 
 namespace reloop::formats {
@@ -65,7 +66,7 @@ std::string words_of(Json list) {
 
 std::string block_listing(const Outline::Block& block) {
   std::string text = block.param_count == 0 ? "\n" : " (" + words_of(block.params) + ")\n";
-  for (const Json line : block.code.items()) text.append("  ").append(line.text()).append("\n");
+  for (const Json item : block.code.items()) text.append("  ").append(item_text(item)).append("\n");
   return block.exit == ir::Exit::Goto ? text : text + "  " + exit_text(block) + "\n";
 }
 

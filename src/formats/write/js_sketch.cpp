@@ -1,5 +1,6 @@
 // A function whose text is not JavaScript, as JavaScript that parses and shows its structure.
 #include "formats/json_text.h"
+#include "formats/read/position.h"
 #include "formats/write/js_text.h"
 
 namespace reloop::formats {
@@ -17,7 +18,7 @@ class JsSketch : public JsText {
 
   [[nodiscard]] std::vector<std::string> code(BlockId block) const override {
     std::vector<std::string> lines;
-    for (const Json line : outline_.blocks[block].code.items())
+    for (const Json line : lines_of(outline_.blocks[block].code))
       lines.push_back(json_string(line.text()) + ";");
     return lines;
   }

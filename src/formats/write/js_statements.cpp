@@ -1,5 +1,6 @@
 #include "formats/write/js_statements.h"
 
+#include "formats/read/position.h"
 namespace reloop::formats {
 namespace {
 
@@ -148,12 +149,12 @@ class JsStatementReader {
 
 JsStatements read_js_statements(Json code) {
   JsLexer lexer;
-  for (const Json line : code.items()) lexer.read(line);
+  for (const Json line : lines_of(code)) lexer.read(line);
   lexer.finish();
   JsStatements statements;
   const std::vector<const JsToken*> ends = JsStatementReader(lexer.tokens).read(statements.scoped_names);
   auto end = ends.begin();
-  for (const Json line : code.items()) {
+  for (const Json line : lines_of(code)) {
     std::string& text = statements.lines.emplace_back(line.text());
     if (end == ends.end() || (*end)->source.offset() != line.offset()) continue;
     const std::string_view last = (*end++)->spelling;
@@ -185,7 +186,7 @@ std::vector<JsToken> js_tokens_of(Json text) {
   JsLexer lexer;
   mistakes_of([&] {
     if (!text.is(JsonKind::Array)) return lexer.read(text);
-    for (const Json line : text.items()) lexer.read(line);
+    for (const Json line : lines_of(text)) lexer.read(line);
   });
   return std::move(lexer.tokens);
 }

@@ -5,6 +5,7 @@
 
 #include "formats/json_text.h"
 #include "formats/literals.h"
+#include "formats/read/position.h"
 #include "formats/write/js_statements.h"
 
 namespace reloop::formats {
@@ -47,7 +48,7 @@ void for_each_text(const Outline& outline, BlockId block, const Visit& visit) {
 // `text` is one value, or a list.
 bool has_dollar_sign(Json text) {
   if (!text.is(JsonKind::Array)) return text.text().find('$') != std::string_view::npos;
-  for (const Json item : text.items()) {
+  for (const Json item : lines_of(text)) {
     if (item.text().find('$') != std::string_view::npos) return true;
   }
   return false;

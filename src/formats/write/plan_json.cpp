@@ -20,7 +20,7 @@ constexpr std::array<std::string_view, 16> kStepNames = {
 std::uint32_t guess_cost(const Outline::Block& block) {
   constexpr std::uint32_t kLineBytes = 7;
   constexpr std::uint32_t kOperandBytes = 2;
-  const std::uint32_t lines = block.code.items().count() + (block.exit == ir::Exit::TailCall ? 1 : 0);
+  const std::uint32_t lines = block.line_count + (block.exit == ir::Exit::TailCall ? 1 : 0);
   return 1 + kLineBytes * lines +
          (block.exit == ir::Exit::Return ? kOperandBytes * block.operand.items().count() : 0);
 }

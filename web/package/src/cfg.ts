@@ -49,12 +49,18 @@ export interface Catch extends Commented {
   weight?: number;
 }
 
+/** Where in the source the block's next lines and its terminator come from. */
+export interface Position extends Commented {
+  /** `"FILE:LINE"` or `"FILE:LINE:COLUMN"`, counted from 1; `null` for nowhere. */
+  at: string | null;
+}
+
 export type Block = Commented & Terminator & {
   id: BlockId;
   /** The variables that incoming edges assign, each `"name"` or `"name: type"`. */
   params?: readonly string[];
   /** Lines such as `"t = i32.rem_u a b"`. To `structure` they are text in any language. */
-  code?: readonly string[];
+  code?: readonly (string | Position)[];
   /** Its size in bytes, for `structure`. */
   cost?: number;
   /** They cover the block's lines and its terminator, but for a tail call. The first that matches wins. */
