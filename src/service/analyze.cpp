@@ -28,6 +28,8 @@ formats::NamedGraph graph_of(const std::string& name, const formats::Outline& ou
     named.graph.add_node();
     for (const formats::Outline::Edge& edge : outline.edges_of(outline.blocks[block]))
       named.graph.add_edge(edge.to);
+    for (const formats::Outline::Handler& handler : outline.handlers_of(outline.blocks[block]))
+      named.graph.add_edge(handler.to);
     named.labels.emplace_back(outline.id(block));
   }
   return named;

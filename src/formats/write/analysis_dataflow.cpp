@@ -1,4 +1,5 @@
 #include <array>
+#include <set>
 
 #include "dataflow/analyses.h"
 #include "formats/read/code_reader.h"
@@ -17,6 +18,21 @@ std::string variable_label(const ir::Body& body, std::uint32_t variable) {
   return name_or_number(body.variables[variable].name, "local", variable);
 }
 
+// Reading ends a block after each call that its handlers cover. The later parts become `id+1`, `id+2` and so
+// on.
+void name_parts(ir::Body& body) {
+  std::vector<std::uint32_t> parts(body.block_names.size());
+  std::set<std::string> taken(body.block_names.begin(), body.block_names.end());
+  for (ir::Block& block : body.blocks) {
+    const std::uint32_t part = parts[block.name]++;
+    if (part == 0) continue;
+    std::string name = body.block_names[block.name] + "+" + std::to_string(part);
+    while (!taken.insert(name).second) name += "+";
+    block.name = size_of(body.block_names);
+    body.block_names.push_back(std::move(name));
+  }
+}
+
 // A copy of the body whose block 0 assigns the function's parameters and does nothing else. The user's own
 // entry then receives them from outside, as it does in the source.
 ir::Body with_start_block(ir::Body body) {
@@ -25,6 +41,7 @@ ir::Body with_start_block(ir::Body body) {
     body.block_names.push_back(ir::block_label(body, id));
     body.blocks[id].name = size_of(body.block_names) - 1;
   }
+  if (body.has_handlers()) name_parts(body);
   const std::size_t params = body.blocks[0].params.size();
   if (ir::block_label(body, 0) == kStartBlockName && body.blocks[0].code.size() == params) return body;
   for (ir::Block& block : body.blocks) {

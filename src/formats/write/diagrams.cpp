@@ -108,6 +108,12 @@ std::string edge_title(const Outline& outline, const Outline::Block& block, std:
   return args.empty() ? title : title + " (" + args + ")";
 }
 
+std::string handler_title(const Outline::Handler& handler) {
+  const std::string title = handler.tag ? "catch " + std::string(handler.tag.text()) : "catch all";
+  const std::string args = words_of(handler.args());
+  return args.empty() ? title : title + " (" + args + ")";
+}
+
 std::string write_shapes(const FunctionSource& source, const Outline& outline,
                          const structure::Explanation& shown) {
   constexpr std::array kNames = {"Simple", "Loop", "Multiple", "entry"};
@@ -120,6 +126,10 @@ std::string write_shapes(const FunctionSource& source, const Outline& outline,
       for (const std::uint32_t target : shown.nodes[shape.node].successors)
         targets.add(node_title(outline, shown.nodes[target]));
       if (!targets.empty()) text += " -> " + targets.inside();
+      JsonList handlers;
+      for (const structure::ShownHandler& handler : shown.nodes[shape.node].handlers)
+        handlers.add(node_title(outline, shown.nodes[handler.to]));
+      if (!handlers.empty()) text += " catch " + handlers.inside();
     }
     text += '\n';
   }
@@ -150,18 +160,20 @@ std::string write_dot(const FunctionSource& source, const Outline& outline,
   for (std::uint32_t from = 0; from < shown.nodes.size(); ++from) {
     const structure::ShownNode& node = shown.nodes[from];
     if (rank[from] == kNone) append_node(text, outline, node, from, prefix);
-    for (std::uint32_t i = 0; i < node.successors.size(); ++i) {
-      const std::uint32_t to = node.successors[i];
-      const std::string title = node.block == kNone ? "" : edge_title(outline, outline.blocks[node.block], i);
-      text.append("  ")
-          .append(prefix + std::to_string(from))
-          .append(" -> ")
-          .append(prefix + std::to_string(to));
+    const auto append_edge = [&](std::uint32_t to, const std::string& title, bool is_handler) {
+      text.append("  " + prefix + std::to_string(from)).append(" -> " + prefix + std::to_string(to));
       text += " [label=" + dot_string(title);
+      if (is_handler) text += ", color=red, fontcolor=red, arrowhead=empty";
       text += rank[from] == kNone      ? ", style=dashed, color=gray];\n"
               : rank[to] <= rank[from] ? ", style=bold, constraint=false];\n"
                                        : "];\n";
+    };
+    for (std::uint32_t i = 0; i < node.successors.size(); ++i) {
+      append_edge(node.successors[i],
+                  node.block == kNone ? "" : edge_title(outline, outline.blocks[node.block], i), false);
     }
+    for (const structure::ShownHandler& handler : node.handlers)
+      append_edge(handler.to, handler_title(outline.handlers[handler.handler]), true);
   }
   return text + "}\n";
 }

@@ -1,5 +1,6 @@
 // From an outline to the engine's graph, and from its plan to JSON.
 #include <array>
+#include <map>
 #include <tuple>
 
 #include "formats/json_text.h"
@@ -8,19 +9,56 @@
 namespace reloop::formats {
 namespace {
 
-// Indexed by ir::Exit. A tail call is code that leaves by itself.
-constexpr std::array kTerminators = {Terminator::Goto,   Terminator::If,          Terminator::Switch,
-                                     Terminator::Return, Terminator::Unreachable, Terminator::Unreachable};
+// A tail call and a throw are code that leaves by itself.
+Terminator terminator_for(ir::Exit exit) {
+  switch (exit) {
+    case ir::Exit::Try:
+    case ir::Exit::Goto: return Terminator::Goto;
+    case ir::Exit::If: return Terminator::If;
+    case ir::Exit::Switch: return Terminator::Switch;
+    case ir::Exit::Return: return Terminator::Return;
+    case ir::Exit::TailCall:
+    case ir::Exit::Throw:
+    case ir::Exit::Unreachable: break;
+  }
+  return Terminator::Unreachable;
+}
 
-// Indexed by StepKind.
-constexpr std::array<std::string_view, 16> kStepNames = {
-    "block", "loop",      "if",     "else",        "end",       "br",       "br_if",       "br_table",
-    "code",  "edge_code", "return", "unreachable", "set_label", "if_label", "br_if_label", "br_table_label"};
+// Indexed by StepKind. An outline's graph has no tables, and so its plan has no SetLabelToValue.
+constexpr std::array<std::string_view, 20> kStepNames = {
+    "block",       "loop",           "if",        "else",   "end",         "br",          "br_if",
+    "br_table",    "code",           "edge_code", "return", "unreachable", "set_label",   "if_label",
+    "br_if_label", "br_table_label", "",          "try",    "landing",     "handler_code"};
+
+// Gives equal numbers to clauses that are written alike, so that they share a landing and a try scope.
+class ClauseNumbers {
+ public:
+  Graph::Handler describe(const Outline& outline, BlockId from, const Outline::Handler& handler) {
+    JsonList args;
+    for (const Json arg : handler.args().items()) args.add(json_string(arg.text()));
+    const bool has_payload = outline.blocks[handler.to].param_count > handler.args().items().count();
+    const Clause clause{handler.tag ? std::optional(handler.tag.text()) : std::nullopt, handler.has_ref,
+                        has_payload};
+    return {.from = from,
+            .to = handler.to,
+            .clause = clauses_.try_emplace(clause, size_of(clauses_)).first->second,
+            .catches_all = !handler.tag,
+            .has_payload = has_payload,
+            .code = args.empty() ? kNone : codes_.try_emplace(args.inside(), size_of(codes_)).first->second,
+            .weight = handler.weight};
+  }
+
+ private:
+  using Clause = std::tuple<std::optional<std::string_view>, bool, bool>;
+  std::map<Clause, std::uint32_t> clauses_;
+  std::map<std::string, std::uint32_t> codes_;
+};
 
 std::uint32_t guess_cost(const Outline::Block& block) {
   constexpr std::uint32_t kLineBytes = 7;
   constexpr std::uint32_t kOperandBytes = 2;
-  const std::uint32_t lines = block.line_count + (block.exit == ir::Exit::TailCall ? 1 : 0);
+  const bool ends_with_line = block.exit == ir::Exit::TailCall || block.exit == ir::Exit::Throw;
+  const std::uint32_t lines = block.line_count + (ends_with_line ? 1 : 0);
   return 1 + kLineBytes * lines +
          (block.exit == ir::Exit::Return ? kOperandBytes * block.operand.items().count() : 0);
 }
@@ -42,7 +80,7 @@ void append_step(std::string& text, const Step& step, const Outline& outline, co
 
   text.append("{\"kind\": \"").append(kStepNames[index_of(kind)]).append("\"");
   if (tests_block || kind == StepKind::BrTable || kind == StepKind::Code || kind == StepKind::Return ||
-      (kind == StepKind::Unreachable && step.id != kNone)) {
+      kind == StepKind::Try || (kind == StepKind::Unreachable && step.id != kNone)) {
     block("block", step.id);
   }
   if (kind == StepKind::EdgeCode) {
@@ -50,6 +88,12 @@ void append_step(std::string& text, const Step& step, const Outline& outline, co
     block("block", edge.from);
     number("edge", step.id - outline.blocks[edge.from].first_edge);
     block("to", edge.to);
+  }
+  if (kind == StepKind::Landing || kind == StepKind::HandlerCode) {
+    const Graph::Handler& handler = graph.handlers()[step.id];
+    block("block", handler.from);
+    number("clause", step.id - outline.blocks[handler.from].first_handler);
+    block("to", handler.to);
   }
   if (tests_label || kind == StepKind::SetLabel || kind == StepKind::BrTableLabel) number("label", step.id);
   if (tests_block || tests_label) key("negate").append(step.negate ? "true" : "false");
@@ -62,7 +106,7 @@ void append_step(std::string& text, const Step& step, const Outline& outline, co
       cases.add(json_string(outline.case_text(outline.blocks[step.id], i)));
     key("cases").append(cases.array());
   }
-  if (kind == StepKind::BrTable || kind == StepKind::BrTableLabel) {
+  if (kind == StepKind::BrTable || kind == StepKind::BrTableLabel || kind == StepKind::Try) {
     JsonList depths;
     for (const std::uint32_t depth : plan.depths(step)) depths.add(std::to_string(depth));
     key("depths").append(depths.array());
@@ -76,12 +120,15 @@ void make_graph(const FunctionSource& source, const Outline& outline, Graph& gra
   graph.clear();
   bool has_results = source.results.items().count() != 0;
   Mistakes mistakes;
+  ClauseNumbers clauses;
   for (const Outline::Block& block : outline.blocks) {
-    const BlockId from = graph.add_block(
-        {kTerminators[index_of(block.exit)], block.cost == kNone ? guess_cost(block) : block.cost});
+    const BlockId from =
+        graph.add_block({terminator_for(block.exit), block.cost == kNone ? guess_cost(block) : block.cost});
     for (const Outline::Edge& edge : outline.edges_of(block)) {
       graph.add_edge({from, edge.to, outline.blocks[edge.to].param_count != 0, edge.weight});
     }
+    for (const Outline::Handler& handler : outline.handlers_of(block))
+      graph.add_handler(clauses.describe(outline, from, handler));
     if (block.exit == ir::Exit::Return && block.operand.items().count() != 0) has_results = true;
     if (block.exit == ir::Exit::Switch)
       mistakes.attempt([&] { std::ignore = outline.cases(block, 64); }, &outline.id(from));

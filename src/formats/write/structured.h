@@ -9,8 +9,8 @@
 
 namespace reloop::formats {
 
-// Replaces `graph` by the outline's; blocks and edges keep their numbers. Throws a Failure for a repeated
-// case.
+// Replaces `graph` by the outline's; blocks, edges and handlers keep their numbers. The code is opaque, so
+// every block may throw. Throws a Failure for a repeated case.
 void make_graph(const FunctionSource& source, const Outline& outline, Graph& graph);
 
 // One item of the plan document's `functions`.
@@ -34,6 +34,8 @@ std::string write_dot(const FunctionSource& source, const Outline& outline,
 std::string exit_text(const Outline::Block& block);
 // When a block's edge is taken, and what it passes.
 std::string edge_title(const Outline& outline, const Outline::Block& block, std::uint32_t position);
+// What a clause of `catch` matches, and what it passes.
+std::string handler_title(const Outline::Handler& handler);
 
 // Starts a line. Indentation is capped, or deep nesting would make the text quadratic.
 inline std::string& indented(std::string& text, std::size_t depth) {

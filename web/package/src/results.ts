@@ -14,7 +14,9 @@ export type Step =
   | { kind: 'set_label'; label: number }
   | { kind: 'if_label'; label: number; negate: boolean }
   | { kind: 'br_if_label'; label: number; negate: boolean; depth: number }
-  | { kind: 'br_table_label'; label: number; depths: number[] };
+  | { kind: 'br_table_label'; label: number; depths: number[] }
+  | { kind: 'try'; block: string; depths: number[] }
+  | { kind: 'landing' | 'handler_code'; block: string; clause: number; to: string };
 
 export interface FunctionPlan {
   name: string;
