@@ -1,40 +1,45 @@
 #include "graph/order.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "support/tuning.h"
 
 namespace reloop::graph {
 
-// The search follows a node's edges from the last to the first. What it finishes first comes last in the
-// order.
+// A depth-first search, which follows a node's edges from the last to the first.
+//
+// Reverse postorder has each node before its subtrees in the search, and those from the last searched to the
+// first. So a node goes into a linked list just after the one that found it, and the search never has to come
+// back to finish a node.
 RELOOP_FLATTEN void Order::compute(const Digraph& graph, Node entry) {
-  constexpr std::uint32_t kEntered = 0;
+  constexpr std::uint32_t kVisited = 0;
   rank_.assign(graph.size(), kNone);
-  nodes_.clear();
-  nodes_.reserve(graph.size());
-  visits_.clear();
-  visits_.reserve(graph.size());
-  const auto enter = [&](Node node, std::uint32_t parent) {
-    rank_[node] = kEntered;
-    visits_.push_back({node, parent});
-    return Frame{size_of(visits_) - 1, graph.first_edge[node], graph.first_edge[node + 1]};
-  };
+  visits_.resize(graph.size());
+  next_.assign(graph.size(), 0);
+  std::uint32_t count = 0;
 
-  Frame current = enter(entry, 0);
-  while (true) {
-    while (current.end_edge != current.first_edge) {
-      const Node next = graph.targets[--current.end_edge];
-      if (reaches(next)) continue;
-      path_.push_back(current);
-      current = enter(next, current.visit);
+  pending_.push_back({entry, 0});
+  while (!pending_.empty()) {
+    Visit visit = pending_.pop_back();
+    while (!reaches(visit.node)) {
+      const std::uint32_t place = count++;
+      rank_[visit.node] = kVisited;
+      visits_[place] = visit;
+      next_[place] = std::exchange(next_[visit.parent], place);
+
+      const auto successors = graph.successors(visit.node);
+      if (successors.empty()) break;
+      for (const Node later : successors.first(successors.size() - 1)) pending_.push_back({later, place});
+      visit = {successors.back(), place};
     }
-    nodes_.push_back(visits_[current.visit].node);
-    if (path_.empty()) break;
-    current = path_.pop_back();
   }
-  std::reverse(nodes_.begin(), nodes_.end());
-  for (std::uint32_t position = 0; position < size(); ++position) rank_[nodes_[position]] = position;
+
+  visits_.truncate(count);
+  nodes_.resize(count);
+  for (std::uint32_t position = 0, place = 0; position < count; ++position, place = next_[place]) {
+    nodes_[position] = visits_[place].node;
+    rank_[nodes_[position]] = position;
+  }
 }
 
 void Order::rearrange(std::span<const Node> nodes) {

@@ -34,17 +34,11 @@ class Order {
   [[nodiscard]] std::span<const Visit> search() const { return {visits_.data(), visits_.size()}; }
 
  private:
-  // A node on the search's current path.
-  struct Frame {
-    std::uint32_t visit;  // its place in visits_
-    std::uint32_t first_edge;
-    std::uint32_t end_edge;  // the edges from here on have been followed
-  };
-
   List<Node> nodes_;
   List<std::uint32_t> rank_;  // the index in nodes_
   List<Visit> visits_;
-  List<Frame> path_;
+  List<std::uint32_t> next_;  // links visits_ in reverse postorder
+  List<Visit> pending_;
 };
 
 // For each node, the source of every edge into it from a reached node, in reverse postorder.

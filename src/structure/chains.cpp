@@ -10,10 +10,10 @@ Chains::Chains() {
   tree_.add_root(kNoClauses);
 }
 
-Chain Chains::add(const FlowGraph& flow, const Draft& draft, const DraftStep& code) {
+Chain Chains::add(const FlowGraph& flow, const Draft& draft, const Step& code) {
   // A copy of a block has the same handlers as the original, though they may lead to other scopes.
   const IdRange<Edge> handlers = flow.handlers_of(Node{code.id});
-  const IdSpan<Scope> targets = draft.list_of(code);
+  const IdSpan<Scope> targets = draft.table_of(code);
   RELOOP_ASSERT(handlers.size() == targets.size());
   Chain chain = kNoClauses;
   for (std::uint32_t i = handlers.size(); i-- > 0;)

@@ -21,7 +21,7 @@ class Chains {
   Chains();
 
   // The chain that the Code step of a block with handlers needs. Equal chains get the same id.
-  Chain add(const FlowGraph& flow, const Draft& draft, const DraftStep& code);
+  Chain add(const FlowGraph& flow, const Draft& draft, const Step& code);
 
   [[nodiscard]] std::uint32_t count() const { return rows_.size(); }
   [[nodiscard]] std::uint32_t length(Chain chain) const { return tree_.depth(chain); }

@@ -43,11 +43,11 @@ struct Arrivals {
 // The live edges into the dead ends of which one copy might fit the budget.
 Worklist<Edge> find_edges_to_small_dead_ends(const FlowGraph& flow, const graph::Order& order,
                                              std::int64_t budget) {
+  const std::int64_t most_cost = budget + kBranchBytes;
   Worklist<Edge> found;
   for (const Edge edge : flow.edges()) {
     const Node to = flow.target(edge);
-    if (flow.edges_of(to).empty() && flow[to].cost <= budget + kBranchBytes &&
-        order.reaches(flow[edge].source))
+    if (flow.edges_of(to).empty() && flow[to].cost <= most_cost && order.reaches(flow[edge].source))
       found.push_back(edge);
   }
   return found;

@@ -1,9 +1,37 @@
 #include "structure/draft.h"
 
+#include <array>
+
 #include "support/assert.h"
 
 namespace reloop::structure {
 namespace {
+
+struct KindFacts {
+  int level_change = 0;        // what it adds to the number of open scopes
+  bool depth_is_scope = true;  // and not a table or a bound
+};
+
+// Kinds of step follow no pattern that a processor could predict, so a table is much quicker than a `switch`.
+constexpr auto kKindFacts = [] {
+  std::array<KindFacts, index_of(StepKind::HandlerCode) + 1> facts{};
+  for (std::size_t kind = 0; kind < facts.size(); ++kind)
+    facts[kind].level_change = opens_scope(static_cast<StepKind>(kind)) ? 1 : 0;
+  facts[index_of(StepKind::End)].level_change = -1;
+  for (const StepKind kind :
+       {StepKind::BrTable, StepKind::BrTableLabel, StepKind::Try, StepKind::SetLabelToValue})
+    facts[index_of(kind)].depth_is_scope = false;
+  return facts;
+}();
+
+// Adds the depths of `targets`, as seen from `level`, to the plan's tables. Returns where they start.
+std::uint32_t add_depths(IdSpan<Scope> targets, std::uint32_t level,
+                         const Table<Scope, std::uint32_t>& levels, Plan& plan) {
+  const std::uint32_t start = size_of(plan.tables);
+  plan.tables.push_back(targets.size());
+  for (const Scope target : targets) plan.tables.push_back(level - levels[target]);
+  return start;
+}
 
 // A function's last return can be left to the end of its body. But one with results is not valid if its last
 // step closes a scope, even though nothing comes out of that.
@@ -17,49 +45,33 @@ void finish_function(bool has_results, std::vector<Step>& steps) {
 }  // namespace
 
 void resolve_depths(const Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan) {
-  std::uint32_t level = 0;  // how many scopes are open
-  levels.resize(draft.scope_count);
-  const auto add_depths = [&](const DraftStep& step) {
-    const std::uint32_t start = size_of(plan.tables);
-    plan.tables.push_back(draft.list_of(step).size());
-    for (const Scope scope : draft.list_of(step)) plan.tables.push_back(level - levels[scope]);
-    return start;
-  };
-
+  levels.resize(draft.next_scope());
   plan.tables.clear();
-  plan.steps.clear();
-  plan.steps.reserve(draft.steps.size() + 1);
-  for (const DraftStep& step : draft.steps) {
-    if (step.is_dropped) continue;
-    std::uint32_t depth = 0;
-    switch (step.kind) {
-      case StepKind::Block:
-      case StepKind::Loop:
-      case StepKind::If:
-      case StepKind::IfLabel:
-      case StepKind::Landing: levels[Scope{step.operand}] = ++level; break;
-      case StepKind::End: --level; break;
-      case StepKind::Br:
-      case StepKind::BrIf:
-      case StepKind::BrIfLabel: depth = level - levels[Scope{step.operand}]; break;
-      case StepKind::BrTable:
-      case StepKind::BrTableLabel: depth = add_depths(step); break;
-      case StepKind::SetLabelToValue: depth = step.operand; break;
-      case StepKind::Try:
-        depth = add_depths(step);
-        ++level;
-        break;
-      case StepKind::Else:
-      case StepKind::Code:
-      case StepKind::EdgeCode:
-      case StepKind::HandlerCode:
-      case StepKind::Return:
-      case StepKind::Unreachable:
-      case StepKind::SetLabel: break;
+  plan.steps.resize(draft.steps().size());
+  std::uint32_t level = 0;  // how many scopes are open
+  Scope scope = kNoScope;   // the one that the step at hand opens, if it opens one
+  auto kept = plan.steps.begin();
+  for (const Step& drafted : draft.steps()) {
+    scope = Scope{scope + 1};
+    if (Draft::is_dropped(drafted)) continue;
+    const StepKind kind = drafted.kind;
+    const KindFacts facts = kKindFacts[index_of(kind)];
+    level += facts.level_change;
+    levels[scope] = level;
+    levels[kNoScope] = level;  // so a step that is no branch keeps its depth of 0
+
+    Step& step = *kept++;
+    step = drafted;
+    if (facts.depth_is_scope) {
+      step.depth = level - levels[Scope{drafted.depth}];
+    } else if (kind != StepKind::SetLabelToValue) {
+      // The clauses of a Try count from outside it.
+      step.depth =
+          add_depths(draft.table_of(drafted), kind == StepKind::Try ? level - 1 : level, levels, plan);
     }
-    plan.steps.push_back({step.kind, step.negate, false, step.id, depth});
   }
   RELOOP_ASSERT(level == 0);
+  plan.steps.erase(kept, plan.steps.end());
   finish_function(has_results, plan.steps);
 }
 

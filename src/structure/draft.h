@@ -1,5 +1,10 @@
 // A plan in the making. Whether a `block` is needed shows only at its end, and try scopes are added later
 // still, so a draft's branches name scopes, and get their depths last.
+//
+// A draft has the steps and tables of a Plan, but differs from one in three ways:
+// - The `depth` of a branch is a Scope, and so is each entry of a table.
+// - The Code step of a block with handlers has a table too, of the scopes that they branch to.
+// - A Block may be *dropped*: no branch uses it, and it has no End.
 #pragma once
 
 #include "reloop/engine.h"
@@ -8,30 +13,57 @@
 
 namespace reloop::structure {
 
-// Lowering names a scope by the place of the step that opens it, so an inner scope is greater than an outer.
-enum Scope : std::uint32_t {};
+// A scope is known by the number of the step that opens it, from 1. So an inner scope is greater than an
+// outer.
+enum Scope : std::uint32_t { kNoScope = 0 };
 
-struct DraftStep {
-  StepKind kind = StepKind::End;
-  bool negate = false;
-  bool is_dropped = false;  // a Block that no branch uses, and that has no End
-  std::uint32_t id = kNone;
-  // The Scope that it opens or branches to. For a table step, a Try and the Code of a block with handlers,
-  // its list in Draft::lists. For SetLabelToValue, the bound.
-  std::uint32_t operand = 0;
-};
+inline Scope scope_opened_at(std::size_t place) { return Scope{static_cast<std::uint32_t>(place) + 1}; }
 
-struct Draft {
-  List<DraftStep> steps;
-  List<std::uint32_t> lists;      // lists of scopes, each after its length
-  std::uint32_t scope_count = 0;  // every Scope is less than this
+constexpr bool opens_scope(StepKind kind) {
+  return kind == StepKind::Block || kind == StepKind::Loop || kind == StepKind::If ||
+         kind == StepKind::IfLabel || kind == StepKind::Try || kind == StepKind::Landing;
+}
 
-  [[nodiscard]] IdSpan<Scope> list_of(const DraftStep& step) const {
-    return IdSpan<Scope>({&lists[step.operand] + 1, lists[step.operand]});
+class Draft {
+ public:
+  void clear(std::size_t expected_steps) {
+    steps_.clear();
+    steps_.reserve(expected_steps);
+    tables_.clear();
   }
+
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  // The scope that the coming step would open.
+  [[nodiscard]] Scope next_scope() const { return scope_opened_at(steps_.size()); }
+  [[nodiscard]] Step& opening_of(Scope scope) { return steps_[scope - 1]; }
+  [[nodiscard]] IdSpan<Scope> table_of(const Step& step) const {
+    return IdSpan<Scope>({&tables_[step.depth] + 1, tables_[step.depth]});
+  }
+
+  Step& add(StepKind kind, std::uint32_t id = kNone) {
+    Step& step = steps_.emplace_back();
+    step.kind = kind;
+    step.id = id;
+    return step;
+  }
+
+  // Gives the last step a table, which `size` calls of add_to_table must fill.
+  void start_table(std::uint32_t size) {
+    steps_.back().depth = size_of(tables_);
+    tables_.push_back(size);
+  }
+  void add_to_table(Scope scope) { tables_.push_back(scope); }
+
+  // A Block has no use for `implicit`, so that is the mark.
+  void drop(Scope block) { opening_of(block).implicit = true; }
+  static bool is_dropped(const Step& step) { return step.implicit; }
+
+ private:
+  List<Step> steps_;
+  List<std::uint32_t> tables_;  // each after its length
 };
 
-// Writes the steps and tables of `plan`. `levels` is working memory.
+// Turns a draft without tables on its Code steps into the plan. `levels` is working memory.
 void resolve_depths(const Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan);
 
 }  // namespace reloop::structure

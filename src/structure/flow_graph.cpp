@@ -12,58 +12,78 @@ void FlowGraph::load(const Graph& client) {
   entry = Node{client.entry()};
   dispatchers = 0;
   copied_blocks = 0;
-  load_blocks();
   load_edges();
+  load_blocks();
+  load_handlers();
+  if (!is_by_source_) sort_edges();
   load_tables();
-  if (uses_pads) move_switch_code_to_pads();
+  if (uses_pads && has_edge_code_) move_switch_code_to_pads();
 }
 
-// Makes the nodes, and gives each its range of edges.
+// Copies the edges in the client's order, and counts those of each block.
+void FlowGraph::load_edges() {
+  const auto edges = client_->edges();
+  const std::size_t block_count = client_->blocks().size();
+  edges_.resize(edges.size());
+  topology_.targets.resize(edges.size());
+  edge_counts_.assign(block_count, 0);
+  bool any_code = false;
+  BlockId last_source = 0;
+  is_by_source_ = true;
+  for (const Edge id : this->edges()) {
+    const Graph::Edge& edge = edges[id];
+    validate_edge(*client_, edge, block_count);
+    edges_[id] = {
+        .code = edge.has_code ? EdgeId{id} : kNone, .weight = edge.weight, .source = Node{edge.from}};
+    redirect(id, Node{edge.to});
+    ++edge_counts_[edge.from];
+    any_code |= edge.has_code;
+    if (edge.from < last_source) is_by_source_ = false;
+    last_source = edge.from;
+  }
+  has_edge_code_ = any_code;
+}
+
+// Makes the nodes, and gives each the range that its edges have once they are sorted.
 void FlowGraph::load_blocks() {
   const auto blocks = client_->blocks();
-  edge_counts_.assign(blocks.size(), 0);
-  for (const Graph::Edge& edge : client_->edges()) ++edge_counts_[edge.from];
-
-  nodes_.clear();
-  nodes_.reserve(blocks.size());
-  for (BlockId id = 0; id < blocks.size(); ++id) {
-    const Graph::Block& block = blocks[id];
-    validate_edge_count(id, block.terminator, edge_counts_[id]);
-    nodes_.add(
-        {.block = id, .cost = block.cost, .terminator = block.terminator, .negate_cost = block.negate_cost});
-  }
-  for (const Graph::Handler& handler : client_->handlers()) ++nodes_[Node{handler.from}].handler_count;
-
+  nodes_.resize(blocks.size());
   topology_.first_edge.resize(blocks.size() + 1);
   std::uint32_t end = 0;
   for (const Node node : nodes()) {
-    end += edge_counts_[node] + nodes_[node].handler_count;
+    const Graph::Block& block = blocks[node];
+    const std::uint32_t count = edge_counts_[node];
+    validate_edge_count(node, block.terminator, count);
+    nodes_[node] = {
+        .block = node, .cost = block.cost, .terminator = block.terminator, .negate_cost = block.negate_cost};
+    end += count;
     topology_.first_edge[node + 1] = end;
   }
 }
 
-// Sorts the edges and handlers by their block, by counting. Those of one block keep their order.
-void FlowGraph::load_edges() {
-  const auto edges = client_->edges();
+// Adds the handlers after all the other edges.
+void FlowGraph::load_handlers() {
   const auto handlers = client_->handlers();
-  edges_.resize(edges.size() + handlers.size());
-  topology_.targets.resize(edges_.size());
-  edge_counts_.assign(nodes_.size(), 0);
-  const auto place = [&](BlockId to, const FlowEdge& loaded) {
-    const Edge edge{first_edge(loaded.source) + edge_counts_[loaded.source]++};
-    edges_[edge] = loaded;
-    redirect(edge, Node{to});
-    return edge;
-  };
-
-  switch_code_.clear();
-  for (EdgeId id = 0; id < edges.size(); ++id) {
-    const auto [from, to, has_code, weight] = edges[id];
-    const Edge edge = place(to, {.code = has_code ? id : kNone, .weight = weight, .source = Node{from}});
-    if (has_code && nodes_[Node{from}].terminator == Terminator::Switch) switch_code_.push_back(edge);
+  for (HandlerId id = 0; id < handlers.size(); ++id) {
+    const Node source{handlers[id].from};
+    edges_.add({.handler = id, .weight = handlers[id].weight, .source = source});
+    topology_.targets.push_back(handlers[id].to);
+    ++nodes_[source].handler_count;
+    is_by_source_ = false;
   }
-  for (HandlerId id = 0; id < handlers.size(); ++id)
-    place(handlers[id].to, {.handler = id, .weight = handlers[id].weight, .source = Node{handlers[id].from}});
+}
+
+// Sorts the edges by their source. Those of one node keep their order, so its handlers come last.
+void FlowGraph::sort_edges() {
+  Buckets<std::pair<FlowEdge, Node>> sorted;
+  sorted.fill(nodes_.size(), [&](const auto& add) {
+    for (const Edge edge : edges()) add(edges_[edge].source, {edges_[edge], target(edge)});
+  });
+  for (const Node node : nodes()) topology_.first_edge[node + 1] = sorted.start(node + 1);
+  for (const Edge edge : edges()) {
+    edges_[edge] = sorted.items()[edge].first;
+    redirect(edge, sorted.items()[edge].second);
+  }
 }
 
 void FlowGraph::load_tables() {
@@ -78,11 +98,13 @@ void FlowGraph::load_tables() {
 }
 
 void FlowGraph::move_switch_code_to_pads() {
-  std::sort(switch_code_.begin(), switch_code_.end());
-  for (const Edge edge : switch_code_) {
-    const Node pad = add_pad(target(edge), {.code = edges_[edge].code});
-    redirect(edge, pad);
-    edges_[edge].code = kNone;
+  for (const Node node : nodes()) {
+    if (nodes_[node].terminator != Terminator::Switch) continue;
+    for (const Edge edge : branches_of(node)) {
+      if (edges_[edge].code == kNone) continue;
+      redirect(edge, add_pad(target(edge), {.code = edges_[edge].code}));
+      edges_[edge].code = kNone;
+    }
   }
 }
 

@@ -88,8 +88,10 @@ class FlowGraph {
     return end_edge(node) - nodes_[node].handler_count;
   }
 
-  void load_blocks();
   void load_edges();
+  void load_blocks();
+  void load_handlers();
+  void sort_edges();
   void load_tables();
   void move_switch_code_to_pads();
 
@@ -98,8 +100,11 @@ class FlowGraph {
   Table<Node, FlowNode> nodes_;
   Table<Edge, FlowEdge> edges_;
   std::vector<const Graph::Table*> tables_;  // sorted by block
-  List<std::uint32_t> edge_counts_;          // of each block, while loading
-  List<Edge> switch_code_;                   // the edges of switches that have code, while loading
+
+  // Only for loading.
+  List<std::uint32_t> edge_counts_;  // of each block
+  bool is_by_source_ = true;         // most clients add edges block by block, and need no sorting
+  bool has_edge_code_ = false;
 };
 
 // The nodes that the entry reaches, in reverse postorder.

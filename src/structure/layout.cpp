@@ -3,17 +3,29 @@
 namespace reloop::structure {
 
 void Layout::number(const FlowGraph& flow, const graph::Order& order) {
-  vertices_.clear();
-  vertices_.reserve(order.size() + 1);
-  vertices_.add({});  // kOutside
-  for (const Node node : live_nodes(order)) {
+  vertices_.resize(order.size() + 1);
+  targets_.resize(flow.edges().size());
+  forward_edges_.resize(flow.edges().size());
+  back_edges_.clear();
+  std::size_t forward_count = 0;
+  const IdSpan<Node> nodes = live_nodes(order);
+  for (const Position at : positions()) {
+    const Node node = nodes[at - kEntry];
     IdRange<Edge> edges = flow.edges_of(node);
     // A Switch that became a Goto still has its old edges, all to one node, and only the first counts.
     if (flow[node].sets_label) edges = {edges[0], edges[1]};
-    vertices_.add({node, edges});
+    vertices_[at] = {.node = node, .first_edge = edges[0], .terminator = flow[node].terminator};
+    for (const Edge edge : edges) {
+      const Position to = position_of(order, flow.target(edge));
+      targets_[edge] = to;
+      if (to > at) {
+        forward_edges_[forward_count++] = {at, to};
+      } else {
+        back_edges_.push_back({at, to});
+      }
+    }
   }
-  targets_.resize(flow.edges().size());
-  for (const Edge edge : flow.edges()) targets_[edge] = position_of(order, flow.target(edge));
+  forward_edges_.truncate(forward_count);
 }
 
 }  // namespace reloop::structure

@@ -6,6 +6,8 @@
 // that.
 #pragma once
 
+#include <algorithm>
+
 #include "structure/flow_graph.h"
 
 namespace reloop::structure {
@@ -17,14 +19,24 @@ enum Position : std::uint32_t {
 };
 
 inline Position before(Position at) { return Position{at - 1}; }
+inline Position earlier(Position a, Position b) { return Position{std::min<std::uint32_t>(a, b)}; }
+inline Position later(Position a, Position b) { return Position{std::max<std::uint32_t>(a, b)}; }
 
 // A live node, as the layout has it.
 struct Vertex {
   Node node = kNoNode;
-  IdRange<Edge> edges;
+
+  Edge first_edge{};
   Position parent = kOutside;
+
+  Terminator terminator = Terminator::Goto;  // the node's
   bool heads_loop = false;
   bool after_loop = false;  // it follows the loop that `parent` heads
+};
+
+struct Arc {
+  Position from;
+  Position to;
 };
 
 class Layout {
@@ -41,14 +53,20 @@ class Layout {
   const Vertex& operator[](Position at) const { return vertices_[at]; }
 
   [[nodiscard]] Position target(Edge edge) const { return targets_[edge]; }
+  // The live edges, in the order of their sources.
+  [[nodiscard]] std::span<const Arc> forward_edges() const { return forward_edges_; }
+  [[nodiscard]] std::span<const Arc> back_edges() const { return back_edges_; }
 
  private:
   Table<Position, Vertex> vertices_;
   Table<Edge, Position> targets_;
+  List<Arc> forward_edges_;
+  List<Arc> back_edges_;
 };
 
 inline Position position_of(const graph::Order& order, Node node) {
-  return order.reaches(node) ? Position{kEntry + order.position(node)} : kOutside;
+  RELOOP_ASSERT(order.reaches(node));
+  return Position{kEntry + order.position(node)};
 }
 
 }  // namespace reloop::structure

@@ -4,14 +4,14 @@
 
 namespace reloop::structure {
 
-// The dominators of a reducible graph's vertices.
-struct DominatorTree {
-  graph::Ancestry tree;
-  // For each vertex, the nearest common dominator of the sources of the forward edges seen so far.
+// An engine keeps this from function to function.
+struct DominatorMemory {
+  Table<Position, std::uint64_t> near;
   Table<Position, Position> immediate;
 };
 
 // The linear algorithm: places the vertices of a reducible graph.
-void lay_out_by_dominators(const Nesting& nesting, DominatorTree& dominators, Layout& layout);
+void lay_out_by_dominators(const FlowGraph& flow, const graph::Order& order, const Nesting& nesting,
+                           DominatorMemory& memory, Layout& layout);
 
 }  // namespace reloop::structure

@@ -19,9 +19,9 @@ struct Cursor {
   Position next = kOutside;
 };
 
-// One of the two edges of an If.
+// The edge of a Goto, or one of the two edges of an If.
 struct Arm {
-  Edge edge;
+  const FlowEdge& edge;
   Position to;
   bool is_else;
   bool is_inline;
@@ -40,9 +40,6 @@ class Lowerer {
 
   void run() {
     targets_.resize(layout_.rows());
-    draft_.steps.clear();
-    draft_.steps.reserve(3 * layout_.rows());
-    draft_.lists.clear();
 
     Cursor cursor{kEntry, kOutside};
     while (true) {
@@ -50,7 +47,6 @@ class Lowerer {
       if (tasks_.empty()) break;
       cursor = resume();
     }
-    draft_.scope_count = size_of(draft_.steps);
   }
 
  private:
@@ -61,20 +57,20 @@ class Lowerer {
     const Vertex& vertex = layout_[at];
     if (vertex.heads_loop) {
       next = open_blocks(subtrees_[at].first_exit, next);
-      targets_[at].scope = open_scope(StepKind::Loop);
+      targets_[at].scope = draft_.next_scope();
+      emit(StepKind::Loop);
       tasks_.push_back({.kind = Task::EndLoop, .at = at});
     }
     next = open_blocks(subtrees_[at].first_follower, next);
 
     const FlowNode& node = flow_[vertex.node];
-    if (node.block != kNone)
-      emit(StepKind::Code, node.block,
-           node.handler_count == 0 ? 0 : add_list(flow_.handlers_of(vertex.node)));
+    if (node.block != kNone) emit(StepKind::Code, node.block);
+    if (node.handler_count != 0) add_table(flow_.handlers_of(vertex.node));
 
-    switch (node.terminator) {
+    switch (vertex.terminator) {
       case Terminator::Goto:
-        if (node.sets_label) emit(StepKind::SetLabelToValue, node.block, node.label);
-        return lower_edge(at, vertex.edges[0], next);
+        if (node.sets_label) emit(StepKind::SetLabelToValue, node.block).depth = node.label;
+        return lower_edge(arm_of(at, false), next);
       case Terminator::If: return lower_if(at, next);
       case Terminator::Switch: lower_switch(vertex.node); break;
       case Terminator::Return: emit(StepKind::Return, node.block); break;
@@ -100,9 +96,9 @@ class Lowerer {
   // inside.
   Position open_blocks(Position first, Position next) {
     if (first == kOutside) return next;
-    for (Position at = first; at != kOutside; at = subtrees_[at].next_follower) open_scope(StepKind::Block);
-    std::uint32_t scope = size_of(draft_.steps);
+    std::uint32_t scope = draft_.next_scope() + subtrees_[first].followers_from_here;
     for (Position at = first; at != kOutside; at = subtrees_[at].next_follower) {
+      emit(StepKind::Block);
       // A handler's target always has a block of its own, so that no `if` limits how far a try scope reaches.
       targets_[at] = {Scope{--scope}, subtrees_[at].is_caught_at};
     }
@@ -113,9 +109,10 @@ class Lowerer {
   // Closes the block of the first follower that is left, or drops it if no branch has used it.
   Cursor start_follower() {
     const Position at = tasks_.back().at;
-    DraftStep& opening = draft_.steps[targets_[at].scope];
+    Step& opening = draft_.opening_of(targets_[at].scope);
     RELOOP_ASSERT(opening.kind == StepKind::Block);
-    if (const HandlerId handler = landing_of(at); handler != kNone) {
+    if (subtrees_[at].is_landing) {
+      const HandlerId handler = flow_[layout_[at].node].landing_of;
       opening.kind = StepKind::Landing;
       opening.id = handler;
       emit(StepKind::End);
@@ -123,7 +120,7 @@ class Lowerer {
     } else if (targets_[at].is_used) {
       emit(StepKind::End);
     } else {
-      opening.is_dropped = true;
+      draft_.drop(targets_[at].scope);
     }
 
     const Position following = subtrees_[at].next_follower;
@@ -134,10 +131,8 @@ class Lowerer {
 
   // The `next` of the code before a follower. Only an exception may come to a landing.
   [[nodiscard]] Position fall_into(Position follower) const {
-    return landing_of(follower) == kNone ? follower : kOutside;
+    return subtrees_[follower].is_landing ? kOutside : follower;
   }
-
-  [[nodiscard]] HandlerId landing_of(Position at) const { return flow_[layout_[at].node].landing_of; }
 
   // Returns the loop's header.
   Position end_loop() {
@@ -147,17 +142,23 @@ class Lowerer {
 
   // ---- Edges ----
 
-  // Lowers an edge that control takes for certain.
-  Cursor lower_edge(Position from, Edge edge, Position next) {
-    if (flow_[edge].code != kNone) emit(StepKind::EdgeCode, flow_[edge].code);
-    if (flow_[edge].label != kNone) emit(StepKind::SetLabel, flow_[edge].label);
+  [[nodiscard]] Arm arm_of(Position at, bool is_else) const {
+    const Edge edge{layout_[at].first_edge + (is_else ? 1U : 0U)};
     const Position to = layout_.target(edge);
-    if (is_inline(from, to)) {
-      if (layout_[to].after_loop) end_loops_before_exit(to);
-      return {to, next};
+    const bool is_inline = subtrees_[to].inline_in == at;
+    return {flow_[edge], to, is_else, is_inline, !is_inline && flow_[edge].code == kNone};
+  }
+
+  // Lowers an edge that control takes for certain.
+  Cursor lower_edge(const Arm& arm, Position next) {
+    if (arm.edge.code != kNone) emit(StepKind::EdgeCode, arm.edge.code);
+    if (arm.edge.label != kNone) emit(StepKind::SetLabel, arm.edge.label);
+    if (arm.is_inline) {
+      if (layout_[arm.to].after_loop) end_loops_before_exit(arm.to);
+      return {arm.to, next};
     }
-    falls_through_ = to == next;
-    if (!falls_through_) emit(StepKind::Br, kNone, use_target(to));
+    falls_through_ = arm.to == next;
+    if (!falls_through_) emit(StepKind::Br).depth = use_target(arm.to);
     return {};
   }
 
@@ -168,43 +169,30 @@ class Lowerer {
     }
   }
 
-  [[nodiscard]] bool is_inline(Position from, Position to) const {
-    return to > from && subtrees_[to].is_inline;
-  }
-
   Scope use_target(Position at) {
     targets_[at].is_used = true;
     return targets_[at].scope;
   }
 
   void lower_switch(Node node) {
-    const std::uint32_t list = add_list(flow_.branches_of(node));
     if (flow_[node].block != kNone) {
-      emit(StepKind::BrTable, flow_[node].block, list);
+      emit(StepKind::BrTable, flow_[node].block);
     } else {
-      emit(StepKind::BrTableLabel, flow_[node].label, list);
+      emit(StepKind::BrTableLabel, flow_[node].label);
     }
+    add_table(flow_.branches_of(node));
   }
 
   // Lists the scopes that the edges of a br_table, or the clauses of a try_table, branch to.
-  std::uint32_t add_list(IdRange<Edge> edges) {
-    const std::uint32_t list = size_of(draft_.lists);
-    draft_.lists.push_back(edges.size());
+  void add_table(IdRange<Edge> edges) {
+    draft_.start_table(edges.size());
     for (const Edge edge : edges) {
       RELOOP_ASSERT(flow_[edge].code == kNone && flow_[edge].label == kNone);
-      draft_.lists.push_back(use_target(layout_.target(edge)));
+      draft_.add_to_table(use_target(layout_.target(edge)));
     }
-    return list;
   }
 
   // ---- Ifs ----
-
-  [[nodiscard]] Arm arm_of(Position at, bool is_else) const {
-    const Edge edge = layout_[at].edges[is_else ? 1 : 0];
-    const Position to = layout_.target(edge);
-    const bool inlined = is_inline(at, to);
-    return {edge, to, is_else, inlined, !inlined && flow_[edge].code == kNone};
-  }
 
   Cursor lower_if(Position at, Position next) {
     const Arm then_arm = arm_of(at, false);
@@ -220,7 +208,7 @@ class Lowerer {
 
   // Lowers an If with a bare jump: as a br_if, or as an `if` around the other arm.
   Cursor lower_jump(Position at, const Arm& jump, const Arm& other, Position next) {
-    const std::uint32_t label = flow_[jump.edge].label;
+    const std::uint32_t label = jump.edge.label;
     // An `if` is two bytes less than a block and a br_if, but one more than a br_if to a block that is there.
     if (jump.to == next && !other.is_bare_jump && !targets_[next].is_used && label == kNone) {
       open_if(at, other, {.kind = Task::EndIf, .at = at, .next = next}, next);
@@ -229,9 +217,9 @@ class Lowerer {
     } else {
       // Only a dispatcher reads the label, so setting it does no harm on the other edge.
       if (label != kNone) emit(StepKind::SetLabel, label);
-      emit_test(at, jump, StepKind::BrIf, StepKind::BrIfLabel, use_target(jump.to));
+      emit_test(at, jump, StepKind::BrIf, StepKind::BrIfLabel).depth = use_target(jump.to);
     }
-    return lower_edge(at, other.edge, next);
+    return lower_edge(other, next);
   }
 
   // Lowers an If whose arms both have code. The first goes inside the `if`.
@@ -242,11 +230,11 @@ class Lowerer {
         tasks_.size() > kDeepNesting && std::max(size(then_arm), size(else_arm)) > kDeepNesting;
     const bool else_first = is_deep ? else_is_smaller : prefers_else_first(at, then_arm, else_arm, next);
     const Arm& first = else_first ? else_arm : then_arm;
-    const Arm& second = else_first ? then_arm : else_arm;
+
     const Position first_next = is_deep ? kOutside : next;
-    open_if(at, first, {.kind = Task::EndFirstArm, .at = at, .next = next, .other_edge = second.edge},
+    open_if(at, first, {.kind = Task::EndFirstArm, .second_is_else = !else_first, .at = at, .next = next},
             first_next);
-    return lower_edge(at, first.edge, first_next);
+    return lower_edge(first, first_next);
   }
 
   // A first arm that never comes to `next` needs no `else` after it. Where the bytes are equal, the first arm
@@ -256,8 +244,8 @@ class Lowerer {
     const int bytes_then_first = may_reach(then_arm, next) ? 1 : 0;
     const int bytes_else_first = (may_reach(else_arm, next) ? 1 : 0) + negate_cost(at);
     if (bytes_else_first != bytes_then_first) return bytes_else_first < bytes_then_first;
-    const float then_weight = flow_[then_arm.edge].weight;
-    const float else_weight = flow_[else_arm.edge].weight;
+    const float then_weight = then_arm.edge.weight;
+    const float else_weight = else_arm.edge.weight;
     if (else_weight != then_weight) return else_weight > then_weight;
     return size(else_arm) < size(then_arm);
   }
@@ -275,8 +263,8 @@ class Lowerer {
   // Opens an `if` for `arm`, which `task` will end. While nothing uses the block of `next`, the `if` stands
   // in.
   void open_if(Position at, const Arm& arm, Task task, Position next) {
-    const Scope scope{size_of(draft_.steps)};
-    emit_test(at, arm, StepKind::If, StepKind::IfLabel, scope);
+    const Scope scope = draft_.next_scope();
+    emit_test(at, arm, StepKind::If, StepKind::IfLabel);
     if (next != kOutside && !targets_[next].is_used) {
       task.stands_in = true;
       task.hidden = std::exchange(targets_[next].scope, scope);
@@ -293,7 +281,7 @@ class Lowerer {
     } else {
       end_if();
     }
-    return lower_edge(task.at, task.other_edge, task.next);
+    return lower_edge(arm_of(task.at, task.second_is_else), task.next);
   }
 
   void end_if() {
@@ -305,24 +293,14 @@ class Lowerer {
 
   // ---- Steps ----
 
-  void emit(StepKind kind, std::uint32_t id = kNone, std::uint32_t operand = 0) {
-    draft_.steps.push_back({.kind = kind, .id = id, .operand = operand});
-  }
-
-  Scope open_scope(StepKind kind) {
-    const Scope scope{size_of(draft_.steps)};
-    emit(kind, kNone, scope);
-    return scope;
-  }
+  Step& emit(StepKind kind, std::uint32_t id = kNone) { return draft_.add(kind, id); }
 
   // Emits the br_if or the `if` whose condition holds when control takes `arm`.
-  void emit_test(Position at, const Arm& arm, StepKind on_block, StepKind on_label, Scope scope) {
+  Step& emit_test(Position at, const Arm& arm, StepKind on_block, StepKind on_label) {
     const FlowNode& node = flow_[layout_[at].node];
-    const bool is_dispatcher = node.block == kNone;
-    draft_.steps.push_back({.kind = is_dispatcher ? on_label : on_block,
-                            .negate = arm.is_else,
-                            .id = is_dispatcher ? node.label : node.block,
-                            .operand = scope});
+    Step& step = node.block != kNone ? emit(on_block, node.block) : emit(on_label, node.label);
+    step.negate = arm.is_else;
+    return step;
   }
 
   const FlowGraph& flow_;
@@ -335,6 +313,8 @@ class Lowerer {
 };
 
 RELOOP_FLATTEN void draft_steps(const FlowGraph& flow, const Layout& layout, LoweringMemory& memory) {
+  constexpr std::size_t kUsualStepsPerVertex = 3;
+  memory.draft.clear(kUsualStepsPerVertex * layout.rows());
   Lowerer(flow, layout, memory).run();
 }
 
@@ -343,7 +323,7 @@ RELOOP_FLATTEN void draft_steps(const FlowGraph& flow, const Layout& layout, Low
 void lower(const FlowGraph& flow, const Layout& layout, LoweringMemory& memory, Plan& plan) {
   survey_subtrees(flow, layout, memory.subtrees);
   draft_steps(flow, layout, memory);
-  if (!flow.client().handlers().empty()) add_try_scopes(flow, memory.draft);
+  if (!flow.client().handlers().empty()) memory.draft = add_try_scopes(flow, memory.draft);
   resolve_depths(memory.draft, flow.client().has_results(), memory.levels, plan);
   plan.dispatchers = flow.dispatchers;
   plan.copied_blocks = flow.copied_blocks;

@@ -27,9 +27,9 @@ struct Task {
 
   Kind kind;
   bool stands_in = false;  // the `if` stands in for the block of `next`, which is `hidden`
+  bool second_is_else = false;
   Position at;
   Position next = kOutside;
-  Edge other_edge{};
   Scope hidden{};
 };
 
@@ -39,6 +39,7 @@ struct LoweringMemory {
   Table<Position, BranchTarget> targets;
   List<Task> tasks;
   Draft draft;
+
   Table<Scope, std::uint32_t> levels;
 };
 

@@ -8,41 +8,43 @@
 
 namespace reloop::structure {
 
-bool Nesting::compute(Layout& layout) {
-  // Until the pass comes to a vertex, only back edges ask for the loop around it, and they mean its own.
-  rows_.resize(layout.rows());
-  for (const Position at : IdRange<Position>(kOutside, layout.rows())) rows_[at] = {at, at, kEmpty};
+RELOOP_FLATTEN bool Nesting::compute(Layout& layout) {
+  rows_.assign(layout.rows());
   cells_.assign(1);
   headers_.clear();
+  for (const auto [from, to] : layout.back_edges()) {
+    add_to_loop(from, to);
+    if (!layout[to].heads_loop) headers_.push_back(to);
+    layout[to].heads_loop = true;
+  }
+  if (headers_.empty()) return true;
+  std::sort(headers_.begin(), headers_.end());
 
-  for (Position at = layout.last(); at != kOutside; at = before(at)) {
-    const Position loop = find_innermost_loop(layout, at);
-    // A vertex that comes before the header of a loop that holds it is a second way into that loop.
-    if (loop > at) return false;
-    rows_[at].loop = loop;
-    rows_[at].around = loop;
-    if (loop == at) {
-      layout[at].heads_loop = true;
-      rows_[at].around = close_loop(at);
-    }
+  std::size_t open_loops = headers_.size();
+  const auto edges = layout.forward_edges();
+  for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
+    while (open_loops > 0 && headers_[open_loops - 1] > edge->from) close_loop(headers_[--open_loops]);
+    const Position loop = around(edge->to);
+    // The edge leads into the middle of a loop from before its header, and so is a second way in.
+    if (loop > edge->from) return false;
+    add_to_loop(edge->from, loop);
   }
 
   tree_.reserve(layout.rows());
   tree_.add_root(kOutside);
-  for (auto header = headers_.rbegin(); header != headers_.rend(); ++header)
-    tree_.add_leaf(*header, around(*header));
+  while (open_loops > 0) close_loop(headers_[--open_loops]);
+  for (const Position header : headers_) tree_.add_leaf(header, around(header));
   return true;
 }
 
-Position Nesting::find_innermost_loop(const Layout& layout, Position at) {
-  Position innermost = kOutside;
-  for (const Edge edge : layout[at].edges) {
-    const Position loop = around(layout.target(edge));
-    const Position outer = std::min(innermost, loop);
-    innermost = std::max(innermost, loop);
-    if (outer != kOutside && outer != innermost) note_outer_loop(innermost, outer);
-  }
-  return innermost;
+// Notes that `loop` holds a vertex.
+void Nesting::add_to_loop(Position at, Position loop) {
+  Row& row = rows_[at];
+  const Position outer = earlier(row.loop, loop);
+  const Position inner = later(row.loop, loop);
+  row.loop = inner;
+  row.around = inner;
+  if (outer != inner && outer != kOutside) note_outer_loop(inner, outer);
 }
 
 void Nesting::note_outer_loop(Position inner, Position outer) {
@@ -50,14 +52,13 @@ void Nesting::note_outer_loop(Position inner, Position outer) {
   if (cells_[heap].loop != outer) heap = meld(heap, cells_.add({outer}));
 }
 
-// Returns the loop's parent, which inherits the loops further out.
-Position Nesting::close_loop(Position header) {
-  headers_.push_back(header);
+// Finds the loop's parent, which inherits the loops further out.
+void Nesting::close_loop(Position header) {
   Heap heap = rows_[header].outer_loops;
   const Position parent = cells_[heap].loop;
   while (heap != kEmpty && cells_[heap].loop == parent) heap = meld(cells_[heap].left, cells_[heap].right);
   rows_[parent].outer_loops = meld(rows_[parent].outer_loops, heap);
-  return parent;
+  rows_[header].around = parent;
 }
 
 // Merges the right spines of both heaps, and swaps the children of each cell on the way.

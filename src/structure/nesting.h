@@ -35,14 +35,14 @@ class Nesting {
   };
 
   struct Row {
-    Position loop;
-    Position around;
-    Heap outer_loops;  // of a header: loops that are known to hold its loop
+    Position loop = kOutside;
+    Position around = kOutside;
+    Heap outer_loops = kEmpty;  // of a header: loops that are known to hold its loop
   };
 
-  Position find_innermost_loop(const Layout& layout, Position at);
+  void add_to_loop(Position at, Position loop);
   void note_outer_loop(Position inner, Position outer);
-  Position close_loop(Position header);
+  void close_loop(Position header);
   Heap meld(Heap a, Heap b);
 
   Table<Position, Row> rows_;

@@ -24,16 +24,13 @@ Ranks rank_siblings(const Layout& layout) {
   graph::Ancestry tree;
   tree.reserve(layout.rows());
   tree.add_root(kOutside);
+  for (const Position at : layout.positions()) tree.add_leaf(at, layout[at].parent);
   Ranks ranks(layout.rows());
-  for (const Position at : layout.positions()) {
-    tree.add_leaf(at, layout[at].parent);
-    for (const Edge edge : layout[at].edges) {
-      const Position to = layout.target(edge);
-      if (to <= at || at == layout[to].parent) continue;
-      const Position sibling{tree.ancestor_at(at, tree.depth(layout[to].parent) + 1)};
-      if (layout[sibling].after_loop == layout[to].after_loop)
-        ranks[to] = std::max(ranks[to], ranks[sibling] + 1);
-    }
+  for (const auto [from, to] : layout.forward_edges()) {
+    if (from == layout[to].parent) continue;
+    const Position sibling{tree.ancestor_at(from, tree.depth(layout[to].parent) + 1)};
+    if (layout[sibling].after_loop == layout[to].after_loop)
+      ranks[to] = std::max(ranks[to], ranks[sibling] + 1);
   }
   return ranks;
 }

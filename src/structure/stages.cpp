@@ -44,7 +44,7 @@ void lay_out(const Graph& client, const EngineOptions& options, const Recorder& 
     check_classic_limit(order, options);
     lay_out_by_floods(flow, order, recorder, stages.layout);
   } else {
-    lay_out_by_dominators(stages.nesting, stages.dominators, stages.layout);
+    lay_out_by_dominators(flow, order, stages.nesting, stages.dominators, stages.layout);
   }
 }
 

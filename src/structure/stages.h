@@ -12,7 +12,7 @@ struct Stages {
   graph::Order order;
   Layout layout;
   Nesting nesting;
-  DominatorTree dominators;
+  DominatorMemory dominators;
 };
 
 // Fills `flow` and `layout`. Throws Failure.

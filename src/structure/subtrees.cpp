@@ -9,17 +9,25 @@ namespace {
 // one would let loop after loop nest without end.
 constexpr std::uint32_t kSmallExit = 16;
 
-void count_arrivals(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees) {
+// A br_table and a handler's clause can only branch, so their targets are never inline. Their edges count as
+// two.
+void survey_edges(const Layout& layout, Subtrees& subtrees) {
+  for (const Arc& edge : layout.back_edges()) subtrees[edge.from].targets.add(edge.to);
+  for (const auto [from, to] : layout.forward_edges()) {
+    subtrees[from].targets.add(to);
+    subtrees[to].arrivals += layout[from].terminator == Terminator::Switch ? 2 : 1;
+    subtrees[to].inline_in = from;
+  }
+}
+
+void survey_handlers(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees) {
   for (const Position at : layout.positions()) {
-    const bool is_switch = flow[layout[at].node].terminator == Terminator::Switch;
-    for (const Edge edge : layout[at].edges) {
+    subtrees[at].is_landing = flow[layout[at].node].landing_of != kNone;
+    for (const Edge edge : flow.handlers_of(layout[at].node)) {
       const Position to = layout.target(edge);
-      subtrees[at].targets.add(to);
       if (to <= at) continue;
-      Subtree& target = subtrees[to];
-      ++target.arrivals;
-      if (is_switch) target.needs_branch = true;
-      if (flow[edge].handler != kNone) target.needs_branch = target.is_caught_at = true;
+      ++subtrees[to].arrivals;
+      subtrees[to].is_caught_at = true;
     }
   }
 }
@@ -29,7 +37,8 @@ void count_arrivals(const FlowGraph& flow, const Layout& layout, Subtrees& subtr
 // Children come after their parent, so going backwards finishes each subtree before the one that holds it.
 void survey_subtrees(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees) {
   subtrees.assign(layout.rows());
-  count_arrivals(flow, layout, subtrees);
+  survey_edges(layout, subtrees);
+  if (!flow.client().handlers().empty()) survey_handlers(flow, layout, subtrees);
   for (Position at = layout.last(); at != kEntry; at = before(at)) {
     const Vertex& vertex = layout[at];
     Subtree& subtree = subtrees[at];
@@ -37,10 +46,11 @@ void survey_subtrees(const FlowGraph& flow, const Layout& layout, Subtrees& subt
     parent.targets.add(subtree.targets);
     parent.size += subtree.size;
 
-    const bool is_large_exit = vertex.after_loop && subtree.size > kSmallExit;
-    subtree.is_inline = subtree.arrivals == 1 && !subtree.needs_branch && !is_large_exit;
-    if (subtree.is_inline) continue;
+    const bool is_large_exit = subtree.size > kSmallExit && vertex.after_loop;
+    if (subtree.arrivals == 1 && !is_large_exit) continue;
+    subtree.inline_in = kOutside;
     subtree.next_follower = std::exchange(vertex.after_loop ? parent.first_exit : parent.first_follower, at);
+    subtree.followers_from_here = subtrees[subtree.next_follower].followers_from_here + 1;
   }
 }
 

@@ -25,13 +25,15 @@ class PositionFilter {
 struct Subtree {
   PositionFilter targets;  // of all its edges
   std::uint32_t size = 1;
-  Position first_follower = kOutside;  // of the root, inside its loop if it heads one
-  Position first_exit = kOutside;      // the first follower after the root's loop
-  Position next_follower = kOutside;   // after the root, in its parent's list
-  std::uint32_t arrivals = 0;          // forward edges to the root
-  bool needs_branch = false;           // a br_table or a handler leads to the root, and neither can hold code
-  bool is_caught_at = false;           // a handler does
-  bool is_inline = false;
+  Position first_follower = kOutside;     // of the root, inside its loop if it heads one
+  Position first_exit = kOutside;         // the first follower after the root's loop
+  Position next_follower = kOutside;      // after the root, in its parent's list
+  std::uint32_t followers_from_here = 0;  // in that list, with the root
+  // If the root is inline, the source of the one edge to it. Else kOutside.
+  Position inline_in = kOutside;
+  std::uint32_t arrivals = 0;  // forward edges to the root
+  bool is_caught_at = false;   // a handler leads to the root
+  bool is_landing = false;
 };
 
 using Subtrees = Table<Position, Subtree>;

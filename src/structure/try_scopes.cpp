@@ -37,12 +37,12 @@ struct TryRegion {
 class RegionFinder {
  public:
   RegionFinder(const FlowGraph& flow, const Draft& draft, Chains& chains)
-      : flow_(flow), draft_(draft), chains_(chains), regions_(draft.steps.size()) {}
+      : flow_(flow), draft_(draft), chains_(chains), regions_(draft.steps().size()) {}
 
   // Returns, for each step, the region that starts there. Where none does, its chain has no clauses.
   List<TryRegion> run() {
     frames_.push_back({});
-    for (std::uint32_t at = 0; at < draft_.steps.size(); ++at) visit(at);
+    for (std::uint32_t at = 0; at < draft_.steps().size(); ++at) visit(at);
     finish_regions_from(0);
     return std::move(regions_);
   }
@@ -63,13 +63,12 @@ class RegionFinder {
   };
 
   void visit(std::uint32_t at) {
-    const DraftStep& step = draft_.steps[at];
+    const Step& step = draft_.steps()[at];
     const StepKind kind = step.kind;
-    if (step.is_dropped) return;
+    if (Draft::is_dropped(step)) return;
     if (kind == StepKind::Code) {
       visit_code(at);
-    } else if (kind == StepKind::Block || kind == StepKind::Loop || kind == StepKind::Landing ||
-               kind == StepKind::If || kind == StepKind::IfLabel) {
+    } else if (opens_scope(kind)) {
       frames_.push_back({at, size_of(growing_)});
     } else if (kind == StepKind::Else) {
       finish_regions_from(frames_.back().first_growing);
@@ -80,7 +79,7 @@ class RegionFinder {
   }
 
   void visit_code(std::uint32_t at) {
-    const DraftStep& code = draft_.steps[at];
+    const Step& code = draft_.steps()[at];
     const FlowNode& block = flow_[Node{code.id}];
     if (block.handler_count == 0) {
       if (flow_.client().blocks()[code.id].may_throw) add_item({kNoClauses, at, at});
@@ -95,10 +94,10 @@ class RegionFinder {
   void end_scope(std::uint32_t at) {
     const Frame frame = frames_.pop_back();
     finish_regions_from(frame.first_growing);
-    const Wish wish = outside_of(Scope{frame.opening}, combine(frame.first_arm, frame.wish));
+    const Wish wish = outside_of(scope_opened_at(frame.opening), combine(frame.first_arm, frame.wish));
     const bool serves_both_arms = wish == frame.first_arm && wish == frame.wish;
     // A landing's payload is on the stack until its HandlerCode, so no End may part the two.
-    const std::uint32_t last = draft_.steps[frame.opening].kind == StepKind::Landing ? at + 1 : at;
+    const std::uint32_t last = draft_.steps()[frame.opening].kind == StepKind::Landing ? at + 1 : at;
     if (wish) add_item({*wish, frame.opening, last, serves_both_arms});
   }
 
@@ -162,46 +161,76 @@ class RegionFinder {
   Table<Chain, std::uint32_t> place_of_;  // the chain's last place in growing_, or kNone
 };
 
-// A Try that turns the chain `around` into `chain`. It leaves out the clauses that are there already.
-DraftStep make_try(const Chains& chains, Chain chain, Chain around, Draft& draft) {
-  const bool extends = chains.is_tail(around, chain);
-  RELOOP_ASSERT(extends || chains.is_closed(chain));
-  const Chain end = extends ? around : kNoClauses;
-  const DraftStep step{
-      .kind = StepKind::Try, .id = chains.block_with(chain), .operand = size_of(draft.lists)};
-  draft.lists.push_back(chains.length(chain) - chains.length(end));
-  for (; chain != end; chain = chains.rest(chain)) draft.lists.push_back(chains.first_target(chain));
-  return step;
-}
+// Copies a draft, with a Try around each region.
+class TryInserter {
+ public:
+  TryInserter(const Graph& graph, const Draft& draft, const Chains& chains)
+      : graph_(graph), draft_(draft), chains_(chains), moved_to_(draft.next_scope()) {}
 
-// Validation takes the end of every scope to be reachable. So where one comes just before the End of a
-// landing, it would miss the payload.
-bool needs_unreachable(const Graph& graph, const List<DraftStep>& before, const DraftStep& after) {
-  return after.kind == StepKind::HandlerCode && graph.handlers()[after.id].has_payload &&
-         before.back().kind == StepKind::End;
-}
+  Draft run(const List<TryRegion>& regions) {
+    List<TryRegion> open{{kNoClauses, 0, kNone}};
+    for (std::uint32_t at = 0; at < draft_.steps().size(); ++at) {
+      if (Draft::is_dropped(draft_.steps()[at])) continue;
+      const TryRegion& region = regions[at];
+      if (region.chain != kNoClauses && region.chain != open.back().chain) {
+        open_try(region.chain, open.back().chain);
+        open.push_back(region);
+      }
+      if (needs_unreachable_before(at)) result_.add(StepKind::Unreachable);
+      moved_to_[scope_opened_at(at)] = result_.next_scope();
+      copy_step(draft_.steps()[at]);
+      for (; open.back().last == at; open.pop_back()) result_.add(StepKind::End);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  // Opens a Try that turns the chain `around` into `chain`. It leaves out the clauses that are there already.
+  void open_try(Chain chain, Chain around) {
+    const bool extends = chains_.is_tail(around, chain);
+    RELOOP_ASSERT(extends || chains_.is_closed(chain));
+    const Chain end = extends ? around : kNoClauses;
+    result_.add(StepKind::Try, chains_.block_with(chain));
+    result_.start_table(chains_.length(chain) - chains_.length(end));
+    for (; chain != end; chain = chains_.rest(chain))
+      result_.add_to_table(moved_to_[chains_.first_target(chain)]);
+  }
+
+  // Validation takes the end of every scope to be reachable. So where one comes just before the End of a
+  // landing, it would miss the payload.
+  [[nodiscard]] bool needs_unreachable_before(std::uint32_t at) const {
+    if (at + 1 == draft_.steps().size()) return false;
+    const Step& after = draft_.steps()[at + 1];
+    return after.kind == StepKind::HandlerCode && graph_.handlers()[after.id].has_payload &&
+           result_.steps().back().kind == StepKind::End;
+  }
+
+  void copy_step(const Step& step) {
+    Step& copy = result_.add(step.kind, step.id);
+    copy.negate = step.negate;
+    if (step.kind == StepKind::Br || step.kind == StepKind::BrIf || step.kind == StepKind::BrIfLabel) {
+      copy.depth = moved_to_[Scope{step.depth}];
+    } else if (step.kind == StepKind::BrTable || step.kind == StepKind::BrTableLabel) {
+      result_.start_table(draft_.table_of(step).size());
+      for (const Scope target : draft_.table_of(step)) result_.add_to_table(moved_to_[target]);
+    } else if (step.kind == StepKind::SetLabelToValue) {
+      copy.depth = step.depth;
+    }
+  }
+
+  const Graph& graph_;
+  const Draft& draft_;
+  const Chains& chains_;
+  Table<Scope, Scope> moved_to_;
+  Draft result_;
+};
 
 }  // namespace
 
-void add_try_scopes(const FlowGraph& flow, Draft& draft) {
+Draft add_try_scopes(const FlowGraph& flow, const Draft& draft) {
   Chains chains;
   const List<TryRegion> regions = RegionFinder(flow, draft, chains).run();
-
-  List<DraftStep> steps;
-  List<TryRegion> open{{kNoClauses, 0, kNone}};
-  for (std::uint32_t at = 0; at < draft.steps.size(); ++at) {
-    if (draft.steps[at].is_dropped) continue;
-    const TryRegion& region = regions[at];
-    if (region.chain != kNoClauses && region.chain != open.back().chain) {
-      steps.push_back(make_try(chains, region.chain, open.back().chain, draft));
-      open.push_back(region);
-    }
-    if (at + 1 < draft.steps.size() && needs_unreachable(flow.client(), steps, draft.steps[at + 1]))
-      steps.push_back({StepKind::Unreachable});
-    steps.push_back(draft.steps[at]);
-    for (; open.back().last == at; open.pop_back()) steps.push_back({StepKind::End});
-  }
-  draft.steps = std::move(steps);
+  return TryInserter(flow.client(), draft, chains).run(regions);
 }
 
 }  // namespace reloop::structure

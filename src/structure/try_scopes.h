@@ -5,7 +5,8 @@
 
 namespace reloop::structure {
 
-// Puts the code of every block with handlers inside Try scopes, and shares those where it can.
-void add_try_scopes(const FlowGraph& flow, Draft& draft);
+// Returns a draft in which the code of every block with handlers is inside Try scopes, shared where they can
+// be.
+Draft add_try_scopes(const FlowGraph& flow, const Draft& draft);
 
 }  // namespace reloop::structure

@@ -1,6 +1,5 @@
 #include "structure/validate.h"
 
-#include <limits>
 #include <map>
 #include <string>
 
@@ -17,15 +16,10 @@ constexpr std::size_t kMaxGraphSize = std::size_t{1} << 28;
   throw Failure(Error{.cause = std::move(cause), .block = std::to_string(block)});
 }
 
-// An `Arrow` is an edge or a handler.
 template <class Arrow>
-bool is_sound(const Arrow& arrow, std::size_t block_count) {
-  return arrow.from < block_count && arrow.to < block_count && arrow.weight >= 0 &&
-         arrow.weight <= std::numeric_limits<float>::max();
-}
-
-template <class Arrow>
-[[noreturn]] void fail_at_arrow(const std::string& name, const Arrow& arrow, std::size_t block_count) {
+[[noreturn]] void fail_at_arrow(const char* kind, std::size_t id, const Arrow& arrow,
+                                std::size_t block_count) {
+  const std::string name = kind + (" " + std::to_string(id));
   const auto missing = [](BlockId block) {
     return "block " + std::to_string(block) + ", which does not exist";
   };
@@ -41,7 +35,8 @@ void validate_handlers(const Graph& graph) {
   std::map<std::uint32_t, HandlerId> first_with_clause;
   for (HandlerId id = 0; id < handlers.size(); ++id) {
     const Graph::Handler& handler = handlers[id];
-    if (!is_sound(handler, graph.blocks().size())) fail_at_arrow(name(id), handler, graph.blocks().size());
+    if (!is_sound(handler, graph.blocks().size()))
+      fail_at_arrow("handler", id, handler, graph.blocks().size());
     if (has_catch_all[handler.from]) fail_at_block(handler.from, name(id) + " follows one that catches all");
     has_catch_all[handler.from] = handler.catches_all;
 
@@ -64,11 +59,12 @@ void validate_graph(const Graph& graph) {
   if (block_count == 0) fail("the graph has no blocks");
   if (graph.entry() >= block_count)
     fail("the entry, block " + std::to_string(graph.entry()) + ", does not exist");
-  for (EdgeId id = 0; id < edges.size(); ++id) {
-    if (!is_sound(edges[id], block_count))
-      fail_at_arrow("edge " + std::to_string(id), edges[id], block_count);
-  }
+
   if (!graph.handlers().empty()) validate_handlers(graph);
+}
+
+void fail_at_edge(const Graph& graph, const Graph::Edge& edge) {
+  fail_at_arrow("edge", &edge - graph.edges().data(), edge, graph.blocks().size());
 }
 
 void fail_edge_count(BlockId block, Terminator terminator, std::uint32_t count) {

@@ -86,13 +86,6 @@ class List {
     return *new (items_ + size_++) T;
   }
 
-  // Takes the same path either way, which spares the processor a branch that it cannot predict.
-  RELOOP_ALWAYS_INLINE void push_back_if(bool is_wanted, T item) {
-    static_assert(std::is_trivially_copyable_v<T>);
-    push_back(item);
-    size_ -= static_cast<std::uint32_t>(!is_wanted);
-  }
-
   T pop_back() {
     T last = std::move(back());
     truncate(size_ - 1);
@@ -168,7 +161,7 @@ class List {
     return index;
   }
 
-  [[gnu::noinline]] void grow(std::size_t least) {
+  [[gnu::noinline, gnu::cold]] void grow(std::size_t least) {
     const std::uint64_t capacity = std::max<std::uint64_t>(least, std::uint64_t{capacity_} * 2 + 2);
     if (capacity > UINT32_MAX) throw std::bad_alloc();
     T* const items = std::allocator<T>().allocate(static_cast<std::size_t>(capacity));
@@ -218,17 +211,6 @@ void prefetch([[maybe_unused]] const Items& items) {
   for (std::size_t offset = 0; offset < bytes; offset += kCacheLine)
     __builtin_prefetch(reinterpret_cast<const std::byte*>(items.data()) + offset);
 #endif
-}
-
-// Calls `visit(item, 1)` for each item, and after a sole one also `visit(item, 0)`. Most instructions have
-// one operand or two, and most blocks one edge or two. Here both take the same path, which spares the
-// processor a branch that it cannot predict.
-template <class T, class Visit>
-RELOOP_FLATTEN RELOOP_ALWAYS_INLINE void visit_in_pairs(std::span<T> items, const Visit& visit) {
-  if (items.empty()) return;
-  visit(items.front(), 1);
-  for (std::size_t i = 2; i < items.size(); ++i) visit(items[i - 1], 1);
-  visit(items.back(), static_cast<std::uint32_t>(items.size() > 1));
 }
 
 }  // namespace reloop

@@ -47,7 +47,9 @@ TEST_CASE("a list holds what a vector would") {
 
 TEST_CASE("a list keeps and drops items by a test") {
   List<int, 2> list;
-  for (int i = 0; i < 10; ++i) list.push_back_if(i % 3 != 0, i);
+  for (int i = 0; i < 10; ++i) {
+    if (i % 3 != 0) list.push_back(i);
+  }
   CHECK(list == List<int, 2>{1, 2, 4, 5, 7, 8});
   CHECK(list.erase_if([](int i) { return i % 2 == 0; }));
   CHECK(!list.erase_if([](int i) { return i > 7; }));
