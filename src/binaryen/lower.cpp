@@ -51,8 +51,9 @@ class Lowerer {
   void lower_block(const ClientBlock& block) {
     if (block.code && BinaryenExpressionGetId(block.code) != BinaryenNopId())
       nodes_[block.id].code = block.code;
-    if (block.switch_value) return lower_switch(block);
+    // Binaryen does not evaluate the value of a switch that has no branches.
     if (block.branches.empty() && !block.otherwise) return lower_dead_end(block.id);
+    if (block.switch_value) return lower_switch(block);
     BlockId at = block.id;
     for (const Branch& branch : block.branches) {
       const BlockId next = &branch == &block.branches.back() ? fallback(block) : add_node();
@@ -140,25 +141,36 @@ class Lowerer {
     return cases;
   }
 
+  // Binaryen makes one table of any switch, and so leaves the scratch local alone. A client may count on
+  // that. So tests, which read the value more than once, are only for a value that is a local already, and
+  // for cases that no table could hold.
   void lower_switch(const ClientBlock& block) {
     const std::vector<Target> cases = targets_of(block);
     const std::vector<Run> runs = find_runs(cases);
     const BlockId otherwise = fallback(block);
-    if (runs.size() == 1) return test_run(block.id, block.switch_value, runs.front(), otherwise);
+    const BinaryenExpressionRef value = block.switch_value;
+    if (runs.empty()) {
+      const BlockId drop = add_node(BinaryenDrop(module_, value));
+      set_goto(block.id, drop);
+      return set_goto(drop, otherwise);
+    }
+    const bool is_local = BinaryenExpressionGetId(value) == BinaryenLocalGetId();
+    const bool fits_table = cases.front().value >= 0 && cases.back().value < kLongestTable;
+    if (runs.size() == 1 || (fits_table && !is_local)) return test_run(block.id, value, cases, otherwise);
 
-    const BlockId search = add_node(runs.empty() ? BinaryenDrop(module_, block.switch_value)
-                                                 : BinaryenLocalSet(module_, scratch_, block.switch_value));
+    const BinaryenIndex local = is_local ? BinaryenLocalGetGetIndex(value) : scratch_;
+    const BlockId search = add_node(is_local ? nullptr : BinaryenLocalSet(module_, scratch_, value));
     set_goto(block.id, search);
-    if (runs.empty()) return set_goto(search, otherwise);
     const std::size_t first_edge = edges_.size();
-    search_runs(search, runs, otherwise);
+    search_runs(search, local, runs, otherwise);
+    if (local != scratch_) return;
     for (Graph::Edge& edge : std::span(edges_).subspan(first_edge)) edge.has_code = is_label_;
     uses_scratch_ = true;
   }
 
   // Halves the runs until a few are left, and tests those in turn.
-  void search_runs(BlockId root, std::span<const Run> all, BlockId otherwise) {
-    const auto value = [&] { return BinaryenLocalGet(module_, scratch_, BinaryenTypeInt32()); };
+  void search_runs(BlockId root, BinaryenIndex local, std::span<const Run> all, BlockId otherwise) {
+    const auto value = [&] { return BinaryenLocalGet(module_, local, BinaryenTypeInt32()); };
     std::vector<std::pair<BlockId, std::span<const Run>>> pending = {{root, all}};
     while (!pending.empty()) {
       const auto [at, runs] = pending.back();

@@ -20,9 +20,9 @@ struct Lowered {
   BinaryenType type = BinaryenTypeUnreachable();  // of the whole expression
 };
 
-// A sparse switch keeps its value in the i32 local `scratch`. If that is also the plan's label variable, the
-// label must not be set before a test has read the value, and an edge with code is what guarantees that
-// order.
+// A switch whose cases fit no table keeps its value in the i32 local `scratch`. If that is also the plan's
+// label variable, the label must not be set before a test has read the value, and an edge with code is what
+// guarantees that order.
 Lowered lower(const ClientGraph& relooper, BlockId entry, BinaryenIndex scratch, bool is_label);
 
 inline BinaryenExpressionRef i32_const(BinaryenModuleRef module, std::uint32_t bits) {

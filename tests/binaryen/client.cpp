@@ -77,6 +77,11 @@ struct Client {
     return BinaryenCall(module, "note", &argument, 1, BinaryenTypeNone());
   }
 
+  // The drop-in reads a local again where it must keep any other value, so switches have both kinds.
+  [[nodiscard]] BinaryenExpressionRef value_of(std::size_t id) const {
+    return id % 2 == 0 ? answer() : BinaryenBinary(module, BinaryenOrInt32(), answer(), number(0));
+  }
+
   // No bits stand for "the answer is 0".
   [[nodiscard]] BinaryenExpressionRef condition_of(const Branch& branch) const {
     if (branch.values.empty()) return nullptr;
@@ -90,7 +95,7 @@ struct Client {
     std::vector<RelooperBlockRef> refs;
     for (const Node& block : blocks) {
       BinaryenExpressionRef code = code_of(block, refs.size());
-      refs.push_back(block.kind == kSwitch ? RelooperAddBlockWithSwitch(relooper, code, answer())
+      refs.push_back(block.kind == kSwitch ? RelooperAddBlockWithSwitch(relooper, code, value_of(refs.size()))
                                            : RelooperAddBlock(relooper, code));
     }
     for (std::size_t from = 0; from < blocks.size(); ++from) {
