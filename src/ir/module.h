@@ -33,6 +33,8 @@ struct Function : Entity {
   std::uint32_t id = kNone;
   bool may_inline = true;
   std::vector<std::string> param_names;  // of an import, which has no variables; empty, or one for each
+  // How much the passes that prepare code generation have grown it, as a fraction of its size.
+  double growth_spent = 0;
 };
 
 // A constant expression in stack order, without its `end`.

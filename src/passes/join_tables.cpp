@@ -8,6 +8,8 @@
 #include <map>
 
 #include "ir/weight.h"
+#include "passes/helpers/cost.h"
+#include "passes/helpers/growth.h"
 #include "passes/helpers/irreducible_loops.h"
 #include "passes/passes.h"
 #include "support/wasm_limits.h"
@@ -68,6 +70,21 @@ class TableJoiner {
     for (const Source& source : sources_) passed += source.passed.size();
     return table_.cases.size() < kMaxTableTargets &&
            sources_.size() * params_.size() <= 2 * passed + 4 * sources_.size();
+  }
+
+  // The bytes that joining adds, for a loop with so many headers.
+  [[nodiscard]] std::int64_t growth(std::size_t headers) const {
+    // A switch gains the test for its default, the addition and a branch, and loses its own br_table.
+    // Those take longer numbers in a large table. The figures fit automata of 40 to 2,000 states.
+    const std::int64_t switch_bytes = 7 * std::max(signed_leb_bytes(size_of(table_.cases)), 2);
+    // A header loses its slot in a dispatcher's table, and most lose the code that sets the label for them.
+    constexpr std::int64_t kHeaderBytes = 7;
+    std::int64_t bytes = -kHeaderBytes * static_cast<std::int64_t>(headers);
+    for (const Source& source : sources_) {
+      const auto idle_slots = static_cast<std::int64_t>(params_.size() - 1 - source.passed.size());
+      bytes += (source.edge.index == kNone ? switch_bytes : 0) + 2 * kLocalBytes * idle_slots;
+    }
+    return bytes;
   }
 
   // Ways in come first, since one may be the default of a switch.
@@ -162,7 +179,7 @@ class TableJoiner {
 
 // `home` has the loop of each switch that may be joined.
 bool join(Editor& edit, const IrreducibleLoops& loops, std::span<const LoopId> home,
-          std::span<const BlockId> switches) {
+          std::span<const BlockId> switches, GrowthBudget& budget) {
   const ir::Body& body = edit.body();
   const LoopId loop = home[switches[0]];
   const auto is_inside = [&](BlockId id) { return loops.forest.contains(loop, id); };
@@ -176,7 +193,7 @@ bool join(Editor& edit, const IrreducibleLoops& loops, std::span<const LoopId> h
         joiner.add_way_in(way);
     }
   }
-  if (!joiner.pays()) return false;
+  if (!joiner.pays() || !budget.spend(joiner.growth(loops.forest.headers(loop).size()))) return false;
   joiner.apply();
   return true;
 }
@@ -198,8 +215,9 @@ void join_tables(const FunctionContext& context) {
     if (is_switch(body.blocks[id])) home[id] = loop_to_join(body, loops, id);
     if (home[id] != kNone) groups[home[id]].push_back(id);
   }
+  GrowthBudget budget(context);
   for (const auto& [loop, switches] : groups) {
-    if (join(context.edit, loops, home, switches)) ++context.lowering->dispatchers;
+    if (join(context.edit, loops, home, switches, budget)) ++context.lowering->dispatchers;
   }
 }
 

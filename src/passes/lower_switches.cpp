@@ -13,6 +13,9 @@
 #include <tuple>
 
 #include "ir/weight.h"
+#include "passes/helpers/cost.h"
+#include "passes/helpers/growth.h"
+#include "passes/helpers/irreducible_loops.h"
 #include "passes/helpers/switch_runs.h"
 #include "support/wasm_limits.h"
 
@@ -26,6 +29,24 @@ struct Cluster {
   double weight;
 };
 
+// This many clusters are tried one after another.
+constexpr std::size_t kChainLength = 3;
+
+// A run with this share of a switch's weight gets a test before the rest.
+constexpr double kDominantForSize = 0.75;
+constexpr double kDominantForSpeed = 0.5;
+
+double weight_of(std::span<const Run> runs) {
+  return std::accumulate(runs.begin(), runs.end(), 0.0,
+                         [](double sum, const Run& run) { return sum + run.weight; });
+}
+
+bool has_dominant_run(const SwitchRuns& runs, double share) {
+  if (runs.source == WeightSource::None || runs.runs.size() <= kChainLength) return false;
+  const double least = share * (weight_of(runs.runs) + runs.default_weight);
+  return std::any_of(runs.runs.begin(), runs.runs.end(), [&](const Run& run) { return run.weight >= least; });
+}
+
 class SwitchLowering {
  public:
   SwitchLowering(Editor& edit, BlockId block, SwitchRuns& runs)
@@ -37,18 +58,23 @@ class SwitchLowering {
         edges_(edit.take_ending(block).edges),
         default_(edges_.back()),
         table_edge_(edges_.size(), kNone),
+        switch_(runs),
         runs_(runs.runs),
         source_(runs.source) {
     default_.weight = runs.default_weight;
   }
 
-  void run(bool as_chain, float dominant_share) {
+  // A slot of a table is one byte, and a test or another table about this many.
+  static constexpr std::uint64_t kTestBytes = 10;
+
+  void run_as_chain() {
+    for (const Run& run : runs_) clusters_.push_back({{&run, 1}, run.weight});
+    chain(block_, clusters_);
+  }
+
+  void run(double dominant_share) {
     if (runs_.empty()) return edit_.set_goto(block_, default_);
-    if (as_chain) {
-      for (const Run& run : runs_) clusters_.push_back({{&run, 1}, run.weight});
-      return chain(block_, clusters_);
-    }
-    if (source_ != WeightSource::None) test_dominant_run_first(dominant_share);
+    if (has_dominant_run(switch_, dominant_share)) test_heaviest_run_first();
     find_clusters();
     if (clusters_.size() > kChainLength && !default_.args.empty()) {  // assign the arguments in one place
       const BlockId shared = add_block();
@@ -59,28 +85,16 @@ class SwitchLowering {
   }
 
  private:
-  static constexpr std::size_t kChainLength = 3;
-
-  // A run with this share of the weight gets a test before the rest.
-  void test_dominant_run_first(double share) {
-    if (runs_.size() <= kChainLength) return;
+  void test_heaviest_run_first() {
     const double total = weight_of(runs_) + default_.weight;
     const auto hottest = std::max_element(runs_.begin(), runs_.end(),
                                           [](const Run& a, const Run& b) { return a.weight < b.weight; });
-    if (hottest->weight < share * total) return;
+
     const BlockId rest = add_block();
     test(block_, *hottest, {rest, static_cast<float>(total - hottest->weight), {}});
     block_ = rest;
     runs_.erase(hottest);
   }
-
-  static double weight_of(std::span<const Run> runs) {
-    return std::accumulate(runs.begin(), runs.end(), 0.0,
-                           [](double sum, const Run& run) { return sum + run.weight; });
-  }
-
-  // A slot of a table is one byte, and a test or another table about this many.
-  static constexpr std::uint64_t kTestBytes = 10;
 
   void find_clusters() {
     if (runs_.size() > kChainLength &&
@@ -227,21 +241,66 @@ class SwitchLowering {
   ir::EdgeList edges_;
   Edge default_;
   std::vector<std::uint32_t> table_edge_;  // an edge's place in the table at hand
+  const SwitchRuns& switch_;
   std::vector<Run>& runs_;
   WeightSource source_;
   std::vector<Cluster> clusters_;
 };
 
+// The bytes that a chain of tests takes more than the smaller of a table and a search.
+std::int64_t growth_of_chain(const ir::Block& block, const SwitchRuns& runs,
+                             std::span<const graph::LoopId> headed) {
+  constexpr std::int64_t kTableBytes = 7;     // without its slots
+  constexpr std::int64_t kSubtractBytes = 3;  // for a range
+  constexpr std::int64_t kSetLabelBytes = 3;  // it takes 5, on a little over half the edges
+  std::int64_t tests = 0;
+  std::int64_t labels = 0;
+  for (const Run& run : runs.runs) {
+    tests += kLocalBytes + 2 + signed_leb_bytes(run.low) + kBranchBytes +
+             (run.low != run.high ? kSubtractBytes : 0);
+    // Tables share the code that sets the label for a loop with several entries, and a test has its own.
+    if (headed[block.edges[run.edge].to] != kNone) labels += kSetLabelBytes;
+  }
+  const std::uint64_t slots = std::min(distance(runs.runs.front().low, runs.runs.back().high),
+                                       SwitchLowering::kTestBytes * runs.runs.size());
+  const std::int64_t table = kTableBytes + static_cast<std::int64_t>(slots);
+  // Where the cases are few or far apart, the small form is made of tests too.
+  const bool has_table =
+      runs.runs.size() > kChainLength && slots < SwitchLowering::kTestBytes * runs.runs.size();
+  return tests + labels - (has_table ? table : std::min(table, tests + labels));
+}
+
+// Uses more tests than the smallest form has, as far as the growth budget goes.
+void lower_for_speed(const FunctionContext& context) {
+  const ir::Body& body = context.body;
+  const std::vector<graph::LoopId> headed = find_irreducible_headers(context);
+  GrowthBudget budget(context);
+  for (BlockId block = 0; block < headed.size(); ++block) {
+    if (body.blocks[block].exit != ir::Exit::Switch) continue;
+    SwitchRuns runs(body, block);
+    runs.estimate_weights(body, block);
+    if (runs.suits_chain() && budget.spend(growth_of_chain(body.blocks[block], runs, headed))) {
+      SwitchLowering(context.edit, block, runs).run_as_chain();
+    } else if (!has_dominant_run(runs, kDominantForSpeed) || budget.spend(SwitchLowering::kTestBytes)) {
+      SwitchLowering(context.edit, block, runs).run(kDominantForSpeed);
+    } else {
+      SwitchRuns plain(body, block);
+      SwitchLowering(context.edit, block, plain).run(kDominantForSize);
+    }
+  }
+}
+
 }  // namespace
 
 void lower_switches(const FunctionContext& context) {
   const ir::Body& body = context.body;
-  const bool for_speed = context.lowering->for_speed();
+  const auto is_switch = [](const ir::Block& block) { return block.exit == ir::Exit::Switch; };
+  if (context.lowering->for_speed() && std::any_of(body.blocks.begin(), body.blocks.end(), is_switch))
+    return lower_for_speed(context);
   for (BlockId block = 0, end = size_of(body.blocks); block < end; ++block) {
-    if (body.blocks[block].exit != ir::Exit::Switch) continue;
+    if (!is_switch(body.blocks[block])) continue;
     SwitchRuns runs(body, block);
-    if (for_speed) runs.estimate_weights(body, block);
-    SwitchLowering(context.edit, block, runs).run(for_speed && runs.suits_chain(), for_speed ? 0.5F : 0.75F);
+    SwitchLowering(context.edit, block, runs).run(kDominantForSize);
   }
 }
 

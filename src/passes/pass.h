@@ -44,6 +44,7 @@ struct Remark {
 struct Lowering {
   const EngineOptions& engine;
   std::uint64_t dispatchers = 0;
+  double growth_spent = 0;  // of the function at hand: see ir::Function
 
   [[nodiscard]] bool may_dispatch() const { return engine.irreducible != Irreducible::Split; }
   // Whether the code may grow to be faster.

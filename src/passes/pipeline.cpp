@@ -137,6 +137,7 @@ class Pipeline {
       worker->analyses.reset(body);
       Editor edit(body, &worker->analyses);
       Lowering* const lowering = worker->lowering ? &*worker->lowering : nullptr;
+      if (lowering != nullptr) lowering->growth_spent = module_.functions[function].growth_spent;
       worker->stopwatch.lap();
       for (std::size_t i = 0; i < steps.size(); ++i) {
         std::vector<Remark>* list = options_.remarks ? &remarks[i * functions + function] : nullptr;
@@ -145,6 +146,7 @@ class Pipeline {
             {module_, function, body, edit, goal_, worker->analyses, list, memos_[function].frame, lowering},
             *worker);
       }
+      if (lowering != nullptr) module_.functions[function].growth_spent = lowering->growth_spent;
       if (more_follow) memos_[function].survey_of(body);  // while it is in the cache
     });
     for (const Worker& worker : workers) {

@@ -110,7 +110,7 @@ constexpr Option kOptions[] = {
      "take the edges' weights from a run of this input, built with --instrument",
      [](Options& o, Text v) { o.profile = v; }},
     {"growth-budget", kStructuring, "FRACTION",
-     "how much `auto` may grow a function by copying; 0, or 0.25 at -O2",
+     "how much copies, tests and joined tables may grow a function; 0, or 0.25 at -O2",
      [](Options& o, Text v) { o.growth_budget = fraction_in(v); }},
     {"dead-end-budget", kStructuring, "FRACTION",
      "how much copies of one shared dead end may grow a function; 0",

@@ -132,6 +132,27 @@ test('a hot cycle gets a loop of its own, within the growth budget', () => {
   assert.ok(compile(module, grown).length < 1.15 * compile(module, plain).length);
 });
 
+test('tests and joined tables stay within the growth budget', () => {
+  const COUNT = 300;
+  const next = (i, j) => `s${(i * 31 + j * j * 57 + 11) % COUNT}`;
+  // Four cases a state suit a chain of tests, and sixteen a joined table.
+  for (const width of [4, 16]) {
+    const state = (_, i) => [
+      { id: `s${i}`, code: ['k = i32.sub k 1', 'x = i32.mul x 69069', `x = i32.add x ${i}`, 'c = i32.shr_u x 28'], if: 'k', then: `t${i}`, else: 'end' },
+      { id: `t${i}`, switch: 'c', cases: Array.from({ length: width }, (_, j) => next(i, j)), default: next(i, width) },
+    ];
+    const start = { id: 'start', code: ['k = 50'], switch: 'x', cases: Array.from({ length: COUNT }, (_, i) => `s${i}`), default: 'end' };
+    const blocks = [start, ...Array.from({ length: COUNT }, state).flat(), { id: 'end', return: ['x'] }];
+    const module = { name: 'run', export: true, params: ['x: i32'], results: ['i32'], blocks };
+    const plain = compile(module, ['-O0']);
+    for (const budget of [0.01, 0.1, 0.3]) {
+      const grown = compile(module, ['-O0', '--growth-budget', `${budget}`]);
+      assert.ok(grown.length <= (1 + budget) * plain.length, `${width} cases, ${budget}: ${grown.length} bytes from ${plain.length}`);
+      assert.equal(instantiate(grown).run(7), instantiate(plain).run(7));
+    }
+  }
+});
+
 const countdown = (step) => ({
   name: 'run',
   params: ['n: i32'],

@@ -11,7 +11,12 @@
 
 namespace reloop::wasm {
 
+// Moving assignments onto rare edges has grown state machines by up to 4.4%, so a smaller budget does
+// without.
+constexpr float kBudgetForOdds = 0.05F;
+
 struct Generator::State {
+  EngineOptions options;
   Engine engine;
 
   bool for_speed;  // the code may grow to be faster
@@ -51,9 +56,17 @@ struct Generator::State {
     return {module, body, cfg, form, live, webs, locals, copies_by_place};
   }
 
-  void structure(const ir::Body& body, GeneratorStats& stats) {
+  // The engine may use only the part of the growth budget that the passes have left.
+  std::optional<Error> run_engine(double growth_spent) {
+    if (growth_spent == 0) return engine.structure(description.graph, plan);
+    EngineOptions rest = options;
+    rest.growth_budget = static_cast<float>((options.growth_budget - growth_spent) / (1 + growth_spent));
+    return Engine(rest).structure(description.graph, plan);
+  }
+
+  void structure(const ir::Body& body, double growth_spent, GeneratorStats& stats) {
     const Stopwatch stopwatch;
-    std::optional<Error> error = engine.structure(description.graph, plan);
+    std::optional<Error> error = run_engine(growth_spent);
     stats.structure_ms += stopwatch.milliseconds();
     if (error) {
       if (error->block) error->block = ir::block_label(body, static_cast<BlockId>(std::stoul(*error->block)));
@@ -65,7 +78,7 @@ struct Generator::State {
 };
 
 Generator::Generator(const EngineOptions& options)
-    : state_(new State{Engine(options), options.growth_budget > 0}) {}
+    : state_(new State{options, Engine(options), options.growth_budget >= kBudgetForOdds}) {}
 Generator::Generator(Generator&& other) noexcept = default;
 Generator::~Generator() = default;
 
@@ -77,7 +90,7 @@ void Generator::generate(const ir::Module& module, std::uint32_t index, Code& co
   const Allocation function = state_->allocate(module, body, code);
   describe(function, state_->odds.probabilities(), state_->description);
   state_->description.graph.set_has_results(!signature.results.empty());
-  state_->structure(body, stats);
+  state_->structure(body, module.functions[index].growth_spent, stats);
   emit(function, state_->description, state_->plan, code);
   use_block_results(code, signature);
   keep_on_stack(code);
