@@ -35,11 +35,15 @@ struct RandomSubject {
     analyses.reset(body);
   }
 
-  FunctionContext context() { return {module, 0, body, Goal::Named, analyses, nullptr}; }
+  FunctionContext context() {
+    return {module, 0, body, edit, Goal::Named, analyses, nullptr, frame, nullptr};
+  }
 
   ir::Module module;
   ir::Body body;
   Analyses analyses;
+  Editor edit{body, &analyses};
+  FrameBudget frame;
   Graph graph;
   dataflow::GenKill problem;
 };
@@ -98,6 +102,7 @@ TEST_CASE("dead-code keeps a variable's parameter exactly where the variable is 
     subject.problem.direction = dataflow::Direction::Backward;
     const auto solution = dataflow::solve(subject.graph, subject.problem);
     remove_dead_code(subject.context());
+    subject.edit.finish();
     for (BlockId id = 1; id < body.blocks.size(); ++id) {
       REQUIRE_MESSAGE(body.blocks[id].params.empty() != solution->in[id].contains(0), "trial ", trial);
     }
