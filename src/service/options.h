@@ -17,6 +17,10 @@ struct Options {
   std::string emit;  // empty for the command's default
   std::string show = "loops";
   bool json = false;
+  // Of JavaScript. The first two hold patterns for functions' names.
+  std::vector<std::string> async_functions;
+  std::vector<std::string> generators;
+  bool block_ids = false;
   std::optional<std::string> function;
   passes::PipelineOptions pipeline;  // its `jobs` and `verify_each` hold for every stage
   std::vector<std::string> print_after;

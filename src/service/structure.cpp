@@ -3,8 +3,10 @@
 
 #include "formats/read/each_function.h"
 #include "formats/write/cfg_writer.h"
+#include "formats/write/javascript.h"
 #include "formats/write/structured.h"
 #include "service/job.h"
+#include "support/pattern.h"
 #include "support/stopwatch.h"
 
 namespace reloop::service {
@@ -27,17 +29,33 @@ struct StructuredText {
 struct InputKind {
   bool is_binary;
   bool has_several_functions;
+  const formats::JsTags* tags = nullptr;  // if the text may be JavaScript
 };
 
+// A block that was added for an edge goes by the id of that edge's source.
+std::string_view id_of(const Structurer& own, BlockId block) {
+  if (block < own.outline.blocks.size()) return own.outline.id(block);
+  const std::span<const Graph::Edge> edges = own.graph.edges();
+  return own.outline.id(std::find_if(edges.begin(), edges.end(), [&](const Graph::Edge& edge) {
+                          return edge.to == block;
+                        })->from);
+}
+
 void write_javascript(const Structurer& own, const formats::FunctionSource& source, std::uint32_t position,
-                      InputKind input, StructuredText& result) {
+                      InputKind input, const Options& options, StructuredText& result) {
   if (!input.is_binary) result.warning = formats::find_foreign_text(own.outline);
+  if (result.warning) result.warning->function = source.label;
   const std::unique_ptr<formats::JsText> text = input.is_binary || result.warning
                                                     ? formats::js_sketch(own.outline)
-                                                    : formats::js_code(source, own.outline);
-  result.text = formats::write_js(source, position, *text, own.outline, own.graph, own.plan);
-  if (!result.warning) result.warning = formats::find_excess_js_nesting(own.plan);
-  if (result.warning) result.warning->function = source.label;
+                                                    : formats::js_code(source, own.outline, *input.tags);
+  const auto is_among = [&](const std::vector<std::string>& patterns) {
+    return std::any_of(patterns.begin(), patterns.end(),
+                       [&](const std::string& pattern) { return matches_pattern(source.label, pattern); });
+  };
+  const formats::JsFunction function{source.label, position, is_among(options.async_functions),
+                                     is_among(options.generators), options.block_ids};
+  formats::JsOutput output = formats::write_js(function, *text, own.outline, own.graph, own.plan);
+  result.text = std::move(output.text);
 }
 
 StructuredText structure_function(Structurer& own, const formats::FunctionSource& source,
@@ -47,12 +65,13 @@ StructuredText structure_function(Structurer& own, const formats::FunctionSource
   const Stopwatch reading;
   own.outline.read(source, options.limits);
   formats::make_graph(source, own.outline, own.graph);
+  if (options.emit == "js") formats::cover_arguments(source, own.outline, own.graph);
   stats.read = reading.milliseconds();
 
   const Stopwatch structuring;
   std::optional<Error> error = own.engine.structure(own.graph, own.plan);
   stats.structure = structuring.milliseconds();
-  if (error && error->block) error->block = own.outline.id(static_cast<BlockId>(std::stoul(*error->block)));
+  if (error && error->block) error->block = id_of(own, static_cast<BlockId>(std::stoul(*error->block)));
   // The buffers of a huge function are as large as its text will be, and need not be there at the same time.
   constexpr std::size_t kHugeFunction = 100'000;
   if (own.graph.blocks().size() > kHugeFunction) own.engine = Engine(options.engine_options());
@@ -61,7 +80,7 @@ StructuredText structure_function(Structurer& own, const formats::FunctionSource
 
   const Stopwatch writing;
   if (options.emit == "js") {
-    write_javascript(own, source, position, input, result);
+    write_javascript(own, source, position, input, options, result);
   } else if (options.emit == "shapes") {
     result.text =
         formats::write_shapes(source, own.outline, structure::explain(own.graph, options.engine_options()));
@@ -129,9 +148,12 @@ void structure_graphs(Job& job) {
   const auto has_blocks = [](const formats::FunctionSource& function) {
     return static_cast<bool>(function.blocks);
   };
+  std::optional<formats::JsTags> tags;
+  if (options.emit == "js" && !job.has_binary_input()) tags.emplace(document);
   const InputKind kind{
       job.has_binary_input(),
-      !only && std::count_if(document.functions.begin(), document.functions.end(), has_blocks) > 1};
+      !only && std::count_if(document.functions.begin(), document.functions.end(), has_blocks) > 1,
+      tags ? &*tags : nullptr};
   std::vector<StructuredText> parts(document.functions.size());
   formats::for_each_function(
       document, options.pipeline.jobs, [&] { return Structurer{Engine(options.engine_options())}; },
@@ -139,6 +161,7 @@ void structure_graphs(Job& job) {
         if (!only || i == only) parts[i] = structure_function(own, document.functions[i], i, kind, options);
       });
   join_texts(parts, options.emit.empty() || options.emit == "plan", job.response);
+  if (tags) job.response.output.insert(0, tags->declarations());
   if (options.emit == "dot" && kind.has_several_functions)
     job.response.output.insert(0, "digraph {\n").append("}\n");
   std::vector<Error> warnings;

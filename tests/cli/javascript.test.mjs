@@ -108,13 +108,3 @@ test('code in another language becomes a sketch, which parses and gives no value
     assert.throws(() => sketch(7), /not JavaScript/);
   }
 });
-
-test('nesting that an engine may not parse gets a warning', () => {
-  const ways = (count) => {
-    const ids = [...Array(count).keys()];
-    return { params: ['x: i32'], blocks: [{ id: 'start', switch: 'x', cases: ids, default: 0 }, ...ids.map((id) => ({ id, return: [id] }))] };
-  };
-  const [shallow, deep] = [1000, 1100].map((count) => run(['structure', '-', '--emit', 'js'], ways(count)));
-  assert.deepEqual([shallow.stderr, load(shallow.stdout)(999)], ['', 999]);
-  assert.match(deep.stderr, /warning: function 'main': its JavaScript nests 1100 levels deep/);
-});

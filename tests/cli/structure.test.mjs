@@ -8,50 +8,12 @@ import { output, pathOf, run } from './reloop.mjs';
 
 const emit = (input, format, ...options) => String(output('structure', input, '--emit', format, ...options));
 
-test('JavaScript takes the same path as a walk of the graph', () => {
-  let seed = 1;
-  const random = (n) => (seed = (seed * 48271) % 2147483647) % n;
-  const choice = (step, ways) => Math.floor(Math.abs(Math.sin(step)) * 1000) % ways;
-  const graphs = Array.from({ length: 200 }, () => {
-    const size = 2 + random(8);
-    return Array.from({ length: size }, () => Array.from({ length: [0, 1, 2, 2, 2, 4][random(6)] }, () => random(size)));
-  });
-  const block = (targets, id) => {
-    const edges = targets.map((to, k) => (to === 0 ? to : { to, args: [k, 'a // the last edge'] }));
-    const head = { id, params: id === 0 ? [] : ['a', 'b'], code: [`if (visit(${id}, a, b)) return`] };
-    if (edges.length === 0) return { ...head, return: [] };
-    if (edges.length === 1) return { ...head, goto: edges[0] };
-    if (edges.length === 2) return { ...head, if: 'pick(2) === 0', then: edges[0], else: edges[1] };
-    return { ...head, switch: 'pick(4)', cases: edges.slice(0, 3), default: edges[3] };
-  };
-  const walk = (graph) => {
-    const path = [];
-    for (let [at, a, b] = [0, 0, 0]; path.push([at, a, b]) < 40 && graph[at].length > 0; ) {
-      const edge = choice(path.length, graph[at].length);
-      at = graph[at][edge];
-      if (at !== 0) [a, b] = [edge, a];
-    }
-    return path;
-  };
-  const document = { functions: graphs.map((graph, i) => ({ name: `f${i}`, blocks: graph.map(block) })) };
-  for (const options of [['--irreducible', 'dispatch'], ['--irreducible', 'split'], ['--algorithm', 'classic']]) {
-    let path;
-    const scope = { visit: (...seen) => path.push(seen) === 40, pick: (ways) => choice(path.length, ways) };
-    runInNewContext(emit(document, 'js', ...options), scope);
-    graphs.forEach((graph, i) => {
-      path = [];
-      scope[`f${i}`]();
-      assert.deepEqual(path, walk(graph), JSON.stringify(graph));
-    });
-  }
-});
-
 test('ids and names stay text', () => {
   const text = 'a"\\\n*/</script>\u2028&lt;';
   const document = { name: text, blocks: [{ id: text, return: ['6 * 7'] }] };
   const [plan] = JSON.parse(emit(document, 'plan')).functions;
   assert.deepEqual([plan.name, plan.steps[0].block], [text, text]);
-  const js = emit(document, 'js');
+  const js = emit(document, 'js', '--block-ids');
   assert.doesNotMatch(js, /<\/script/);
   assert.equal(runInNewContext(`(${js})()`), 42);
   assert.doesNotMatch(emit(document, 'dot').replace(/"(\\.|[^"\\\n])*"/g, ''), /script|"/);

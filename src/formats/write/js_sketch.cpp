@@ -16,15 +16,17 @@ class JsSketch : public JsText {
     return {R"(throw new Error("this is a sketch of code that is not JavaScript");)"};
   }
 
-  [[nodiscard]] std::vector<std::string> code(BlockId block) const override {
-    std::vector<std::string> lines;
+  [[nodiscard]] std::vector<JsSnippet> code(BlockId block) const override {
+    std::vector<JsSnippet> lines;
     for (const Json line : lines_of(outline_.blocks[block].code))
-      lines.push_back(json_string(line.text()) + ";");
+      lines.push_back({.text = json_string(line.text()) + ";", .is_expression = true});
     return lines;
   }
 
-  [[nodiscard]] std::string condition(BlockId block, bool negate) const override {
-    return (negate ? "!" : "") + json_string(outline_.blocks[block].operand.text());
+  [[nodiscard]] bool declares_names(BlockId /*block*/) const override { return false; }
+
+  [[nodiscard]] JsExpression condition(BlockId block) const override {
+    return {json_string(outline_.blocks[block].operand.text()), JsBinding::Operand};
   }
 
   [[nodiscard]] JsSwitch selection(BlockId block) const override {
@@ -40,11 +42,26 @@ class JsSketch : public JsText {
     return json_string(joined(outline_.blocks[own.to].params) + " = " + joined(own.args())) + ";";
   }
 
-  [[nodiscard]] std::string result(BlockId block) const override {
-    const Json operand = outline_.blocks[block].operand;
-    const std::string text = operand.is(JsonKind::Array) ? joined(operand) : std::string(operand.text());
-    return text.empty() ? text : json_string(text);
+  [[nodiscard]] JsClause clause(BlockId /*from*/, HandlerId handler) const override {
+    const Outline::Handler& own = outline_.handlers[handler];
+    const std::string params = joined(outline_.blocks[own.to].params);
+    const std::string args = joined(own.args());
+    return {own.tag ? json_string("is " + std::string(own.tag.text())) : "",
+            params.empty()
+                ? ""
+                : json_string(params + " = " + args + (args.empty() ? "" : ", ") + "what is caught") + ";"};
   }
+
+  [[nodiscard]] std::string exit(BlockId block) const override {
+    const Outline::Block& own = outline_.blocks[block];
+    if (own.exit == ir::Exit::Unreachable) return R"(throw "unreachable";)";
+    const std::string text =
+        own.operand.is(JsonKind::Array) ? joined(own.operand) : std::string(own.operand.text());
+    if (own.exit == ir::Exit::Throw) return "throw " + json_string(text) + ";";
+    return text.empty() ? text : "return " + json_string(text) + ";";
+  }
+
+  [[nodiscard]] std::string spare_name(std::string wanted) const override { return wanted; }
 
  private:
   static std::string joined(Json list) {

@@ -1,11 +1,16 @@
 #include "formats/write/js_statements.h"
 
+#include <algorithm>
+#include <array>
+
 #include "formats/read/position.h"
+
 namespace reloop::formats {
 namespace {
 
 // The tokens that only go on with what stands before them.
-constexpr std::string_view kJsContinuations = ". ? : , ) ] * / % & | ^ < > = != => in instanceof";
+constexpr std::string_view kJsContinuations =
+    ". ? : , ) ] * / % & | ^ < > = == === != !== <= >= << >> >>> && || => in instanceof";
 
 // Follows the brackets through a list of tokens.
 class JsNesting {
@@ -17,7 +22,9 @@ class JsNesting {
     const JsToken& token = tokens_[index];
     closed_head_ = nullptr;
     if (token.is("( [ {")) {
-      const bool is_head = !starts_statement && token.is("(") && tokens_[index - 1].is("if for while with");
+      const bool is_head = !starts_statement && token.is("(") &&
+                           (tokens_[index - 1].is("if for while with") ||
+                            (index > 1 && tokens_[index - 1].is("await") && tokens_[index - 2].is("for")));
       const bool is_block = token.is("{") && (starts_statement || precedes_block(tokens_[index - 1]));
       open_.push_back({&token, is_head ? &tokens_[index - 1] : nullptr, is_block});
     } else if (token.is(") ] }")) {
@@ -59,7 +66,7 @@ class JsNesting {
   const JsToken* closed_head_ = nullptr;
 };
 
-bool can_end_expression(const JsToken& token) { return token.is_operand() || token.is(") ] } ++ --"); }
+bool can_end_expression(const JsToken& token) { return token.is_operand() || token.is(") ] } ++ -- yield"); }
 
 // Whether a semicolon between the two lines would cut a statement short. Where these tokens do start a new
 // one, JavaScript supplies the semicolon itself; and a sign that starts a statement would do nothing.
@@ -145,6 +152,30 @@ class JsStatementReader {
   bool has_loop_ = false;
 };
 
+bool has_comment_or_line_break(std::string_view text) {
+  // U+2028 and U+2029 are line breaks too, and start with these two bytes.
+  const std::array<std::string_view, 5> marks = {"//", "/*", "\n", "\r", "\xe2\x80"};
+  return std::any_of(marks.begin(), marks.end(),
+                     [&](std::string_view mark) { return text.find(mark) != std::string_view::npos; });
+}
+
+// What one token outside all brackets says of its expression.
+JsBinding binding_of(const JsToken& token) {
+  if (token.is_operand() || token.is(". ( [ { ) ] }")) return JsBinding::Operand;
+  if (token.is(",")) return JsBinding::Loose;
+  return token.is("= ? => && || yield") ? JsBinding::Assignment : JsBinding::Operation;
+}
+
+// Whether the line's statement is surely an expression, which could as well stand in the head of a `for`.
+bool is_expression_statement(const std::vector<JsToken>& tokens, std::string_view line) {
+  if (tokens.size() < 2 || !line.ends_with(';') || line.find(';') + 1 != line.size() ||
+      has_comment_or_line_break(line))
+    return false;
+  const bool starts_well = tokens[0].kind == JsToken::Kind::Name || tokens[0].is("( [ ++ -- await yield");
+  return starts_well && tokens[0].text != "async" && tokens[0].text != "using" && tokens[1].text != "using" &&
+         !tokens[1].is(":");
+}
+
 }  // namespace
 
 JsStatements read_js_statements(Json code) {
@@ -155,31 +186,36 @@ JsStatements read_js_statements(Json code) {
   const std::vector<const JsToken*> ends = JsStatementReader(lexer.tokens).read(statements.scoped_names);
   auto end = ends.begin();
   for (const Json line : lines_of(code)) {
-    std::string& text = statements.lines.emplace_back(line.text());
+    std::string& text = statements.lines.emplace_back().text;
+    text = line.text();
     if (end == ends.end() || (*end)->source.offset() != line.offset()) continue;
     const std::string_view last = (*end++)->spelling;
     text.insert(last.data() + last.size() - line.text().data(), ";");
   }
+  if (statements.lines.size() == 1)
+    statements.lines[0].is_expression = is_expression_statement(lexer.tokens, statements.lines[0].text);
   return statements;
 }
 
-std::string read_js_expression(Json value) {
+JsExpression read_js_expression(Json value, std::string_view part) {
   JsLexer lexer;
-  lexer.read(value);
+  lexer.read(value, part);
   lexer.finish();
   const std::vector<JsToken>& tokens = lexer.tokens;
   if (tokens.empty()) value.fail("the value is empty");
   if (tokens[0].is(kJsContinuations) || tokens[0].is("var let const if for while do return throw switch try"))
     tokens[0].fail("a value cannot start with " + quote(tokens[0].text));
   JsNesting nesting(tokens);
+  JsBinding binding = has_comment_or_line_break(part) ? JsBinding::Loose : JsBinding::Operand;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     nesting.pass(i, i == 0);
+    if (nesting.is_outermost()) binding = std::max(binding, binding_of(tokens[i]));
     if (tokens[i].is(";") && nesting.is_outermost())
       tokens[i].fail("a value is one expression, without a ';'");
   }
   nesting.finish();
   if (!can_end_expression(tokens.back())) tokens.back().fail("the value ends in the middle of an expression");
-  return std::string(value.text()) + (lexer.ends_in_line_comment ? "\n" : "");
+  return {std::string(part) + (lexer.ends_in_line_comment ? "\n" : ""), binding};
 }
 
 std::vector<JsToken> js_tokens_of(Json text) {
@@ -188,6 +224,12 @@ std::vector<JsToken> js_tokens_of(Json text) {
     if (!text.is(JsonKind::Array)) return lexer.read(text);
     for (const Json line : lines_of(text)) lexer.read(line);
   });
+  return std::move(lexer.tokens);
+}
+
+std::vector<JsToken> js_tokens_of(Json value, std::string_view part) {
+  JsLexer lexer;
+  mistakes_of([&] { lexer.read(value, part); });
   return std::move(lexer.tokens);
 }
 

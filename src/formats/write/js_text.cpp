@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "formats/json_text.h"
 #include "formats/literals.h"
@@ -34,15 +35,29 @@ struct JsDeclaration {
   std::optional<ir::Type> type;
 };
 
-// Calls `visit(text, is_argument)` with the block's code, its terminator's operand and its edges' arguments.
+// Calls `visit(text, is_apart)` with the block's code, its terminator's operand and the arguments of its
+// edges and handlers. What is apart may be written outside the scope of the code.
 template <class Visit>
 void for_each_text(const Outline& outline, BlockId block, const Visit& visit) {
   const Outline::Block& own = outline.blocks[block];
   if (own.code) visit(own.code, false);
-  if (own.exit != ir::Exit::Goto && own.exit != ir::Exit::Unreachable) visit(own.operand, false);
+  if (own.exit != ir::Exit::Goto && own.exit != ir::Exit::Unreachable)
+    visit(own.operand, own.exit == ir::Exit::TailCall && !outline.handlers_of(own).empty());
   for (const Outline::Edge& edge : outline.edges_of(own)) {
     if (const Json args = edge.args()) visit(args, true);
   }
+  for (const Outline::Handler& handler : outline.handlers_of(own)) {
+    if (const Json args = handler.args()) visit(args, true);
+  }
+}
+
+// Whether one of the block's texts is a `throw`, which starts with a tag.
+bool is_tagged(const Outline::Block& block, Json text) {
+  return block.exit == ir::Exit::Throw && !block.rethrows && text.offset() == block.operand.offset();
+}
+
+std::vector<JsToken> tokens_of(const Outline::Block& block, Json text) {
+  return is_tagged(block, text) ? js_tokens_of(text, JsThrow(text).rest) : js_tokens_of(text);
 }
 
 // `text` is one value, or a list.
@@ -61,8 +76,8 @@ void check_not_taken(Json source, std::string_view name) {
 
 class JsCode : public JsText {
  public:
-  JsCode(const FunctionSource& source, const Outline& outline)
-      : outline_(outline), lines_(outline.blocks.size()) {
+  JsCode(const FunctionSource& source, const Outline& outline, const JsTags& tags)
+      : outline_(outline), tags_(tags), lines_(outline.blocks.size()) {
     declare_parameters(source.params);
     for (const Json local : source.locals.items()) declare(local, JsDeclaration(local));
     for (const Json result : source.results.items()) {
@@ -93,17 +108,21 @@ class JsCode : public JsText {
     return {"var " + list.inside() + ";"};
   }
 
-  [[nodiscard]] std::vector<std::string> code(BlockId block) const override { return lines_[block]; }
+  [[nodiscard]] std::vector<JsSnippet> code(BlockId block) const override { return lines_[block]; }
 
-  [[nodiscard]] std::string condition(BlockId block, bool negate) const override {
-    const Json value = outline_.blocks[block].operand;
-    return negate ? "!" + operand(block, value) : expression(block, value);
+  [[nodiscard]] bool declares_names(BlockId block) const override {
+    return std::binary_search(scoped_in_.begin(), scoped_in_.end(), block);
+  }
+
+  [[nodiscard]] JsExpression condition(BlockId block) const override {
+    return expression(block, outline_.blocks[block].operand);
   }
 
   [[nodiscard]] JsSwitch selection(BlockId block) const override {
     const Outline::Block& own = outline_.blocks[block];
     const std::optional<ir::Type> type = selector_type(own);
-    const std::string value = operand(block, own.operand);
+    const std::string value = expression(block, own.operand)
+                                  .within(type == ir::Type::I32 ? JsBinding::Operand : JsBinding::Assignment);
     JsSwitch selection{type == ir::Type::I32   ? value + " | 0"
                        : type == ir::Type::I64 ? "BigInt.asIntN(64, BigInt(" + value + "))"
                                                : std::string(kCaseFunction) + "(" + value + ")",
@@ -123,24 +142,101 @@ class JsCode : public JsText {
   }
 
   [[nodiscard]] std::string assignment(BlockId from, EdgeId edge) const override {
+    return assign(from, outline_.edges[edge], {});
+  }
+
+  [[nodiscard]] JsClause clause(BlockId from, HandlerId handler) const override {
+    const Outline::Handler& own = outline_.handlers[handler];
+    const std::string exception = exception_variable();
+    JsClause clause{.matches_traps = true};
+    std::vector<std::string> caught;
+    if (own.tag) {
+      const JsTag& tag = find_tag(from, own.tag, own.tag.text());
+      clause = {.test = exception + " instanceof " + tag.class_name, .matches_traps = tag.is_imported};
+      for (std::size_t i = 0; i < tag.types.size(); ++i)
+        caught.push_back(exception + ".values[" + std::to_string(i) + "]");
+    }
+    if (own.has_ref) caught.push_back(exception);
+    const std::size_t given = own.args().items().count() + caught.size();
+    if (const std::uint32_t needed = outline_.blocks[own.to].param_count; given != needed) {
+      in_block(from, [&] {
+        own.source.fail("the handler " + quote(outline_.id(own.to)) + " has " + std::to_string(needed) +
+                        " parameters, and the clause gives it " + std::to_string(given) +
+                        ": its 'args', then the values of the tag, then with 'ref' the exception");
+      });
+    }
+    if (given != 0) clause.assignment = assign(from, own, caught);
+    return clause;
+  }
+
+  [[nodiscard]] std::string exit(BlockId block) const override {
+    const Outline::Block& own = outline_.blocks[block];
+    if (own.exit == ir::Exit::Unreachable)
+      return R"(throw Object.assign(new Error("unreachable"), { )" + std::string(kJsTrapProperty) +
+             ": true });";
+    if (own.exit == ir::Exit::Throw)
+      return "throw " + (own.rethrows ? item(block, own.operand) : new_exception(block)) + ";";
+    if (own.exit == ir::Exit::TailCall) return "return " + item(block, own.operand) + ";";
+    const JsonList results = values(block, own.operand, result_types_);
+    if (results.empty()) return {};
+    return "return " + (own.operand.items().count() > 1 ? results.array() : results.inside()) + ";";
+  }
+
+  [[nodiscard]] std::string spare_name(std::string wanted) const override {
+    while (dollar_names_.contains(wanted) || variables_.find(wanted) != kNone) wanted += '_';
+    return wanted;
+  }
+
+ private:
+  using Types = std::vector<std::optional<ir::Type>>;
+
+  // The statement that gives the edge's target its arguments, and then `more`.
+  [[nodiscard]] std::string assign(BlockId from, const Outline::Edge& edge,
+                                   std::span<const std::string> more) const {
     JsonList names;
-    std::vector<std::optional<ir::Type>> types;
-    for (const Json param : outline_.blocks[outline_.edges[edge].to].params.items()) {
+    Types types;
+    for (const Json param : outline_.blocks[edge.to].params.items()) {
       const std::string_view name = JsDeclaration(param).name;
       names.add(name);
       types.push_back(types_[variables_.find(name)]);
     }
-    return (types.size() > 1 ? names.array() : names.inside()) + " = " +
-           values(from, outline_.edges[edge].args(), types) + ";";
+    JsonList given = values(from, edge.args(), types);
+    for (const std::string& value : more) given.add(value);
+    return types.size() > 1 ? names.array() + " = " + given.array() + ";"
+                            : names.inside() + " = " + given.inside() + ";";
   }
 
-  [[nodiscard]] std::string result(BlockId block) const override {
-    const Outline::Block& own = outline_.blocks[block];
-    return own.exit == ir::Exit::TailCall ? operand(block, own.operand)
-                                          : values(block, own.operand, result_types_);
+  [[nodiscard]] const JsTag& find_tag(BlockId block, Json source, std::string_view word) const {
+    const JsTag* tag = nullptr;
+    in_block(block, [&] {
+      tag = &tags_.find(source, word);
+      if (variables_.find(tag->class_name) != kNone || scoped_names_.find(tag->class_name) != kNone)
+        source.fail("a variable of this function hides the class of the tag " + quote(word), word);
+    });
+    return *tag;
   }
 
- private:
+  [[nodiscard]] std::string new_exception(BlockId block) const {
+    const Json source = outline_.blocks[block].operand;
+    const JsThrow thrown(source);
+    const JsTag& tag = find_tag(block, source, thrown.tag);
+    JsonList arguments;
+    in_block(block, [&] {
+      if (!thrown.words) {
+        arguments.add(read_js_expression(source, thrown.rest).text);
+        return;
+      }
+      if (thrown.words->size() != tag.types.size() && !tag.is_imported) {
+        source.fail("the tag " + quote(thrown.tag) + " has " + std::to_string(tag.types.size()) +
+                        " values, and this gives it " + std::to_string(thrown.words->size()),
+                    thrown.tag);
+      }
+      for (std::size_t i = 0; i < thrown.words->size(); ++i)
+        arguments.add(as_big_int((*thrown.words)[i], tag.types, i).value_or(std::string((*thrown.words)[i])));
+    });
+    return "new " + tag.class_name + "(" + arguments.inside() + ")";
+  }
+
   void in_block(BlockId block, Task work) const {
     amend_mistakes(work, [&](Error& mistake) { mistake.block = outline_.id(block); });
   }
@@ -199,15 +295,16 @@ class JsCode : public JsText {
 
   // Which blocks share a scope depends on the plan. Only a block's own code and value are sure to be in its
   // scope.
-  void check_mentions(BlockId block) const {
-    for_each_text(outline_, block, [&](Json text, bool is_argument) {
+  void check_mentions(BlockId block) {
+    for_each_text(outline_, block, [&](Json text, bool is_apart) {
       // Most code has no name to look for, and need not be split into tokens once more.
       if (scoped_in_.empty() && !has_dollar_sign(text)) return;
-      for (const JsToken& token : js_tokens_of(text)) {
+      for (const JsToken& token : tokens_of(outline_.blocks[block], text)) {
         if (token.kind != JsToken::Kind::Name) continue;
         check_not_taken(token.source, token.text);
+        if (token.text.starts_with('$')) dollar_names_.insert(token.text);
         const std::uint32_t scoped = scoped_names_.find(token.text);
-        if (scoped == kNone || (scoped_in_[scoped] == block && !is_argument)) continue;
+        if (scoped == kNone || (scoped_in_[scoped] == block && !is_apart)) continue;
         token.fail(quote(token.text) + " is declared in block " + quote(outline_.id(scoped_in_[scoped])) +
                    " for that block's code alone; declare it with 'var', or in 'locals'");
       }
@@ -223,42 +320,46 @@ class JsCode : public JsText {
     return suits_i32 ? std::nullopt : std::optional(ir::Type::I64);
   }
 
-  [[nodiscard]] std::string expression(BlockId block, Json value) const {
-    std::string text;
-    in_block(block, [&] { text = read_js_expression(value); });
-    return text;
+  [[nodiscard]] JsExpression expression(BlockId block, Json value) const {
+    JsExpression read;
+    in_block(block, [&] { read = read_js_expression(value, value.text()); });
+    return read;
   }
 
-  // An expression that can stand beside any operator.
-  [[nodiscard]] std::string operand(BlockId block, Json value) const {
-    const std::string text = expression(block, value);
-    return is_js_identifier(text) || is_digits(text) ? text : "(" + text + ")";
+  // An expression that can stand in a list, or after `return`.
+  [[nodiscard]] std::string item(BlockId block, Json value) const {
+    return expression(block, value).within(JsBinding::Assignment);
   }
 
-  // One value as it is, and several as an array. An integer that is meant as an i64 becomes a BigInt.
-  [[nodiscard]] std::string values(BlockId block, Json list,
-                                   std::span<const std::optional<ir::Type>> types) const {
+  // An integer that is meant as an i64, at `position` in a list of these types.
+  static std::optional<std::string> as_big_int(std::string_view text, const Types& types,
+                                               std::size_t position) {
+    const bool is_i64 = position < types.size() && types[position] == ir::Type::I64;
+    const std::optional<std::uint64_t> bits = is_i64 ? parse_number(text, ir::Type::I64) : std::nullopt;
+    return bits ? std::optional(std::to_string(static_cast<std::int64_t>(*bits)) + "n") : std::nullopt;
+  }
+
+  [[nodiscard]] JsonList values(BlockId block, Json list, const Types& types) const {
     JsonList texts;
-    std::size_t count = 0;
+    std::size_t position = 0;
     for (const Json value : list.items()) {
-      const bool is_i64 = count < types.size() && types[count] == ir::Type::I64;
-      const std::optional<std::uint64_t> bits =
-          is_i64 ? parse_number(value.text(), ir::Type::I64) : std::nullopt;
-      texts.add(bits ? std::to_string(static_cast<std::int64_t>(*bits)) + "n" : operand(block, value));
-      ++count;
+      const std::optional<std::string> number = as_big_int(value.text(), types, position++);
+      texts.add(number ? *number : item(block, value));
     }
-    return count > 1 ? texts.array() : texts.inside();
+    return texts;
   }
 
   const Outline& outline_;
+  const JsTags& tags_;
   NameIndex variables_;                         // the function's parameters first
   std::vector<std::optional<ir::Type>> types_;  // by variable
   std::size_t parameter_count_ = 0;
   std::deque<std::string> made_names_;  // of parameters that have only a type
   std::vector<std::optional<ir::Type>> result_types_;
-  std::vector<std::vector<std::string>> lines_;  // by block
+  std::vector<std::vector<JsSnippet>> lines_;  // by block
   NameIndex scoped_names_;
-  std::vector<BlockId> scoped_in_;  // by scoped name
+  std::vector<BlockId> scoped_in_;           // by scoped name, and so in ascending order
+  std::set<std::string_view> dollar_names_;  // those in the text that start with a dollar sign
 };
 
 }  // namespace
@@ -266,8 +367,9 @@ class JsCode : public JsText {
 std::optional<Error> find_foreign_text(const Outline& outline) {
   for (BlockId block = 0; block < outline.blocks.size(); ++block) {
     std::optional<JsToken> found;
-    for_each_text(outline, block, [&](Json text, bool /*is_argument*/) {
-      if (!found) found = find_foreign_token(js_tokens_of(text));
+    for_each_text(outline, block, [&](Json text, bool /*is_apart*/) {
+      const bool has_plain_words = is_tagged(outline.blocks[block], text) && JsThrow(text).words;
+      if (!found && !has_plain_words) found = find_foreign_token(tokens_of(outline.blocks[block], text));
     });
     if (!found) continue;
     return Error{.cause = quote(found->source.text()) +
@@ -278,15 +380,8 @@ std::optional<Error> find_foreign_text(const Outline& outline) {
   return std::nullopt;
 }
 
-std::unique_ptr<JsText> js_code(const FunctionSource& source, const Outline& outline) {
-  return std::make_unique<JsCode>(source, outline);
-}
-
-std::string js_function_name(const std::string& name, std::uint32_t position) {
-  if (is_js_identifier(name)) return name;
-  std::string made = "$" + std::to_string(position) + "_";
-  for (const char c : name) made += is_js_identifier(std::string{'_', c}) ? c : '_';
-  return made;
+std::unique_ptr<JsText> js_code(const FunctionSource& source, const Outline& outline, const JsTags& tags) {
+  return std::make_unique<JsCode>(source, outline, tags);
 }
 
 }  // namespace reloop::formats

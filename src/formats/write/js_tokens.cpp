@@ -70,9 +70,9 @@ bool is_js_identifier(std::string_view name) {
 
 bool JsToken::is(std::string_view choices) const { return !is_operand() && is_among(text, choices); }
 
-void JsLexer::read(Json line) {
+void JsLexer::read(Json line, std::string_view part) {
   line_ = line;
-  rest_ = line.text();
+  rest_ = part;
   starts_line_ = true;
   ends_in_line_comment = false;
   braces_.clear();
@@ -174,12 +174,14 @@ void JsLexer::take_template_part() {
   line_.fail("a template literal must end in the line where it starts", rest_.substr(0, 1));
 }
 
-// Most operators of several characters can be taken one character at a time.
+// An operator that assigns, such as `+=`, is taken as two, so that each `=` by itself is an assignment.
 void JsLexer::take_punctuator() {
   if (rest_[0] == '{') braces_.push_back(false);
   if (rest_[0] == '}' && !braces_.empty()) braces_.pop_back();
-  const std::size_t size = is_among(rest_.substr(0, 2), "++ -- => !=") ? 2 : 1;
-  take(JsToken::Kind::Punctuator, rest_.starts_with("...") ? 3 : size);
+  const std::size_t size = is_among(rest_.substr(0, 3), "... === !== >>>")                    ? 3
+                           : is_among(rest_.substr(0, 2), "++ -- => == != <= >= << >> && ||") ? 2
+                                                                                              : 1;
+  take(JsToken::Kind::Punctuator, size);
 }
 
 // A slash divides if it follows a value. At the start of a line, where either may stand, a space after it

@@ -29,7 +29,9 @@ struct JsToken {
 class JsLexer {
  public:
   // Adds the tokens of the next line. Throws a Failure for a string that it does not close.
-  void read(Json line);
+  void read(Json line) { read(line, line.text()); }
+  // The same for a part of the line.
+  void read(Json line, std::string_view part);
   // Throws a Failure if a comment is still open.
   void finish() const;
 

@@ -1,10 +1,10 @@
 // The outputs of `reloop structure`, for one function whose code is opaque text.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "formats/read/outline.h"
-#include "formats/write/js_text.h"
 #include "structure/explain.h"
 
 namespace reloop::formats {
@@ -16,13 +16,6 @@ void make_graph(const FunctionSource& source, const Outline& outline, Graph& gra
 // One item of the plan document's `functions`.
 std::string write_plan(const FunctionSource& source, const Outline& outline, const Graph& graph,
                        const Plan& plan);
-
-// A function declaration. `position` keeps names apart that had to be changed into identifiers.
-std::string write_js(const FunctionSource& source, std::uint32_t position, const JsText& text,
-                     const Outline& outline, const Graph& graph, const Plan& plan);
-
-// A warning, if the plan nests so deeply that an engine may run out of stack while it parses the function.
-std::optional<Error> find_excess_js_nesting(const Plan& plan);
 
 std::string write_shapes(const FunctionSource& source, const Outline& outline,
                          const structure::Explanation& shown);

@@ -30,9 +30,9 @@ export class Script {
 
 /**
  * `blocks` is for `walk`, and `source` is the function in CFG JSON. `forPlan` keeps to what a client of a plan may do:
- * arguments do not throw.
+ * arguments do not throw. Without `ends`, only the last block leaves the function.
  */
-export function randomGraph(seed, { exceptions = false, forPlan = false, size = 2 + (seed % 13) } = {}) {
+export function randomGraph(seed, { exceptions = false, forPlan = false, ends = true, size = 2 + (seed % 13) } = {}) {
   const random = new Random(seed);
   const takesArguments = random.list(size, (id) => id > 0 && random.chance(25));
   const later = (id) => Math.min(size - 1, id + 1 + random.below(3));
@@ -42,10 +42,10 @@ export function randomGraph(seed, { exceptions = false, forPlan = false, size = 
   };
   const clauses = () => [...random.list(random.below(3), () => random.pick(['plain', 'valued'])), ...(random.chance(60) ? [undefined] : [])]
     .map(clause).filter(({ to }) => to >= 0).map((one) => ({ ...one, passes: takesArguments[one.to] }));
-  const covers = [[], clauses(), clauses()];
+  const covers = ends ? [[], clauses(), clauses()] : random.list(20, () => [...clauses().filter(({ tag }) => tag), { to: 0 }]);
   let cover = [];
   const blocks = random.list(size, (id) => {
-    const ways = id === size - 1 ? 0 : random.pick([0, 1, 1, 2, 2, 2, 2, 2, 4]);
+    const ways = id === size - 1 ? 0 : random.pick([ends ? 0 : 2, 1, 1, 2, 2, 2, 2, 2, 4]);
     const edges = random.list(ways, () => (random.chance(seed % 2 ? 85 : 50) ? later(id) : random.below(size)))
       .map((to) => ({ to, passes: takesArguments[to] }));
     if (exceptions && random.chance(40)) cover = random.pick(covers);

@@ -55,6 +55,12 @@ export interface CompileOptions extends EngineOptions {
 
 export interface StructureOptions extends EngineOptions {
   emit?: 'plan' | 'shapes' | 'js' | 'dot';
+  /** In JavaScript, makes the functions whose name matches a pattern async. `*` stands for any text. */
+  async?: readonly string[] | string;
+  /** The same for generators. */
+  generator?: readonly string[] | string;
+  /** In JavaScript, puts each block's id in a comment before its text. */
+  'block-ids'?: boolean;
 }
 
 export interface AnalyzeOptions extends CommonOptions {
