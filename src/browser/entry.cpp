@@ -30,8 +30,8 @@ service::Response respond(formats::Json head, std::string_view input) {
   const formats::Json stage = view.find("stage");
   service::Response response{.kind = service::OutputKind::Json};
   service::Job job{request, request.options, response};
-  response.output = own->run(
-      job, {stage ? stage.count() : kNone, view.find("document").boolean(), view.find("steps").boolean()});
+  response.output = own->run(job, {stage ? stage.count() : kNone, view.find("document").boolean(),
+                                   view.find("steps").boolean(), view.find("javascript").boolean()});
   return response;
 }
 

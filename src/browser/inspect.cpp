@@ -48,16 +48,23 @@ Graph with_real_costs(const Graph& guessed, const Outline& outline, const Snapsh
     edge.has_code = std::binary_search(with_code.begin(), with_code.end(), key(edge.from, edge.to));
     graph.add_edge(edge);
   }
+  for (const Graph::Handler& handler : guessed.handlers()) graph.add_handler(handler);
   return graph;
 }
 
 // Without a snapshot, the costs are guessed.
-void draw(const formats::FunctionSource& source, const service::Options& options, const View& view,
-          const Snapshot* snapshot, JsonList& shown) {
+void draw(const formats::Document& document, std::uint32_t function, const service::Options& options,
+          const View& view, const Snapshot* snapshot, JsonList& shown) {
+  const formats::FunctionSource& source = document.functions[function];
   Outline outline;
   Graph graph;
   outline.read(source, options.limits);
   formats::make_graph(source, outline, graph);
+  if (view.wants_javascript) {
+    const bool is_input = snapshot == nullptr || snapshot->listing.empty();
+    shown.add("javascript", javascript_json(is_input ? &document : nullptr, source, outline, graph,
+                                            options.engine_options()));
+  }
   if (snapshot != nullptr) graph = with_real_costs(graph, outline, *snapshot, options.engine_options());
   add_picture(outline, graph, options.engine_options(), view, shown);
 }
@@ -95,8 +102,7 @@ std::string inspect(service::Job& job, const View& view) {
     service::ParsedInput input(listing.empty() ? job.request.input : listing, {}, job.options);
     JsonList shown;
     shown.add_string("function", snapshot.name);
-    draw(input.document().functions[listing.empty() ? snapshot.position : 0], job.options, wanted, costs,
-         shown);
+    draw(input.document(), listing.empty() ? snapshot.position : 0, job.options, wanted, costs, shown);
     return shown.object();
   };
   answer.add("shown", draw_listing(snapshot.listing, view, &snapshot));
@@ -127,7 +133,8 @@ std::string sketch(service::Job& job, const View& view) {
   answer.add("functions", functions.array());
   if (chosen == nullptr) return answer.object();
   JsonList shown;
-  draw(*chosen, job.options, view, nullptr, shown.add_string("function", chosen->label));
+  draw(input.document(), static_cast<std::uint32_t>(chosen - sources.data()), job.options, view, nullptr,
+       shown.add_string("function", chosen->label));
   return answer.add("shown", shown.object()).object();
 }
 

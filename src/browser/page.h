@@ -15,12 +15,13 @@ struct View {
   std::uint32_t stage = kNone;  // a place in Snapshot::stages; kNone for the output
   bool wants_document = false;
   bool wants_steps = false;  // of the classic algorithm
+  bool wants_javascript = false;
 };
 
 // A module part of the way through the passes, and the function that the page shows.
 struct Snapshot {
   ir::Module module;
-  std::uint32_t function = kNone;  // in `module`; kNone if no function has code. Its blocks' names are unique
+  std::uint32_t function = kNone;  // in `module`; kNone if no function has code
   std::uint32_t position = kNone;  // in the input
   std::uint32_t stage = 0;
   std::string name;
@@ -29,7 +30,8 @@ struct Snapshot {
   // The passes would remove the function, so they ran with an export that keeps it.
   bool is_pinned = false;
   // The function as CFG JSON at this stage, and, if a stage was asked for, at the one before. Empty for the
-  // input's own text.
+  // input's own text. Each block has a name of its own, but for the parts into which reading that text cut a
+  // block with handlers.
   std::string listing;
   std::string previous_listing;
 
@@ -48,6 +50,11 @@ void add_picture(const formats::Outline& outline, const Graph& graph, const Engi
 
 // Adds the function's text, and where each line came from, to `code`. Runs the lowering passes.
 void add_wasm(Snapshot& snapshot, const EngineOptions& options, formats::JsonList& code);
+
+// What `structure --emit js` makes of the function, and which blocks each line came from. `graph` is from
+// make_graph. Without a document, its code is taken to be in another language.
+std::string javascript_json(const formats::Document* document, const formats::FunctionSource& source,
+                            const formats::Outline& outline, Graph graph, const EngineOptions& options);
 
 // One function at one stage: its graph, its shapes, the classic algorithm's events and its Wasm.
 std::string inspect(service::Job& job, const View& view);

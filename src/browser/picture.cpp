@@ -44,7 +44,10 @@ std::string blocks_json(const Outline& outline) {
     JsonList edges;
     for (std::uint32_t i = 0; i < outline.edges_of(block).size(); ++i)
       edges.add(formats::json_string(formats::edge_title(outline, block, i)));
+    for (const Outline::Handler& handler : outline.handlers_of(block))
+      edges.add(formats::json_string(formats::handler_title(handler)));
     JsonList object;
+    object.add_number("handlers", outline.handlers_of(block).size());
     object.add_string("id", outline.id(id)).add("params", texts_json(block.params));
     object.add("code", texts_json(block.code)).add_string("exit", formats::exit_text(block));
     list.add(object.add("edges", edges.array()).object());
@@ -87,10 +90,18 @@ std::string graph_json(std::span<const structure::ShownNode> nodes, graph::Node 
       .object();
 }
 
+// To the page a handler is one more successor.
+void add_handlers_to_successors(std::vector<structure::ShownNode>& nodes) {
+  for (structure::ShownNode& node : nodes) {
+    for (const structure::ShownHandler& handler : node.handlers) node.successors.push_back(handler.to);
+  }
+}
+
 std::vector<structure::ShownNode> nodes_of(const Graph& graph) {
   std::vector<structure::ShownNode> nodes(graph.blocks().size());
   for (BlockId block = 0; block < nodes.size(); ++block) nodes[block].block = block;
   for (const Graph::Edge& edge : graph.edges()) nodes[edge.from].successors.push_back(edge.to);
+  for (const Graph::Handler& handler : graph.handlers()) nodes[handler.from].successors.push_back(handler.to);
   return nodes;
 }
 
@@ -127,10 +138,11 @@ std::string excess(std::size_t blocks, std::size_t edges, const char* when) {
 
 void add_picture(const Outline& outline, const Graph& graph, const EngineOptions& options, const View& view,
                  JsonList& shown) {
-  std::string reason = excess(graph.blocks().size(), graph.edges().size(), "");
+  std::string reason = excess(graph.blocks().size(), graph.edges().size() + graph.handlers().size(), "");
   Explanation chosen;
   if (reason.empty()) {
     chosen = structure::explain(graph, options);
+    add_handlers_to_successors(chosen.nodes);
     std::size_t edges = 0;
     for (const structure::ShownNode& node : chosen.nodes) edges += node.successors.size();
     reason = excess(chosen.nodes.size(), edges, " with its copies and dispatchers");

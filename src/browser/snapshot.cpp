@@ -51,6 +51,12 @@ void name_blocks(ir::Body& body, const std::string& prefix, std::size_t settled)
   body.block_names = std::move(names);
 }
 
+std::vector<std::string> block_labels(const ir::Body& body) {
+  std::vector<std::string> labels;
+  for (BlockId block = 0; block < body.blocks.size(); ++block) labels.push_back(ir::block_label(body, block));
+  return labels;
+}
+
 void choose_function(const ir::Module& module, const std::optional<std::string>& wanted, Snapshot& snapshot) {
   std::vector<std::string_view> export_names(module.functions.size());
   for (const ir::Export& one : module.exports) {
@@ -86,12 +92,17 @@ bool record_stages(service::Job& job, const View& view, ir::Module module, Snaps
   std::size_t named_blocks = 0;
   std::string listing;
   const bool is_text = !job.has_binary_input();
+  const std::vector<std::string> input_names = block_labels(module.functions[snapshot.position].body);
   const auto keep = [&](ir::Module kept, std::uint32_t stage) {
     if (snapshot.is_pinned) kept.exports.pop_back();
     snapshot.module = std::move(kept);
     snapshot.function = *function;
     snapshot.stage = stage;
-    if (!is_text || stage > 0) snapshot.listing = formats::write_cfg(snapshot.module, 1, *function);
+    if (is_text && stage == 0) {
+      snapshot.module.functions[*function].body.block_names = input_names;
+    } else {
+      snapshot.listing = formats::write_cfg(snapshot.module, 1, *function);
+    }
   };
   const auto add_stage = [&](std::string_view pass) {
     function = snapshot.is_pinned ? module.exports.back().index : module.find_function(snapshot.position);

@@ -1,14 +1,18 @@
 // A build that the page can run without knowing its host, and that tells the path it takes.
+#include <map>
+
 #include "browser/page.h"
+#include "ir/cfg.h"
 #include "wasm/write/writer.h"
 
 namespace reloop::browser {
 namespace {
 
-// Imported memories, tables and globals become the module's own, empty or zero.
+// Imported memories, tables, tags and globals become the module's own, empty or zero.
 void adopt_imported_state(ir::Module& module) {
   for (ir::Memory& memory : module.memories) memory.import.reset();
   for (ir::TableDecl& table : module.tables) table.import.reset();
+  for (auto& tag : module.tags) tag.import.reset();
   ir::Body zeros;
   for (ir::Global& global : module.globals) {
     if (!global.import) continue;
@@ -45,19 +49,50 @@ std::string list_imported_functions(ir::Module& module) {
   return list.array();
 }
 
-// Each edge passes the block that it leaves as one more argument, which stays right under recursion.
+// Exports each tag as `(tag POSITION)`, so that the page can tell what an exception is.
+std::string list_tags(ir::Module& module) {
+  formats::JsonList list;
+  for (std::uint32_t i = 0; i < module.tags.size(); ++i) {
+    module.exports.push_back({"(tag " + std::to_string(i) + ")", ir::EntityKind::Tag, i});
+    formats::JsonList types;
+    for (const ir::Type type : module.tag_values(i)) types.add(formats::json_string(ir::name_of(type)));
+    const std::string name = module.tags[i].name.empty() ? "tag " + std::to_string(i) : module.tags[i].name;
+    list.add(formats::JsonList().add_string("name", name).add("params", types.array()).object());
+  }
+  return list.array();
+}
+
+// Handlers cover a block with one call only, so that call moves to a block of its own.
+void set_covered_call_apart(ir::Body& body, BlockId block) {
+  const BlockId rest = body.add_block();
+  ir::Block& first = body.blocks[block];
+  body.blocks[rest].code.push_back(first.code.back());
+  first.code.pop_back();
+  body.blocks[rest].set_ending(std::move(static_cast<ir::Ending&>(first)));
+  first.set_goto({rest});
+}
+
+// Each edge passes two more arguments, which stay right under recursion: the block that it leaves, and which
+// of that block's handlers it is. A later part of a block reports nothing, and goes by the number of the
+// first.
 void report_blocks(Snapshot& snapshot, std::uint32_t enter) {
   ir::Body& body = snapshot.module.functions[snapshot.function].body;
-  for (BlockId block = 0; block < body.blocks.size(); ++block) {
-    const ir::Value self = body.constant(ir::Type::I32, block);
-    const ir::Value from =
-        block == 0 ? body.constant(ir::Type::I32, kNone) : body.add_param(block, ir::Type::I32);
-    ir::InstList& code = body.blocks[block].code;
-    if (!snapshot.hides(block)) {
-      code.insert(code.begin(),
-                  body.make(ir::Operation::of(ir::Op::Call, enter), ir::Type::Void, {from, self}));
+  const auto number = [&](std::uint32_t value) { return body.constant(ir::Type::I32, value); };
+  std::map<std::string, BlockId> first_parts;
+  const BlockId count = size_of(body.blocks);
+  for (BlockId block = 0; block < count; ++block) {
+    const BlockId whole = first_parts.try_emplace(ir::block_label(body, block), block).first->second;
+    const ir::Value from = block == 0 ? number(kNone) : body.add_param(block, ir::Type::I32);
+    const ir::Value clause = block == 0 ? number(kNone) : body.add_param(block, ir::Type::I32);
+    ir::Block& own = body.blocks[block];
+    for (std::uint32_t i = 0; i < own.edges.size(); ++i) {
+      own.edges[i].args.push_back(number(whole));
+      own.edges[i].args.push_back(number(own.is_handler(i) ? i - own.first_handler() : kNone));
     }
-    for (ir::Edge& edge : body.blocks[block].edges) edge.args.push_back(self);
+    if (snapshot.hides(block) || whole != block) continue;
+    own.code.insert(own.code.begin(), body.make(ir::Operation::of(ir::Op::Call, enter), ir::Type::Void,
+                                                {from, clause, number(block)}));
+    if (!own.tags.empty()) set_covered_call_apart(body, block);
   }
 }
 
@@ -68,13 +103,13 @@ std::string trace(service::Job& job, const View& view) {
   if (snapshot.function == kNone) fail("the module has no code to run");
   ir::Module& module = snapshot.module;
   formats::JsonList answer;
-  answer.add("imports", list_imported_functions(module));
+  answer.add("imports", list_imported_functions(module)).add("tags", list_tags(module));
   adopt_imported_state(module);
 
   ir::Function& enter = module.functions.emplace_back();
   enter.import = {"reloop", "enter"};
   enter.type = size_of(module.types);
-  module.types.push_back({{ir::Type::I32, ir::Type::I32}, {}});
+  module.types.push_back({{ir::Type::I32, ir::Type::I32, ir::Type::I32}, {}});
   report_blocks(snapshot, size_of(module.functions) - 1);
 
   formats::JsonList blocks;

@@ -12,6 +12,7 @@ test('each example computes what it says', () => {
     'dead-end.json': ['minutes', [2, 5], 125],
     'diamond.json': ['distance', [3, 10], 7],
     'duffs-device.json': ['triangle', [100], 5050],
+    'exceptions.json': ['sum_halves', [5], 12],
     'gcd.json': ['gcd', [84, 36], 12],
     'interpreter.json': ['factorial', [6], 720],
     'irreducible.json': ['collatz', [27], 111],

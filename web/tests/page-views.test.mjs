@@ -20,6 +20,7 @@ scenario('it opens on a compiled example, and every example runs and downloads a
     ['Duff’s device', 'duffs-device', 55],
     ['A two-entry loop', 'irreducible', 111, '--irreducible', 'dispatch'],
     ['An interpreter', 'interpreter', 120],
+    ['Exceptions', 'exceptions', 12],
   ]) {
     await visitor.select('Example', title);
     const expected = output('compile', example(file), '-O0', ...options);

@@ -3,6 +3,7 @@ import type { CompileOptions } from 'reloop';
 import deadEnd from '../../../examples/dead-end.json?raw';
 import diamond from '../../../examples/diamond.json?raw';
 import duffsDevice from '../../../examples/duffs-device.json?raw';
+import exceptions from '../../../examples/exceptions.json?raw';
 import interpreter from '../../../examples/interpreter.json?raw';
 import irreducible from '../../../examples/irreducible.json?raw';
 import nestedLoops from '../../../examples/nested-loops.json?raw';
@@ -55,6 +56,12 @@ export const EXAMPLES: Example[] = [
     title: 'An interpreter',
     lesson: 'One switch in one loop. Each opcode’s handler is an arm of a Multiple and ends by continuing the loop. Run it to see which handlers are hot.',
     input: interpreter,
+    args: { n: '5' },
+  },
+  {
+    title: 'Exceptions',
+    lesson: 'A handler is one more edge, drawn dotted, and the block that it leads to is placed like any other. Run it to see the odd numbers take that edge, and with a negative n to see an exception that nothing catches.',
+    input: exceptions,
     args: { n: '5' },
   },
 ];

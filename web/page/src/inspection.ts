@@ -19,6 +19,8 @@ export interface Block {
   exit: string;
   /** For each edge, when it is taken and what it passes. */
   edges: string[];
+  /** How many of the edges, the last, lead to handlers. */
+  handlers: number;
   /** Added from `analyze`, if the overlay needs it. */
   live_in?: string[] | undefined;
 }
@@ -87,11 +89,21 @@ export interface WasmLine {
   callee?: number;
 }
 
+/** On request. It has a mistake, or else all the rest. */
+export interface JavaScript {
+  text?: string;
+  /** For each line, the blocks whose text is in it. */
+  lines?: string[][];
+  /** The code is in another language, and is shown in strings. */
+  sketch?: boolean;
+  mistake?: string;
+}
+
 export interface Inspection {
   /** Those of the input. An imported one has no blocks. */
   functions: { name: string; position: number; blocks: number }[];
   /** Absent if no function has blocks. It has a picture, or else says why not. */
-  shown?: { function: string; picture?: Picture; too_large?: string };
+  shown?: { function: string; picture?: Picture; too_large?: string; javascript?: JavaScript };
   /** The same at the stage before, if a stage was asked for. */
   previous?: { picture?: Picture };
   /** Absent from a sketch. */
@@ -113,12 +125,17 @@ export interface Inspection {
   };
 }
 
-/** A module that calls the import `reloop.enter(from, to)` whenever the shown function enters a block. */
+/**
+ * A module that calls the import `reloop.enter(from, clause, to)` whenever the shown function enters a block. `clause` is
+ * the one of `from` that caught an exception, or -1.
+ */
 export interface TracedBuild {
   base64: string;
   blocks: string[];
   /** The other imports: functions, each under `host` and its position here. */
   imports: Callable[];
+  /** Each is exported as `(tag POSITION)`. */
+  tags: { name: string; params: ValueType[] }[];
 }
 
 export interface Catalogue {

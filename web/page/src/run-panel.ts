@@ -32,11 +32,12 @@ function parseArgument(typed: string, { name, type }: Callable['params'][number]
 function describe({ outcome }: Run): string {
   if (!outcome) return 'Running…';
   if ('trap' in outcome) return `Trap: ${outcome.trap}`;
+  if ('exception' in outcome) return `Uncaught exception: ${outcome.exception}`;
   return outcome.results.length === 0 ? 'Returned' : `Result: ${outcome.results.join(', ')}`;
 }
 
 function details({ blocks, length, path, calls }: Run): Child[] {
-  const names = path.map((block) => at(blocks, block)).join(' → ');
+  const names = path.map(({ block, isCaught }, step) => `${step === 0 ? '' : isCaught ? ' throws to ' : ' → '}${at(blocks, block)}`).join('');
   return [
     ...(calls.length > 0 ? [html('p', {}, 'Imports called: ', html('code', {}, calls.join(' ')))] : []),
     length === 0

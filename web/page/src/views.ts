@@ -1,5 +1,6 @@
 // The graph, the shapes and the Wasm of one function, with the steps, an analysis or a run laid over them.
-import { WasmView } from './code/wasm-view';
+import { javascriptListing, wasmListing } from './code/listings';
+import { OutputView } from './code/output-view';
 import { byId, part } from './dom';
 import { drawChanges } from './graph/change-drawing';
 import { type BlockChange, changesBetween } from './graph/changes';
@@ -28,18 +29,23 @@ export class Views {
   #shownStep: number | undefined;
   readonly #graph: GraphView;
   readonly #shapes: ShapesView;
-  readonly #wasm: WasmView;
+  readonly #output: OutputView;
   readonly #stepper: Stepper;
   readonly #stages: Stages;
   readonly #overlay = byId('overlay', HTMLSelectElement);
+  readonly #language = byId('language', HTMLSelectElement);
 
-  /** `ask` has the function inspected again, at another stage or for its liveness or its steps. */
+  /** `ask` has the function inspected again, at another stage or for its liveness, its steps or its JavaScript. */
   constructor(private readonly selection: Selection, ask: (change?: { stage: number | undefined }) => void, onCall: (callee: string) => void) {
     this.#stages = new Stages((stage) => ask({ stage }));
     this.#stepper = new Stepper(() => this.#paint(), ask);
     this.#graph = new GraphView(selection);
     this.#shapes = new ShapesView(selection);
-    this.#wasm = new WasmView(selection, onCall);
+    this.#output = new OutputView(selection, onCall);
+    this.#language.addEventListener('change', () => {
+      this.#output.reset();
+      ask();
+    });
     selection.listen(() => {
       if (this.#overlay.value === 'dominators') this.#paintGraph();
     });
@@ -58,6 +64,10 @@ export class Views {
     return this.#overlay.value === 'liveness';
   }
 
+  get wantsJavaScript(): boolean {
+    return this.#language.value === 'javascript';
+  }
+
   get isStepping(): boolean {
     return this.#stepper.isOpen;
   }
@@ -67,7 +77,7 @@ export class Views {
     this.#stepper.close();
     this.#graph.reset();
     this.#shapes.reset();
-    this.#wasm.reset();
+    this.#output.reset();
     this.selection.set(undefined);
   }
 
@@ -75,15 +85,19 @@ export class Views {
   show(inspection: Inspection | undefined, { isCompiled, stage, run }: Circumstances): void {
     const { shown, previous: { picture: previous } = {}, code } = inspection ?? {};
     for (const id of ['graph-pane', 'shapes-pane']) part(id).classList.toggle('outdated', !inspection);
-    part('wasm-pane').classList.toggle('outdated', !isCompiled);
+    part('wasm-pane').classList.toggle('outdated', shown?.javascript ? false : !isCompiled);
     this.#run = run;
-    if (!inspection) return this.#stepper.outdate();
+    if (!inspection) {
+      if (this.#output.language !== this.#language.value) this.#showOutput(undefined);
+      return this.#stepper.outdate();
+    }
     this.#picture = shown?.picture;
     this.#difference = previous && this.#picture && { previous, changes: changesBetween(previous, this.#picture) };
     this.#stages.list(code?.stages, stage);
     this.#stepper.load(this.#picture);
     this.#paint();
-    if (isCompiled) this.#wasm.show(inspection);
+    if (isCompiled || this.wantsJavaScript) this.#showOutput(inspection);
+    else if (this.#output.language !== 'wasm') this.#showOutput(undefined);
     if (this.#picture) return;
     const outcome = isCompiled ? ' It compiled all the same: read the Wasm, run it or download it.' : '';
     this.#graph.showNotice(shown ? `This graph is too large to draw: ${shown.too_large ?? ''}.${outcome}` : 'No function here has blocks.');
@@ -98,7 +112,7 @@ export class Views {
     this.#paint();
     this.#graph.showNotice('');
     this.#shapes.showNotice('');
-    this.#wasm.show(undefined);
+    this.#showOutput(undefined);
   }
 
   showRun(run: Run | undefined): void {
@@ -108,6 +122,10 @@ export class Views {
       if (this.#overlay.value === 'rewritten') this.#overlay.value = 'none';
     }
     this.#paint();
+  }
+
+  #showOutput(inspection: Inspection | undefined): void {
+    this.#output.show(inspection, (this.wantsJavaScript ? javascriptListing : wasmListing)(inspection));
   }
 
   #paintNote(): void {

@@ -81,7 +81,8 @@ export class Workbench {
   #update(change?: Partial<Subject>, wantsSteps = true): void {
     this.#subject = { ...this.#subject, ...change };
     const subject = { ...this.#subject, options: this.#controls.options };
-    const wants = { wantsSteps, wantsLiveness: this.#views.wantsLiveness, wantsCatalogue: !this.#catalogue };
+    const { wantsLiveness, wantsJavaScript } = this.#views;
+    const wants = { wantsSteps, wantsLiveness, wantsJavaScript, wantsCatalogue: !this.#catalogue };
     this.bytes = undefined;
     this.#setBusy(true);
     this.#compiler.ask({ ...subject, ...wants, position: this.#position }).then(

@@ -1,4 +1,4 @@
-// What the editor and the Wasm pane have in common. Their colours are in styles/code.css.
+// What the editor and the output pane have in common. Their colours are in styles/code.css.
 import { syntaxHighlighting } from '@codemirror/language';
 import { type Extension, StateEffect, StateField } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView } from '@codemirror/view';

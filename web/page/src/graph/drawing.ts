@@ -24,6 +24,8 @@ export interface DrawnEdge {
   label: string;
   isBack: boolean;
   isDead: boolean;
+  /** Only an exception takes it. */
+  isHandler: boolean;
 }
 
 export interface Drawing {
@@ -90,6 +92,7 @@ function drawNode(blocks: Block[], graph: Graph, node: number, note: string | un
 function drawEdges(blocks: Block[], graph: Graph, nodes: DrawnNode[], from: number): DrawnEdge[] {
   const { block, successors, rank } = at(graph.nodes, from);
   const labels = block === null ? [] : at(blocks, block).edges;
+  const firstHandler = successors.length - (block === null ? 0 : at(blocks, block).handlers);
   return [...new Set(successors)].map((to) => ({
     key: `${at(nodes, from).key} → ${at(nodes, to).key}`,
     from,
@@ -97,6 +100,7 @@ function drawEdges(blocks: Block[], graph: Graph, nodes: DrawnNode[], from: numb
     label: clip(labels.filter((label, edge) => successors[edge] === to && label !== '').join(', '), 20),
     isBack: rank !== null && (at(graph.nodes, to).rank ?? Infinity) <= rank,
     isDead: rank === null,
+    isHandler: successors.indexOf(to) >= firstHandler,
   }));
 }
 

@@ -58,7 +58,7 @@ function arrowhead([x, y]: Point, [tipX, tipY]: Point): string {
   return `M${x + dx} ${y + dy}L${tipX} ${tipY}L${x - dx} ${y - dy}z`;
 }
 
-export function edgeFigure({ key, label, isBack, isDead }: DrawnEdge, route: Route, mark?: Mark): Model {
+export function edgeFigure({ key, label, isBack, isDead, isHandler }: DrawnEdge, route: Route, mark?: Mark): Model {
   const [start = route.tip, ...curves] = route.points;
   const parts = [
     model('path', { class: 'line', d: `M${start.join()}C${curves.join()}` }),
@@ -66,5 +66,5 @@ export function edgeFigure({ key, label, isBack, isDead }: DrawnEdge, route: Rou
   ];
   if (mark?.badge !== undefined) parts.push(badge(mark.badge, route.label));
   else if (label !== '') parts.push(textAt(route.label, label));
-  return model('g', { class: classOf('edge', isBack && 'back', isDead && 'faded', ...(mark?.classes ?? [])) }, parts, key);
+  return model('g', { class: classOf('edge', isBack && 'back', isHandler && 'handler', isDead && 'faded', ...(mark?.classes ?? [])) }, parts, key);
 }

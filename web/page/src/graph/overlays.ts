@@ -52,15 +52,26 @@ export function combine(upper: Marks | undefined, lower: Marks | undefined): Mar
 
 export function pathMarks({ blocks, graph }: Picture, run: Run): Marks {
   const traced = blocks.map(({ id }) => run.blocks.indexOf(id));
-  const markOf = (times = 0): Mark => (times > 0 ? { classes: ['taken'], badge: `×${number(times)}` } : { classes: ['faded'] });
-  const marks: Marks = { nodes: new Map(), edges: new Map(), focus: [] };
+  const markOf = (times: number): Mark => (times > 0 ? { classes: ['taken'], badge: `×${number(times)}` } : { classes: ['faded'] });
+  const visits = traced.map((block) => run.visits[block] ?? 0);
+  const taken = new Set<string>();
   for (const [node, { successors }] of graph.nodes.entries()) {
     const from = at(traced, node);
-    marks.nodes.set(node, markOf(run.visits[from]));
-    for (const to of successors) {
-      const times = from < 0 ? 0 : run.crossings.get(from * run.blocks.length + at(traced, to));
-      marks.edges.set(edgeKey(node, to), { classes: markOf(times).classes });
+    for (const [edge, to] of from < 0 ? [] : successors.entries()) {
+      const clause = edge - (successors.length - at(blocks, node).handlers);
+      const times = clause < 0 ? run.crossings.get(from * run.blocks.length + at(traced, to)) : run.catches.get(clause * run.blocks.length + from);
+      if (times === undefined || (clause < 0 && at(traced, to) < 0)) continue;
+      taken.add(edgeKey(node, to));
+      if (at(traced, to) >= 0) continue;
+      // Only the listing has this block. It takes what was caught, and passes it on.
+      visits[to] = at(visits, to) + times;
+      taken.add(edgeKey(to, at(at(graph.nodes, to).successors, 0)));
     }
+  }
+  const marks: Marks = { nodes: new Map(), edges: new Map(), focus: [] };
+  for (const [node, { successors }] of graph.nodes.entries()) {
+    marks.nodes.set(node, markOf(at(visits, node)));
+    for (const to of successors) marks.edges.set(edgeKey(node, to), { classes: [taken.has(edgeKey(node, to)) ? 'taken' : 'faded'] });
   }
   return marks;
 }

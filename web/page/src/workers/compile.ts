@@ -10,6 +10,7 @@ export interface Question extends Subject {
   wantsCatalogue: boolean;
   wantsLiveness: boolean;
   wantsSteps: boolean;
+  wantsJavaScript: boolean;
 }
 
 export interface Answer {
@@ -30,7 +31,7 @@ async function addLiveness({ shown, code }: Inspection, { input }: Question): Pr
 }
 
 async function inspect(command: 'inspect' | 'sketch', question: Question): Promise<Inspection> {
-  const wanted = { document: question.wantsLiveness, steps: question.wantsSteps };
+  const wanted = { document: question.wantsLiveness, steps: question.wantsSteps, javascript: question.wantsJavaScript };
   const inspection = await ask<Inspection>(command, question, wanted);
   const shown = inspection.shown?.function;
   const heir = inspection.functions.find(({ position, blocks }) => position === question.position && blocks > 0)?.name ?? shown;

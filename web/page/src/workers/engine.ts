@@ -10,7 +10,7 @@ export async function request(command: string, input: Subject['input'], options:
   return engine.answer({ command, options, view }, input);
 }
 
-export async function ask<Answer>(name: string, subject: Subject, wanted?: { document?: boolean; steps: boolean }): Promise<Answer> {
+export async function ask<Answer>(name: string, subject: Subject, wanted?: Record<'document' | 'steps' | 'javascript', boolean>): Promise<Answer> {
   const { input, options, stage } = subject;
   return (await request(`page/${name}`, input, { ...options, function: subject.function }, { stage, ...wanted })).output as Answer;
 }

@@ -16,13 +16,16 @@ export interface Run {
   blocks: string[];
   /** How many blocks were entered, and the first of them. */
   length: number;
-  path: number[];
+  /** With whether an exception led to each. */
+  path: { block: number; isCaught: boolean }[];
   visits: number[];
-  /** How often each edge was taken, by `from * blocks.length + to`. */
+  /** How often each ordinary edge was taken, by `from * blocks.length + to`. */
   crossings: Map<number, number>;
+  /** How often each clause caught an exception, by `clause * blocks.length + from`. */
+  catches: Map<number, number>;
   /** The first calls of imports. */
   calls: string[];
-  outcome?: { results: string[] } | { trap: string };
+  outcome?: { results: string[] } | { trap: string } | { exception: string };
 }
 
 const MAX_PATH = 200;
@@ -48,11 +51,12 @@ function standIn({ name, results }: Callable, run: Run) {
 /** The run may never end, so it reports as it goes. */
 function tracer(run: Run, report: (run: Run) => void) {
   let reported = 0;
-  return (from: number, to: number) => {
+  const add = (counts: Map<number, number>, key: number) => counts.set(key, (counts.get(key) ?? 0) + 1);
+  return (from: number, clause: number, to: number) => {
     run.visits[to] = at(run.visits, to) + 1;
-    const edge = from * run.blocks.length + to;
-    if (from >= 0) run.crossings.set(edge, (run.crossings.get(edge) ?? 0) + 1);
-    if (run.length < MAX_PATH) run.path.push(to);
+    if (clause >= 0) add(run.catches, clause * run.blocks.length + from);
+    else if (from >= 0) add(run.crossings, from * run.blocks.length + to);
+    if (run.length < MAX_PATH) run.path.push({ block: to, isCaught: clause >= 0 });
     if (++run.length % 4096 === 0 && performance.now() - reported > REPORT_MS) {
       reported = performance.now();
       report(run);
@@ -60,17 +64,28 @@ function tracer(run: Run, report: (run: Run) => void) {
   };
 }
 
+/** The tag and its values, but for those that JavaScript cannot read. */
+function describe(exception: WebAssembly.Exception, tags: TracedBuild['tags'], exports: WebAssembly.Exports): string {
+  for (const [position, { name, params }] of tags.entries()) {
+    const tag = exports[`(tag ${position})`] as WebAssembly.Tag | undefined;
+    if (!tag || !exception.is(tag)) continue;
+    return `${name}(${params.map((type, i) => (type === 'v128' || type === 'exnref' ? type : spell(exception.getArg(tag, i)))).join(', ')})`;
+  }
+  return 'from the start function';
+}
+
 answerWith<Run>(async (call: Call, report) => {
-  const { base64, blocks, imports } = await ask<TracedBuild>('trace', call);
-  const run: Run = { blocks, length: 0, path: [], visits: blocks.map(() => 0), crossings: new Map(), calls: [] };
+  const { base64, blocks, imports, tags } = await ask<TracedBuild>('trace', call);
+  const run: Run = { blocks, length: 0, path: [], visits: blocks.map(() => 0), crossings: new Map(), catches: new Map(), calls: [] };
   const module = await WebAssembly.compile(fromBase64(base64));
   const host = Object.fromEntries(imports.map((callable, position) => [position, standIn(callable, run)]));
+  let exports: WebAssembly.Exports = {};
   try {
-    const { exports } = await WebAssembly.instantiate(module, { host, reloop: { enter: tracer(run, report) } });
+    ({ exports } = await WebAssembly.instantiate(module, { host, reloop: { enter: tracer(run, report) } }));
     const result = (exports[call.name] as (...args: Value[]) => unknown)(...call.args);
     run.outcome = { results: result === undefined ? [] : [result].flat().map(spell) };
   } catch (error) {
-    run.outcome = { trap: messageOf(error) };
+    run.outcome = error instanceof WebAssembly.Exception ? { exception: describe(error, tags, exports) } : { trap: messageOf(error) };
   }
   return run;
 });

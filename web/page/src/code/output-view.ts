@@ -1,40 +1,49 @@
-// The Wasm pane: the function in the text format, whose lines lead to their blocks, and whose calls to their callees.
-import { EditorState } from '@codemirror/state';
+// The output pane: the function as Wasm or as JavaScript, whose lines lead to their blocks, and whose calls to their callees.
+import { Compartment, EditorState } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate, keymap } from '@codemirror/view';
 import { part, say } from '../dom';
-import type { Inspection, WasmLine } from '../inspection';
-import { DISPATCHER, type Selected, type Selection } from '../selection';
+import type { Inspection } from '../inspection';
+import { DISPATCHER, type Selection } from '../selection';
 import { clip } from '../util';
+import { type Language, type Listing, wasmListing } from './listings';
 import { codeExtensions, markLines } from './shared';
 
 // Each group is named for its class in styles/code.css.
-const TOKENS = [
-  /(?<comment>;;.*)/,
-  /(?<keyword>(?:block|loop|if|else|end|br|br_if|br_table|return|unreachable)(?=\s|$))/,
-  /(?<labelName>\$L\d+)/,
-  /(?<variableName>\$[^\s()]+)/,
-  /(?<number>[-+]?\d[^\s()]*)/,
-  /[^\s()]+/,
-];
+const TOKENS: Record<Language, RegExp[]> = {
+  wasm: [
+    /(?<comment>;;.*)/,
+    /(?<keyword>(?:block|loop|if|else|end|br|br_if|br_table|return|unreachable|try_table|catch\w*|throw|throw_ref)(?=\s|$))/,
+    /(?<labelName>\$L\d+)/,
+    /(?<variableName>\$[^\s()]+)/,
+    /(?<number>[-+]?\d[^\s()]*)/,
+    /[^\s()]+/,
+  ],
+  javascript: [
+    /(?<comment>\/\/.*)/,
+    /(?<variableName>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')/,
+    /(?<keyword>(?:function|for|while|do|if|else|switch|case|default|break|continue|return|try|catch|throw)(?![\w$]))/,
+    /(?<labelName>\$L\d+)/,
+    /(?<number>\d[\w.]*)/,
+    /[\w$]+/,
+  ],
+};
 
-const tokens = new MatchDecorator({
-  regexp: new RegExp(TOKENS.map(({ source }) => source).join('|'), 'g'),
-  decoration({ groups = {} }) {
-    const kind = Object.keys(groups).find((name) => groups[name] !== undefined);
-    return kind === undefined ? null : Decoration.mark({ class: `tok-${kind}` });
-  },
-});
-
-// It colours only the lines in view, where a language would parse far past them at each keystroke.
-const colours = ViewPlugin.define((view) => ({
-  marks: tokens.createDeco(view),
-  update(update: ViewUpdate) {
-    if (update.docChanged || update.viewportChanged) this.marks = tokens.createDeco(update.view);
-  },
-}), { decorations: ({ marks }) => marks });
-
-/** An edge's code goes with the block that the edge leaves. */
-const ownerOf = ({ block, dispatcher }: WasmLine = {}): Selected => (dispatcher ? DISPATCHER : block);
+// It colours only the lines in view, where a parser would read far past them at each keystroke.
+function coloursOf(language: Language) {
+  const tokens = new MatchDecorator({
+    regexp: new RegExp(TOKENS[language].map(({ source }) => source).join('|'), 'g'),
+    decoration({ groups = {} }) {
+      const kind = Object.keys(groups).find((name) => groups[name] !== undefined);
+      return kind === undefined ? null : Decoration.mark({ class: `tok-${kind}` });
+    },
+  });
+  return ViewPlugin.define((view) => ({
+    marks: tokens.createDeco(view),
+    update(update: ViewUpdate) {
+      if (update.docChanged || update.viewportChanged) this.marks = tokens.createDeco(update.view);
+    },
+  }), { decorations: ({ marks }) => marks });
+}
 
 /** One change that leaves the common start and end alone, so that they need no redrawing. */
 function difference(old: string, text: string) {
@@ -45,9 +54,11 @@ function difference(old: string, text: string) {
   return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
 }
 
-export class WasmView {
+export class OutputView {
+  readonly #colours = new Compartment();
   readonly #view: EditorView;
   #inspection: Inspection | undefined;
+  #listing = wasmListing();
 
   constructor(private readonly selection: Selection, onCall: (callee: string) => void) {
     const follow = (position: number) => {
@@ -58,8 +69,8 @@ export class WasmView {
     this.#view = new EditorView({
       parent: part('wasm'),
       extensions: [
-        colours, EditorState.readOnly.of(true), EditorView.contentAttributes.of({ inputmode: 'none' }),
-        codeExtensions('WebAssembly text', (position) => selection.set(ownerOf(this.#lineAt(position)), this)),
+        this.#colours.of(coloursOf('wasm')), EditorState.readOnly.of(true), EditorView.contentAttributes.of({ inputmode: 'none' }),
+        codeExtensions('Output text', (position) => selection.set(this.#lineAt(position)?.owners[0], this)),
         EditorView.decorations.of((view) => this.#links(view)),
         keymap.of([{ key: 'Enter', run: ({ state }) => follow(state.selection.main.head) }]),
         EditorView.domEventHandlers({
@@ -73,19 +84,26 @@ export class WasmView {
     selection.listen((origin) => this.#mark(origin !== this));
   }
 
+  get language(): Language {
+    return this.#listing.language;
+  }
+
   reset(): void {
     this.#view.scrollDOM.scrollTo(0, 0);
   }
 
-  show(inspection: Inspection | undefined): void {
+  show(inspection: Inspection | undefined, listing: Listing): void {
+    const isOtherLanguage = listing.language !== this.#listing.language;
     this.#inspection = inspection;
-    const [old, text] = [this.#view.state.doc.toString(), inspection?.code?.wat ?? ';; Nothing was compiled.'];
+    this.#listing = listing;
+    if (isOtherLanguage) this.#view.dispatch({ effects: this.#colours.reconfigure(coloursOf(listing.language)) });
+    const [old, { text }] = [this.#view.state.doc.toString(), listing];
     if (old !== text) this.#view.dispatch({ changes: difference(old, text) });
-    this.#mark(false);
+    this.#mark(isOtherLanguage);
   }
 
-  #lineAt(position: number): WasmLine | undefined {
-    return this.#inspection?.code?.lines[this.#view.state.doc.lineAt(position).number - 1];
+  #lineAt(position: number): Listing['lines'][number] | undefined {
+    return this.#listing.lines[this.#view.state.doc.lineAt(position).number - 1];
   }
 
   /** The name of the function that a line calls, unless that is imported. */
@@ -109,11 +127,11 @@ export class WasmView {
 
   #mark(reveal: boolean): void {
     const { id } = this.selection;
-    const { code, shown } = this.#inspection ?? {};
-    const lines = id === undefined ? [] : code?.lines.flatMap((line, index) => (ownerOf(line) === id ? [index + 1] : [])) ?? [];
+    const { shown } = this.#inspection ?? {};
+    const lines = id === undefined ? [] : this.#listing.lines.flatMap(({ owners }, index) => (owners.includes(id) ? [index + 1] : []));
     markLines(this.#view, lines, reveal);
     const node = shown?.picture?.blocks.findIndex((block) => block.id === id) ?? -1;
-    let note = code?.pinned ? 'The passes inline, merge or remove this function. It is shown as if it were exported.' : '';
+    let { note } = this.#listing;
     if (id === DISPATCHER && lines.length > 0) note = 'These lines set and test the label that a dispatcher reads.';
     if (typeof id === 'string' && lines.length === 0 && node >= 0) {
       const isDead = shown?.picture?.graph.nodes[node]?.rank === null;
