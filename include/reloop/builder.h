@@ -23,7 +23,7 @@ namespace builder {  // Not part of the interface, and neither are the members n
 class ModuleState;
 class FunctionState;
 
-enum class Kind : std::uint32_t { None, Entity, Block, Value, Variable, Signed, Unsigned, Float };
+enum class Kind : std::uint32_t { None, Entity, Block, Value, Variable, Signed, Unsigned, Float, Type };
 
 struct Handle {
   const void* owner = nullptr;  // only ever compared
@@ -33,8 +33,34 @@ struct Handle {
 
 }  // namespace builder
 
-/// An open set: later releases may add types.
-enum class Type : std::uint8_t { I32, I64, F32, F64, V128, FuncRef, ExternRef, ExnRef };
+/// An open set: later releases may add types, and Module::add_struct, add_array and add_signature give one
+/// each. The references that are named here may be null. I8 and I16 are only for fields and the elements of
+/// arrays.
+enum class Type : std::uint32_t {
+  I32,
+  I64,
+  F32,
+  F64,
+  V128,
+  FuncRef,
+  ExternRef,
+  ExnRef,
+  AnyRef,
+  EqRef,
+  I31Ref,
+  StructRef,
+  ArrayRef,
+  NullRef,
+  NullFuncRef,
+  NullExternRef,
+  NullExnRef,
+  I8 = 18,
+  I16,
+};
+
+/// The same type of reference, without and with null among its values.
+constexpr Type non_null(Type reference) { return Type{static_cast<std::uint32_t>(reference) | 1U << 30}; }
+constexpr Type nullable(Type reference) { return Type{static_cast<std::uint32_t>(reference) & ~(1U << 30)}; }
 
 /// A function, memory, global, table, tag, data segment or element segment of one module.
 struct Entity {
@@ -52,7 +78,8 @@ struct Value {
   builder::Handle handle;
 };
 
-/// A mutable variable of one function. It is zero until it is set, and may be read and set in any block.
+/// A mutable variable of one function. It is zero until it is set, and may be read and set in any block. If
+/// its type is a reference that cannot be null, using it before it is set traps.
 struct Variable {
   builder::Handle handle;
 };
@@ -64,6 +91,8 @@ struct Operand {
   Operand(Variable variable) : handle(variable.handle) {}
   /// What an instruction names: the callee of `call`, the global of `global.get`.
   Operand(Entity entity) : handle(entity.handle) {}
+  /// The type of `struct.new`, `ref.cast` or `call_ref`.
+  Operand(Type type) : handle{nullptr, static_cast<std::uint64_t>(type), builder::Kind::Type} {}
   /// A number takes the type that its place needs. An n-bit integer lies in -2^(n-1) ... 2^n - 1, and the
   /// integer 0 also serves as a vector of zeros or a null reference.
   template <std::integral Integer>
@@ -128,15 +157,17 @@ class Function : public Entity {
   /// and columns count from 1. Column 0 is an unknown column, and line 0 is no position.
   void set_position(std::string_view file, std::uint32_t line, std::uint32_t column = 0);
 
-  /// Adds an instruction, spelled as in the text format, and returns its first result. The entities that it
-  /// names come first among `operands`; the rest are in stack order.
+  /// Adds an instruction, spelled as in the text format, and returns its first result. The entities and types
+  /// that it names come first among `operands`; the rest are in stack order.
   ///
   ///     emit("i64.add", {x, 1})        emit("i32.load8_u offset=4", {p})     emit("global.get", {sp})
   ///     emit("call", {gcd, a, b})      emit("call_indirect (param i32) (result i32)", {table, x, slot})
   ///
   ///     emit("throw", {tag, code})     emit("throw_ref", {exception})
+  ///     emit("struct.get x", {point, p})     emit("ref.cast", {point, object})     emit("call_ref",
+  ///     {signature, x, f})
   ///
-  /// `return_call`, `return_call_indirect`, `throw` and `throw_ref` end the block.
+  /// The tail calls, `throw` and `throw_ref` end the block.
   Value emit(std::string_view instruction, const Operands& operands = {});
   /// Another result of the call that gave `first`.
   Value result(Value first, std::uint32_t position);
@@ -166,8 +197,9 @@ class Function : public Entity {
 
 /// The size of a memory in pages, or of a table in elements.
 struct Limits {
-  std::uint32_t min = 0;
-  std::optional<std::uint32_t> max = {};
+  std::uint64_t min = 0;
+  std::optional<std::uint64_t> max = {};
+  bool is_64 = false;  ///< Whether its addresses are i64.
 };
 
 enum class Mutability : std::uint8_t { Constant, Mutable };
@@ -226,9 +258,27 @@ class Module {
   Module& operator=(Module&& other) noexcept;
   ~Module();
 
+  /// These three declare a type, and give the reference to it that cannot be null. Types may mention each
+  /// other in any order. The first use of one outside such declarations completes all that are declared by
+  /// then, so the four calls after these must come before that.
+  Type add_struct(std::string_view name);
+  Type add_array(std::string_view name, Type element, Mutability mutability);
+  Type add_signature(std::string_view name, const std::vector<Type>& params,
+                     const std::vector<Type>& results);
+  void add_field(Type owner, std::string_view name, Type type, Mutability mutability = Mutability::Constant);
+  /// The supertype is declared first. A struct starts with the same fields as its supertype.
+  void extend(Type subtype, Type supertype);
+  /// Lets a type be extended after it is complete.
+  void allow_subtypes(Type type);
+  /// To WebAssembly, types with equal definitions are one type. This makes those that were declared from
+  /// `first` to `last` a recursion group, whose members a cast can tell apart.
+  void group_types(Type first, Type last);
+
   Function add_function(std::string_view name, const std::vector<Type>& params = {},
                         const std::vector<Type>& results = {});
-  /// Add the memory before the instructions that use it.
+  /// A function whose type is from add_signature.
+  Function add_typed_function(std::string_view name, Type signature);
+  /// Add a memory before the instructions that use it. One that names no memory uses the first.
   Entity add_memory(const Limits& pages, Sharing sharing = Sharing::Unshared);
   /// `init` is a number, a function, or an imported global.
   Entity add_global(std::string_view name, Type type, Mutability mutability, Operand init = 0);

@@ -143,8 +143,24 @@ typedef enum reloop_type {
   RELOOP_V128,
   RELOOP_FUNCREF,
   RELOOP_EXTERNREF,
-  RELOOP_EXNREF
+  RELOOP_EXNREF,
+  RELOOP_ANYREF,
+  RELOOP_EQREF,
+  RELOOP_I31REF,
+  RELOOP_STRUCTREF,
+  RELOOP_ARRAYREF,
+  RELOOP_NULLREF,
+  RELOOP_NULLFUNCREF,
+  RELOOP_NULLEXTERNREF,
+  RELOOP_NULLEXNREF,
+  RELOOP_I8 = 18, /* These two are only for fields and the elements of arrays. */
+  RELOOP_I16,
+  RELOOP_TYPE_LIMIT = 0x7fffffff /* It is no type, and makes room for those that a module declares. */
 } reloop_type;
+
+/* The same type of reference, without and with null among its values. */
+reloop_type reloop_non_null(reloop_type reference);
+reloop_type reloop_nullable(reloop_type reference);
 
 /* An entity, block, value, variable or number. Copy it freely: it owns nothing. Its members are private. One
  * of the wrong kind, or from another function or module, is a mistake that is reported like any other. */
@@ -157,6 +173,8 @@ typedef struct reloop_ref {
 /* Numbers take the type that their place needs. */
 reloop_ref reloop_int(int64_t number);
 reloop_ref reloop_float(double number);
+/* A type as an operand of reloop_emit. */
+reloop_ref reloop_type_ref(reloop_type type);
 
 typedef struct reloop_edge {
   reloop_ref to;
@@ -186,8 +204,19 @@ typedef struct reloop_catch {
 reloop_module* reloop_module_create(void);
 void reloop_module_destroy(reloop_module* module);
 
+reloop_type reloop_add_struct(reloop_module* module, const char* name);
+reloop_type reloop_add_array(reloop_module* module, const char* name, reloop_type element, bool is_mutable);
+reloop_type reloop_add_signature(reloop_module* module, const char* name, const reloop_type* params,
+                                 size_t param_count, const reloop_type* results, size_t result_count);
+void reloop_add_field(reloop_module* module, reloop_type owner, const char* name, reloop_type type,
+                      bool is_mutable);
+void reloop_extend(reloop_module* module, reloop_type subtype, reloop_type supertype);
+void reloop_allow_subtypes(reloop_module* module, reloop_type type);
+void reloop_group_types(reloop_module* module, reloop_type first, reloop_type last);
+
 reloop_function* reloop_add_function(reloop_module* module, const char* name, const reloop_type* params,
                                      size_t param_count, const reloop_type* results, size_t result_count);
+reloop_function* reloop_add_typed_function(reloop_module* module, const char* name, reloop_type signature);
 /* The function as an entity: to call, import or export it. */
 reloop_ref reloop_function_ref(const reloop_function* function);
 /* `max` may be RELOOP_NONE. */
@@ -196,6 +225,10 @@ reloop_ref reloop_add_global(reloop_module* module, const char* name, reloop_typ
                              reloop_ref init);
 reloop_ref reloop_add_table(reloop_module* module, const char* name, reloop_type type, uint32_t min,
                             uint32_t max);
+/* The same two with i64 addresses. `max` may be UINT64_MAX, for none. */
+reloop_ref reloop_add_memory64(reloop_module* module, uint64_t min, uint64_t max, bool is_shared);
+reloop_ref reloop_add_table64(reloop_module* module, const char* name, reloop_type type, uint64_t min,
+                              uint64_t max);
 reloop_ref reloop_add_tag(reloop_module* module, const char* name, const reloop_type* values, size_t count);
 reloop_ref reloop_add_data(reloop_module* module, const void* bytes, size_t size);
 reloop_ref reloop_add_elements(reloop_module* module, const reloop_ref* functions, size_t count);

@@ -108,8 +108,7 @@ std::string trace(service::Job& job, const View& view) {
 
   ir::Function& enter = module.functions.emplace_back();
   enter.import = {"reloop", "enter"};
-  enter.type = size_of(module.types);
-  module.types.push_back({{ir::Type::I32, ir::Type::I32, ir::Type::I32}, {}});
+  enter.type = module.types.intern({{ir::Type::I32, ir::Type::I32, ir::Type::I32}, {}});
   report_blocks(snapshot, size_of(module.functions) - 1);
 
   formats::JsonList blocks;

@@ -93,6 +93,44 @@ ModuleState* Module::state() {
   return state_.get();
 }
 
+Type Module::add_struct(std::string_view name) {
+  return record_type(state(), [&] { return state_->types.add_struct(name); });
+}
+
+Type Module::add_array(std::string_view name, Type element, Mutability mutability) {
+  return record_type(state(), [&] { return state_->types.add_array(name, element, mutability); });
+}
+
+Type Module::add_signature(std::string_view name, const std::vector<Type>& params,
+                           const std::vector<Type>& results) {
+  return record_type(state(), [&] { return state_->types.add_signature(name, params, results); });
+}
+
+void Module::add_field(Type owner, std::string_view name, Type type, Mutability mutability) {
+  record(state(), [&] { state_->types.add_field(owner, name, type, mutability); });
+}
+
+void Module::extend(Type subtype, Type supertype) {
+  record(state(), [&] { state_->types.extend(subtype, supertype); });
+}
+
+void Module::allow_subtypes(Type type) {
+  record(state(), [&] { state_->types.allow_subtypes(type); });
+}
+
+void Module::group_types(Type first, Type last) {
+  record(state(), [&] { state_->types.group(first, last); });
+}
+
+Function Module::add_typed_function(std::string_view name, Type signature) {
+  Function function({}, nullptr);
+  record(state(), [&] {
+    function.handle = state_->add_typed_function(name, signature);
+    function.state_ = &state_->functions.back();
+  });
+  return function;
+}
+
 Function Module::add_function(std::string_view name, const std::vector<Type>& params,
                               const std::vector<Type>& results) {
   Function function({}, nullptr);

@@ -61,18 +61,26 @@ ir::Type FunctionState::type_of(Handle operand, std::string_view user) const {
 
 // The type that `operands` share: numbers decide only if there is nothing else.
 ir::Type FunctionState::open_type(std::span<const Operand> operands, std::string_view user) const {
-  ir::Type type = ir::Type::I32;
+  ir::Type of_numbers = ir::Type::I32;
+  bool has_number = false;
+  std::optional<ir::Type> common;
   for (const Operand& operand : operands) {
-    if (!is_number(operand.handle)) return type_of(operand.handle, user);
-    if (operand.handle.kind == Kind::Float) type = ir::Type::F64;
+    if (operand.handle.kind == Kind::Float) of_numbers = ir::Type::F64;
+    has_number |= is_number(operand.handle);
+    if (is_number(operand.handle)) continue;
+    const ir::Type type = type_of(operand.handle, user);
+    common = common ? owner_.module.types.common_supertype(*common, type).value_or(*common) : type;
   }
-  return type;
+  if (!common) return of_numbers;
+  // A module that declares no types knows the reference to a function as a funcref.
+  if (ir::is_defined(*common) && owner_.types.empty()) return ir::Type::FuncRef;
+  return has_number ? ir::nullable(*common) : *common;
 }
 
 ir::Value FunctionState::read(Handle operand, ir::Type type, std::string_view user) {
-  if (is_number(operand)) return body().constant(constant_of(operand, type, user));
-  if (const ir::Type given = type_of(operand, user); given != type)
-    fail_needs(user, name_of(type), name_of(given));
+  if (is_number(operand)) return body().constant(constant_of(operand, type, owner_.module.types, user));
+  if (const ir::Type given = type_of(operand, user); !owner_.module.types.is_subtype(given, type))
+    fail_needs(user, owner_.module.types.name_of(type), owner_.module.types.name_of(given));
   return ir::Value{
       static_cast<std::uint32_t>((operand.kind == Kind::Variable ? get(operand) : operand).bits)};
 }
@@ -83,7 +91,7 @@ Handle FunctionState::param(std::uint32_t position) {
 }
 
 Handle FunctionState::add_variable(Type type, std::string_view name) {
-  return handle_of(Kind::Variable, body().add_variable(ir_type(type), std::string(name)));
+  return handle_of(Kind::Variable, body().add_variable(owner_.types.use(type), std::string(name)));
 }
 
 Handle FunctionState::add_block(std::string_view name) {
@@ -102,7 +110,7 @@ Handle FunctionState::add_param(Handle block, Type type) {
     throw Failure(Error{.cause = "a parameter is added after an edge to the block",
                         .block = ir::block_label(body(), id)});
   }
-  return handle_of(Kind::Value, index_of(body().add_param(id, ir_type(type))));
+  return handle_of(Kind::Value, index_of(body().add_param(id, owner_.types.use(type))));
 }
 
 void FunctionState::enter(Handle block) { current_ = resolve(block, Kind::Block, "enter"); }
@@ -125,7 +133,8 @@ Handle FunctionState::emit(std::string_view instruction, std::span<const Operand
   expect_count(name, typing.operand_count(), "operand", operands.size());
   if (ir::is_constant(operation.op)) return handle_of(Kind::Value, index_of(body().constant(operation)));
 
-  const auto open_places = std::count(typing.params.begin(), typing.params.end(), ir::kOpenType);
+  std::size_t open_places = 0;
+  while (open_places < operands.size() && typing.operand(open_places) == ir::kOpenType) ++open_places;
   const ir::Type open = open_type(operands.first(open_places), name);
   if (!ir::may_fill_open_type(operation.op, open)) fail_needs(name, "a reference", name_of(open));
   args_.clear();
@@ -134,17 +143,19 @@ Handle FunctionState::emit(std::string_view instruction, std::span<const Operand
         read(operands[i].handle, typing.operand(i) == ir::kOpenType ? open : typing.operand(i), name));
   }
 
-  const bool has_open_result = !typing.results.empty() && typing.results.front() == ir::kOpenType;
+  const bool narrows = ir::narrows_result(operation.op);
+  const bool has_open_result = narrows || operation.op == ir::Op::Select;
+  const ir::Type open_result = narrows ? ir::narrowed_result(operation.op, body()[args_[0]].type) : open;
   if (operation.op == ir::Op::SelectTyped) operation = ir::Operation::of(ir::Op::Select);
   const ir::Value value =
-      body().make(operation, has_open_result ? std::span(&open, 1) : typing.results, args_);
+      body().make(operation, has_open_result ? std::span(&open_result, 1) : typing.results(), args_);
   if (info(operation.op).effects.may_throw && !ir::is_tail_call(operation.op)) {
     add_throwing(value);
   } else {
     block.code.push_back(value);
   }
   if (ir::is_tail_call(operation.op)) close(ir::Exit::TailCall);
-  return typing.results.empty() ? Handle{} : handle_of(Kind::Value, index_of(value));
+  return typing.results().empty() ? Handle{} : handle_of(Kind::Value, index_of(value));
 }
 
 Handle FunctionState::result(Handle first, std::uint32_t position) {
@@ -224,7 +235,8 @@ void FunctionState::switch_on(Handle value, std::span<const Case> cases, const E
   block.operands.push_back(read(value, type, "switch_on"));
   for (const Case& item : cases) {
     block.cases.push_back(
-        {constant_of(Operand(item.value).handle, type, "a case").bits(), size_of(block.edges)});
+        {constant_of(Operand(item.value).handle, type, owner_.module.types, "a case").bits(),
+         size_of(block.edges)});
     block.edges.push_back(make_edge(item.edge));
   }
   block.edges.push_back(make_edge(otherwise));

@@ -32,6 +32,7 @@ std::string_view describe(Kind kind) {
     case Kind::Block: return "a block";
     case Kind::Value: return "a value";
     case Kind::Variable: return "a variable";
+    case Kind::Type: return "a type";
     case Kind::Signed:
     case Kind::Unsigned: return "an integer";
     case Kind::Float: return "a floating-point number";
@@ -43,19 +44,13 @@ void expect_kind(Handle handle, Kind kind, std::string_view user) {
   if (handle.kind != kind) fail_needs(user, describe(kind), describe(handle.kind));
 }
 
-ir::Type ir_type(Type type) {
-  static_assert(index_of(Type::ExternRef) == index_of(ir::Type::ExternRef));
-  if (index_of(type) >= ir::kValueTypes) fail("unknown type " + std::to_string(index_of(type)));
-  return static_cast<ir::Type>(type);
-}
-
-ir::Operation constant_of(Handle number, ir::Type type, std::string_view user) {
+ir::Operation constant_of(Handle number, ir::Type type, const ir::TypeStore& types, std::string_view user) {
   using ir::Op;
   using ir::Operation;
   if (type == ir::Type::F32) return Operation::of(Op::F32Const, float_bits<float, std::uint32_t>(number));
   if (type == ir::Type::F64)
     return Operation::of_bits(Op::F64Const, float_bits<double, std::uint64_t>(number));
-  if (number.kind == Kind::Float) fail_needs(user, name_of(type), describe(number.kind));
+  if (number.kind == Kind::Float) fail_needs(user, types.name_of(type), describe(number.kind));
   if (type == ir::Type::I64) return Operation::of_bits(Op::I64Const, number.bits);
 
   const auto as_signed = static_cast<std::int64_t>(number.bits);
@@ -63,8 +58,9 @@ ir::Operation constant_of(Handle number, ir::Type type, std::string_view user) {
   if (type == ir::Type::I32 && (is_negative ? as_signed >= INT32_MIN : number.bits <= UINT32_MAX)) {
     return Operation::of(Op::I32Const, static_cast<std::uint32_t>(number.bits));
   }
-  if (number.bits != 0) {
-    fail_needs(user, name_of(type), is_negative ? std::to_string(as_signed) : std::to_string(number.bits));
+  if (number.bits != 0 || ir::is_non_null(type)) {
+    fail_needs(user, types.name_of(type),
+               is_negative ? std::to_string(as_signed) : std::to_string(number.bits));
   }
   return type == ir::Type::V128 ? Operation::of(Op::V128Const) : Operation::of(Op::RefNull, index_of(type));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/operation.h"
+#include "ir/type_store.h"
 #include "reloop/builder.h"
 #include "support/failure.h"
 
@@ -14,13 +15,11 @@ namespace reloop::builder {
 std::string_view describe(Kind kind);
 void expect_kind(Handle handle, Kind kind, std::string_view user);
 
-ir::Type ir_type(Type type);
-
 constexpr bool is_number(Handle handle) {
   return handle.kind == Kind::Signed || handle.kind == Kind::Unsigned || handle.kind == Kind::Float;
 }
 
 // The instruction that gives `number` as a `type`.
-ir::Operation constant_of(Handle number, ir::Type type, std::string_view user);
+ir::Operation constant_of(Handle number, ir::Type type, const ir::TypeStore& types, std::string_view user);
 
 }  // namespace reloop::builder

@@ -42,8 +42,10 @@ ir::Edge FunctionState::make_handler(const Catch& handler, std::uint32_t tag) {
     edge.args.push_back(read(arg.handle, body()[params[edge.args.size()]].type, user));
   body().add_payload(edge, values, handler.ref);
   for (std::size_t i = handler.args.size(); i < given; ++i) {
-    if (body()[edge.args[i]].type != body()[params[i]].type)
-      fail_needs(user, name_of(body()[params[i]].type), name_of(body()[edge.args[i]].type));
+    const ir::TypeStore& types = owner_.module.types;
+    const ir::Type caught = body()[edge.args[i]].type;
+    const ir::Type needed = body()[params[i]].type;
+    if (!types.is_subtype(caught, needed)) fail_needs(user, types.name_of(needed), types.name_of(caught));
   }
   return edge;
 }

@@ -3,18 +3,9 @@
 #include <array>
 
 #include "builder/handle.h"
+#include "ir/verify.h"
 
 namespace reloop::builder {
-namespace {
-
-std::vector<ir::Type> ir_types(const std::vector<Type>& types) {
-  std::vector<ir::Type> converted;
-  converted.reserve(types.size());
-  for (const Type type : types) converted.push_back(ir_type(type));
-  return converted;
-}
-
-}  // namespace
 
 std::string_view describe(Sort sort) {
   constexpr std::array kNames = {"a function", "a table",        "a memory",          "a global",
@@ -67,7 +58,7 @@ ir::Entity& ModuleState::declaration(Handle entity, std::string_view user) {
 }
 
 ir::Operation ModuleState::initializer(Handle value, ir::Type type, std::string_view user) const {
-  if (is_number(value)) return constant_of(value, type, user);
+  if (is_number(value)) return constant_of(value, type, module.types, user);
   if (value.kind != Kind::Entity) fail_needs(user, "a number, a function or a global", describe(value.kind));
   const EntityRef ref = resolve(value, user);
   if (ref.sort == Sort::Function) return ir::Operation::of(ir::Op::RefFunc, ref.index);
@@ -76,33 +67,45 @@ ir::Operation ModuleState::initializer(Handle value, ir::Type type, std::string_
 
 Handle ModuleState::add_function(std::string_view name, const std::vector<Type>& params,
                                  const std::vector<Type>& results) {
-  in_function(std::string(name), [&] {
-    module.functions.push_back(
-        {{std::string(name)}, types.intern(module, {ir_types(params), ir_types(results)})});
-  });
+  ir::Signature signature;
+  in_function(std::string(name), [&] { signature = {types.use(params), types.use(results)}; });
+  return add_function_of(name, module.types.intern(std::move(signature)));
+}
+
+Handle ModuleState::add_typed_function(std::string_view name, Type signature) {
+  const ir::Type type = types.use(signature);
+  if (!ir::is_defined(type)) fail_needs("add_typed_function", "a type from add_signature", name_of(type));
+  in_function(std::string(name), [&] { ir::verify_function_type(module, ir::defined_index(type)); });
+  return add_function_of(name, ir::defined_index(type));
+}
+
+Handle ModuleState::add_function_of(std::string_view name, std::uint32_t type) {
+  module.functions.push_back({{std::string(name)}, type});
   module.functions.back().id = size_of(functions);
   functions.emplace_back(*this, size_of(functions));
   return newest(Sort::Function);
 }
 
 Handle ModuleState::add_memory(const Limits& pages, Sharing sharing) {
-  module.memories.push_back({{}, {pages.min, pages.max}, sharing == Sharing::Shared});
+  module.memories.push_back({{}, {pages.min, pages.max, pages.is_64}, sharing == Sharing::Shared});
   return newest(Sort::Memory);
 }
 
 Handle ModuleState::add_global(std::string_view name, Type type, Mutability mutability, Handle init) {
-  const ir::Operation value = initializer(init, ir_type(type), "global " + quote(name));
-  module.globals.push_back({{std::string(name)}, ir_type(type), mutability == Mutability::Mutable, {value}});
+  const ir::Operation value = initializer(init, types.use(type), "global " + quote(name));
+  module.globals.push_back(
+      {{std::string(name)}, types.use(type), mutability == Mutability::Mutable, {value}});
   return newest(Sort::Global);
 }
 
 Handle ModuleState::add_table(std::string_view name, Type type, const Limits& elements) {
-  module.tables.push_back({{std::string(name)}, ir_type(type), {elements.min, elements.max}});
+  module.tables.push_back(
+      {{std::string(name)}, types.use(type), {elements.min, elements.max, elements.is_64}});
   return newest(Sort::Table);
 }
 
 Handle ModuleState::add_tag(std::string_view name, const std::vector<Type>& values) {
-  module.tags.push_back({{std::string(name)}, types.intern(module, {ir_types(values), {}})});
+  module.tags.push_back({{std::string(name)}, module.types.intern({types.use(values), {}})});
   return newest(Sort::Tag);
 }
 
@@ -112,7 +115,7 @@ Handle ModuleState::add_data(std::string_view bytes) {
 }
 
 Handle ModuleState::add_elements(const std::vector<Entity>& items) {
-  ir::ElementSegment segment{.mode = ir::SegmentMode::Passive};
+  ir::ElementSegment segment{.mode = ir::SegmentMode::Passive, .type = ir::non_null(ir::Type::FuncRef)};
   for (const Entity& item : items) {
     const std::uint32_t function = resolve_as(Sort::Function, item.handle, "add_elements");
     segment.items.push_back(ir::Operation::of(ir::Op::RefFunc, function));
@@ -125,12 +128,15 @@ void ModuleState::place(Handle segment, Handle destination, Handle offset) {
   const auto activate = [&](auto& declared, Sort into) {
     if (declared.mode == ir::SegmentMode::Active) fail("a segment is placed twice");
     declared.mode = ir::SegmentMode::Active;
-    declared.offset = {initializer(offset, ir::Type::I32, "the offset of a segment")};
-    return resolve_as(into, destination, "the segment");
+    const std::uint32_t index = resolve_as(into, destination, "the segment");
+    const ir::Limits& limits =
+        into == Sort::Memory ? module.memories[index].limits : module.tables[index].limits;
+    declared.offset = {initializer(offset, limits.address_type(), "the offset of a segment")};
+    return index;
   };
   const EntityRef ref = resolve(segment, "place");
   if (ref.sort == Sort::Data) {
-    activate(module.data[ref.index], Sort::Memory);
+    module.data[ref.index].memory = activate(module.data[ref.index], Sort::Memory);
   } else if (ref.sort == Sort::Elements) {
     module.elements[ref.index].table = activate(module.elements[ref.index], Sort::Table);
   } else {

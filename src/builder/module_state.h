@@ -3,8 +3,9 @@
 
 #include <deque>
 
+#include "builder/declared_types.h"
 #include "builder/function_state.h"
-#include "formats/read/declarations.h"
+#include "ir/module.h"
 
 namespace reloop::builder {
 
@@ -24,11 +25,12 @@ class ModuleState {
   ir::Module module;                    // its bodies are in variable form
   std::deque<FunctionState> functions;  // each Function points to one
   std::optional<Error> error;           // the first mistake
-  formats::TypeIndex types;
+  DeclaredTypes types{module.types};
   std::vector<std::string_view> words;  // of the instruction being read
 
   Handle add_function(std::string_view name, const std::vector<Type>& params,
                       const std::vector<Type>& results);
+  Handle add_typed_function(std::string_view name, Type signature);
   Handle add_memory(const Limits& pages, Sharing sharing);
   Handle add_global(std::string_view name, Type type, Mutability mutability, Handle init);
   Handle add_table(std::string_view name, Type type, const Limits& elements);
@@ -52,6 +54,7 @@ class ModuleState {
 
  private:
   [[nodiscard]] std::size_t count(Sort sort) const;
+  Handle add_function_of(std::string_view name, std::uint32_t type);
   [[nodiscard]] Handle newest(Sort sort) const;
   ir::Entity& declaration(Handle entity, std::string_view user);
   [[nodiscard]] ir::Operation initializer(Handle value, ir::Type type, std::string_view user) const;

@@ -34,6 +34,14 @@ Handle record(FunctionState* function, const Work& work) {
   });
 }
 
+// The same for work that declares a type. After a mistake it does not matter which one comes back.
+template <class Work>
+Type record_type(ModuleState* module, const Work& work) {
+  Type made = Type::AnyRef;
+  record(module, [&] { made = work(); });
+  return made;
+}
+
 inline bool takes_code(const FunctionState* function) {
   return function != nullptr && !function->owner().error && function->is_open();
 }

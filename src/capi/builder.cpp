@@ -2,10 +2,12 @@
 #include "builder/record.h"
 #include "capi/convert.h"
 #include "capi/module.h"
+#include "support/bits.h"
 
 namespace reloop::capi {
 namespace {
 
+using builder::DeclaredTypes;
 using builder::FunctionState;
 using builder::Handle;
 using builder::ModuleState;
@@ -26,7 +28,20 @@ reloop_ref with_state(Object* object, const Work& work) {
   return ref_of(record(state, [&] { return work(*state); }));
 }
 
-Type type_of(const reloop_type& type) { return checked_enum<Type>(type, RELOOP_EXNREF, "type"); }
+// The builder checks the number.
+Type type_of(const reloop_type& type) { return cast_bits<Type>(type); }
+reloop_type c_type_of(Type type) { return cast_bits<reloop_type>(type); }
+
+Mutability mutability_of(bool is_mutable) { return is_mutable ? Mutability::Mutable : Mutability::Constant; }
+
+template <class Work>
+reloop_type declare_type(reloop_module* module, const Work& work) {
+  return c_type_of(record_type(state_of(module), [&] { return work(module->state.types); }));
+}
+
+Limits wide_limits_of(std::uint64_t min, std::uint64_t max) {
+  return {min, max == UINT64_MAX ? std::nullopt : std::optional(max), true};
+}
 
 Limits limits_of(std::uint32_t min, std::uint32_t max) {
   return {min, max == RELOOP_NONE ? std::nullopt : std::optional(max)};
@@ -54,6 +69,9 @@ using namespace reloop::capi;
 
 reloop_ref reloop_int(int64_t number) { return ref_of(reloop::Operand(number).handle); }
 reloop_ref reloop_float(double number) { return ref_of(reloop::Operand(number).handle); }
+reloop_ref reloop_type_ref(reloop_type type) { return ref_of(reloop::Operand(type_of(type)).handle); }
+reloop_type reloop_non_null(reloop_type reference) { return c_type_of(non_null(type_of(reference))); }
+reloop_type reloop_nullable(reloop_type reference) { return c_type_of(nullable(type_of(reference))); }
 reloop_edge reloop_edge_to(reloop_ref block) { return {block, nullptr, 0, 1}; }
 
 reloop_module* reloop_module_create() {
@@ -63,6 +81,52 @@ reloop_module* reloop_module_create() {
 }
 
 void reloop_module_destroy(reloop_module* module) { delete module; }
+
+reloop_type reloop_add_struct(reloop_module* module, const char* name) {
+  return declare_type(module, [&](DeclaredTypes& types) { return types.add_struct(text_of(name)); });
+}
+
+reloop_type reloop_add_array(reloop_module* module, const char* name, reloop_type element, bool is_mutable) {
+  return declare_type(module, [&](DeclaredTypes& types) {
+    return types.add_array(text_of(name), type_of(element), mutability_of(is_mutable));
+  });
+}
+
+reloop_type reloop_add_signature(reloop_module* module, const char* name, const reloop_type* params,
+                                 size_t param_count, const reloop_type* results, size_t result_count) {
+  return declare_type(module, [&](DeclaredTypes& types) {
+    const std::vector param_types = convert_each(params, param_count, type_of);
+    return types.add_signature(text_of(name), param_types, convert_each(results, result_count, type_of));
+  });
+}
+
+void reloop_add_field(reloop_module* module, reloop_type owner, const char* name, reloop_type type,
+                      bool is_mutable) {
+  with_state(module, [&](ModuleState& state) {
+    state.types.add_field(type_of(owner), text_of(name), type_of(type), mutability_of(is_mutable));
+  });
+}
+
+void reloop_extend(reloop_module* module, reloop_type subtype, reloop_type supertype) {
+  with_state(module, [&](ModuleState& state) { state.types.extend(type_of(subtype), type_of(supertype)); });
+}
+
+void reloop_allow_subtypes(reloop_module* module, reloop_type type) {
+  with_state(module, [&](ModuleState& state) { state.types.allow_subtypes(type_of(type)); });
+}
+
+void reloop_group_types(reloop_module* module, reloop_type first, reloop_type last) {
+  with_state(module, [&](ModuleState& state) { state.types.group(type_of(first), type_of(last)); });
+}
+
+reloop_function* reloop_add_typed_function(reloop_module* module, const char* name, reloop_type signature) {
+  FunctionState* function = nullptr;
+  with_state(module, [&](ModuleState& state) {
+    state.add_typed_function(text_of(name), type_of(signature));
+    function = &state.functions.back();
+  });
+  return reinterpret_cast<reloop_function*>(function);
+}
 
 reloop_function* reloop_add_function(reloop_module* module, const char* name, const reloop_type* params,
                                      size_t param_count, const reloop_type* results, size_t result_count) {
@@ -91,9 +155,8 @@ reloop_ref reloop_add_memory(reloop_module* module, uint32_t min, uint32_t max, 
 
 reloop_ref reloop_add_global(reloop_module* module, const char* name, reloop_type type, bool is_mutable,
                              reloop_ref init) {
-  const auto mutability = is_mutable ? reloop::Mutability::Mutable : reloop::Mutability::Constant;
   return with_state(module, [&](ModuleState& state) {
-    return state.add_global(text_of(name), type_of(type), mutability, handle_of(init));
+    return state.add_global(text_of(name), type_of(type), mutability_of(is_mutable), handle_of(init));
   });
 }
 
@@ -101,6 +164,19 @@ reloop_ref reloop_add_table(reloop_module* module, const char* name, reloop_type
                             uint32_t max) {
   return with_state(module, [&](ModuleState& state) {
     return state.add_table(text_of(name), type_of(type), limits_of(min, max));
+  });
+}
+
+reloop_ref reloop_add_memory64(reloop_module* module, uint64_t min, uint64_t max, bool is_shared) {
+  const auto sharing = is_shared ? reloop::Sharing::Shared : reloop::Sharing::Unshared;
+  return with_state(module,
+                    [&](ModuleState& state) { return state.add_memory(wide_limits_of(min, max), sharing); });
+}
+
+reloop_ref reloop_add_table64(reloop_module* module, const char* name, reloop_type type, uint64_t min,
+                              uint64_t max) {
+  return with_state(module, [&](ModuleState& state) {
+    return state.add_table(text_of(name), type_of(type), wide_limits_of(min, max));
   });
 }
 

@@ -136,8 +136,10 @@ Value Body::constant(Type type, std::uint64_t bits) {
     case Type::F32: return constant(Operation::of(Op::F32Const, static_cast<std::uint32_t>(bits)));
     case Type::F64: return constant(Operation::of_bits(Op::F64Const, bits));
     case Type::V128: return constant(Operation::of_bits(Op::V128Const, bits));
-    default: return constant(Operation::of_type(Op::RefNull, type));
+    default: break;
   }
+  may_have_placeholders |= is_non_null(type);
+  return constant(Operation::of_type(Op::RefNull, type));
 }
 
 bool Body::has_handlers() const {

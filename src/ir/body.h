@@ -4,6 +4,8 @@
 // - Block 0 is the entry. Its parameters are the function's, and no edge leads to it.
 // - A value's definition dominates its uses. Constants belong to no block and may be used anywhere.
 // - In SSA form every block is reachable.
+// - A value may stand wherever a supertype of its type is needed, and may itself have a supertype of what its
+//   instruction gives.
 // - Handlers cover the last instruction of their block, which has no other call. Its results exist only
 // beyond
 //   the block's first edge. What is caught are Op::Caught values, which only the arguments of handlers may
@@ -147,6 +149,7 @@ class Body {
   std::vector<Block> blocks;
   std::vector<Variable> variables;
   std::vector<std::string> block_names;
+  bool may_have_placeholders = false;  // see ir/placeholders.h
 
   // Adding a value invalidates references to instructions, and spans of operands.
   Inst& operator[](Value value) { return insts_[index_of(value)]; }
@@ -180,6 +183,9 @@ class Body {
   }
   [[nodiscard]] bool is_constant(Value value) const { return ir::is_constant((*this)[value].op); }
 
+  [[nodiscard]] bool is_placeholder(Value value) const {
+    return (*this)[value].op == Op::RefNull && is_non_null((*this)[value].type);
+  }
   [[nodiscard]] bool is_caught(Value value) const { return (*this)[value].op == Op::Caught; }
   // Whether it belongs to no block. Equal ones are one value.
   [[nodiscard]] bool is_blockless(Value value) const { return is_constant(value) || is_caught(value); }
@@ -239,8 +245,17 @@ class Body {
 
   // Equal constants are one value.
   Value constant(const Operation& operation);
-  // A number from its bits. Bits of 0 give the zero or null of any type.
+  // A number from its bits. Bits of 0 give the zero or null of any type, or else a placeholder, which
+  // building SSA form and Editor::finish replace.
   Value constant(Type type, std::uint64_t bits);
+
+  // Also visits those that nothing reads any more, and what is caught.
+  template <class Visit>
+  void for_each_constant(const Visit& visit) const {
+    for (const Value constant : constants_) {
+      if (constant != Value::None) visit(constant);
+    }
+  }
 
   // What a handler receives: one of its tag's values, or at Operation::kWholeException the exnref.
   Value caught(std::uint32_t position, Type type) {

@@ -1,6 +1,7 @@
 #include "ir/editor.h"
 
 #include "ir/funnels.h"
+#include "ir/placeholders.h"
 #include "ir/ssa.h"
 
 namespace reloop::ir {
@@ -8,6 +9,7 @@ namespace reloop::ir {
 void Editor::finish() {
   RELOOP_ASSERT(temporaries_.empty());
   if (has_replacements()) apply_replacements();
+  if (replace_placeholders(body_)) note(Changed::Values);
   if (std::exchange(has_new_graph_, false) && analyses_ != nullptr) analyses_->reset(body_);
 }
 
@@ -61,7 +63,9 @@ void Editor::set_operand(Value inst, std::size_t index, Value value) {
 }
 
 void Editor::replace(Value value, Value by) {
-  RELOOP_ASSERT(body_[value].type == body_[by].type && body_[value].type != Type::Void);
+  RELOOP_ASSERT(is_reference(body_[value].type)
+                    ? is_reference(body_[by].type)
+                    : body_[value].type == body_[by].type && body_[value].type != Type::Void);
   RELOOP_ASSERT(!is_replaced(value) && resolve(by) != value);
   if (index_of(value) >= replacement_.size()) replacement_.resize(body_.value_count(), Value::None);
   replacement_[value] = by;

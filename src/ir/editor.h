@@ -53,7 +53,8 @@ class Editor {
   void set_variable(Value value, std::uint32_t variable) { body_[value].variable = variable; }
 
   // Every use of `value` is to read `by`, and `value` is to leave its block. That happens in one sweep, at
-  // `finish`. `by` may itself be replaced, before or after, but never in a circle.
+  // `finish`. `by` may itself be replaced, before or after, but never in a circle. Its type is that of
+  // `value`, or a subtype.
   void replace(Value value, Value by);
   [[nodiscard]] bool has_replacements() const { return !replaced_.empty(); }
   [[nodiscard]] bool is_replaced(Value value) const {

@@ -13,6 +13,7 @@ enum class State : std::uint8_t {
   Memory,   // with its size, and the data segments
   Globals,  // the mutable ones
   Tables,   // with their sizes, and the element segments
+  Heap,     // the fields of structs and the elements of arrays
   Count,
 };
 
@@ -31,6 +32,8 @@ struct Effects {
   States writes;
   Trap trap = Trap::Never;
   bool may_throw = false;
+  // Each run gives an object that differs from all others, so one cannot stand for two, nor two for one.
+  bool allocates = false;
 
   [[nodiscard]] constexpr bool may_trap() const { return trap != Trap::Never; }
   [[nodiscard]] constexpr bool is_pure() const { return *this == Effects(); }
@@ -40,7 +43,7 @@ struct Effects {
   // The effects of running both.
   constexpr Effects operator|(Effects other) const {
     return {reads | other.reads, writes | other.writes, std::max(trap, other.trap),
-            may_throw || other.may_throw};
+            may_throw || other.may_throw, allocates || other.allocates};
   }
   constexpr Effects& operator|=(Effects other) { return *this = *this | other; }
   constexpr bool operator==(const Effects&) const = default;

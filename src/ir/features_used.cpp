@@ -25,19 +25,35 @@ class FeatureFinder {
         for (; block < body.blocks.size(); ++block) visit_block(body, body.blocks[block]);
       };
       amend_mistakes(visit_blocks, [&](Error& mistake) { mistake.block = block_label(body, block); });
+      // Constants belong to no block.
+      body.for_each_constant([&](Value constant) {
+        if (body[constant].op == Op::RefNull && body[constant].type > Type::ExnRef)
+          visit_type(body[constant].type);
+      });
     });
   }
 
   void visit_declarations() {
+    for (std::uint32_t type = 0; type < module_.types.size(); ++type) {
+      if (module_.types.is_plain(type)) continue;
+      need(Feature::Gc, "type " + module_.types.label(type));
+      visit_signature(module_.types.signature(type));
+      for (const Field& field : module_.types[type].fields) visit_type(unpacked(field.type));
+    }
     visit_each(Space::Table, module_.tables, [&](const TableDecl& table, std::size_t index) {
       if (index > 0) need(Feature::ReferenceTypes, "a second table");
       if (table.type != Type::FuncRef) visit_type(table.type);
+      if (table.limits.is_64) need(Feature::Memory64, "a 64-bit table");
+      if (!table.init.empty()) need(Feature::Gc, "an initial value");
+      visit_initializer(table.init);
     });
     visit_each(Space::Tag, module_.tags, [&](const Tag& tag, std::size_t) {
       need(Feature::Exceptions, "a tag");
-      visit_signature(module_.types[tag.type]);
+      visit_signature(module_.types.signature(tag.type));
     });
-    visit_each(Space::Memory, module_.memories, [&](const Memory& memory, std::size_t) {
+    visit_each(Space::Memory, module_.memories, [&](const Memory& memory, std::size_t index) {
+      if (index > 0) need(Feature::MultiMemory, "a second memory");
+      if (memory.limits.is_64) need(Feature::Memory64, "a 64-bit memory");
       if (memory.is_shared) need(Feature::Atomics, "a shared memory");
     });
     visit_each(Space::Global, module_.globals, [&](const Global& global, std::size_t) {
@@ -83,8 +99,11 @@ class FeatureFinder {
 
   void visit_type(Type type) {
     if (is_number(type) || type == Type::Void) return;
-    if (type == Type::ExnRef) return need_exnref("exnref");
-    need(type == Type::V128 ? Feature::Simd : Feature::ReferenceTypes, name_of(type));
+    const std::string_view what = type < Type::Void ? type_words()[index_of(type)] : "a typed reference";
+    if (type == Type::V128) return need(Feature::Simd, what);
+    if (module_.types.top_of(type) == Type::ExnRef) need_exnref(what);
+    if (type != Type::ExnRef) need(Feature::ReferenceTypes, what);
+    if (type > Type::ExnRef) need(Feature::Gc, what);
   }
 
   void visit_signature(const Signature& signature) {
@@ -96,7 +115,12 @@ class FeatureFinder {
   void visit_operation(const Operation& operation) {
     const OpInfo& row = info(operation.op);
     if (row.feature != Feature::Core) need(row.feature, row.name);
-    if (row.immediate == Immediate::Indirect) visit_signature(callee_signature(module_, operation));
+    if (row.feature == Feature::RelaxedSimd) need(Feature::Simd, row.name);
+    if (operation.op == Op::ReturnCallRef) need(Feature::TailCall, row.name);
+    if (row.immediate == Immediate::RefType || row.immediate == Immediate::CastType)
+      visit_type(operation.named_type());
+    if (row.family == Family::Call && row.immediate != Immediate::Function)
+      visit_signature(callee_signature(module_, operation));
   }
 
   void visit_block(const Body& body, const Block& block) {
@@ -104,7 +128,7 @@ class FeatureFinder {
     for (const Value param : block.params) visit_type(body[param].type);
     for (const Value inst : block.code) {
       visit_operation(body[inst]);
-      visit_type(body[inst].type);
+      if (body[inst].op != Op::RefFunc) visit_type(body[inst].type);
     }
   }
 
@@ -121,7 +145,7 @@ class FeatureFinder {
   void visit_elements(const ElementSegment& segment) {
     if (segment.mode == SegmentMode::Passive) need(Feature::BulkMemory, "a passive segment");
     if (segment.mode == SegmentMode::Declared) need(Feature::ReferenceTypes, "a declarative segment");
-    if (segment.type != Type::FuncRef) visit_type(segment.type);
+    if (segment.type != Type::FuncRef && !is_function_list(segment)) visit_type(segment.type);
     visit_initializer(segment.offset);
     for (const Operation& item : segment.items) {
       if (item.op != Op::RefFunc) visit_initializer({item});
@@ -131,6 +155,15 @@ class FeatureFinder {
   const Module& module_;
   Features forbidden_;
 };
+
+// A ref.func gives a typed reference, and no local may have that type where there are none.
+void forget_function_types(Body& body) {
+  for (const Block& block : body.blocks) {
+    for (const Value inst : block.code) {
+      if (body[inst].op == Op::RefFunc) body[inst].type = Type::FuncRef;
+    }
+  }
+}
 
 // Engines that know only `try` would refuse the output, so writing `try_table` in its place must be asked
 // for.
@@ -164,6 +197,9 @@ void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs)
                                                     : in_functions[i];
   if (!all.has(Feature::Exnref)) refuse_older_exceptions(module);
   module.features = with_parts(all) - disabled;
+  for (std::size_t i = 0; i < in_functions.size() && !module.features.has(Feature::Gc); ++i) {
+    if (in_functions[i].has(Feature::ReferenceTypes)) forget_function_types(module.functions[i].body);
+  }
   amend_listed_features(module, choice.enabled - disabled, disabled);
 }
 

@@ -11,8 +11,9 @@ struct FeatureChoice {
   Features disabled;  // by the user
 };
 
-// Sets Module::features, and makes a section `target_features` agree with the user's choice. Throws a Failure
-// that names the feature and the place if the module needs one that is disabled.
+// Sets Module::features, and makes a section `target_features` agree with the user's choice. Without `gc`,
+// the result of each ref.func becomes a funcref. Throws a Failure that names the feature and the place if the
+// module needs one that is disabled.
 void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs);
 
 // Throws such a Failure if a function needs a feature that is not among Module::features.

@@ -30,11 +30,17 @@ std::uint32_t Module::size(Space space) const {
     case Space::Memory: return size_of(memories);
     case Space::Global: return size_of(globals);
     case Space::Tag: return size_of(tags);
-    case Space::Type: return size_of(types);
+    case Space::Type: return types.size();
     case Space::Element: return size_of(elements);
     case Space::Data: break;
   }
   return size_of(data);
+}
+
+bool is_function_list(const ElementSegment& segment) {
+  return nullable(segment.type) == Type::FuncRef &&
+         std::all_of(segment.items.begin(), segment.items.end(),
+                     [](const Operation& item) { return item.op == Op::RefFunc; });
 }
 
 std::vector<bool> declared_functions(const Module& module) {
@@ -44,8 +50,7 @@ std::vector<bool> declared_functions(const Module& module) {
       if (operation.op == Op::RefFunc) declared[operation.function()] = true;
     }
   };
-  for (const Global& global : module.globals) declare(global.init);
-  for (const ElementSegment& segment : module.elements) declare(segment.items);
+  for_each_initializer(module, declare);
   for (const Export& item : module.exports) {
     if (item.kind == EntityKind::Function) declared[item.index] = true;
   }

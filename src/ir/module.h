@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/body.h"
+#include "ir/type_store.h"
 
 namespace reloop::ir {
 
@@ -46,14 +47,19 @@ struct Global : Entity {
   Initializer init;  // empty, if imported
 };
 
+// In pages, or in the entries of a table.
 struct Limits {
-  std::uint32_t min = 0;
-  std::optional<std::uint32_t> max;
+  std::uint64_t min = 0;
+  std::optional<std::uint64_t> max;
+  bool is_64 = false;
+
+  [[nodiscard]] Type address_type() const { return is_64 ? Type::I64 : Type::I32; }
 };
 
 struct TableDecl : Entity {
   Type type = Type::FuncRef;
   Limits limits;
+  Initializer init;  // what each entry starts as; empty for null
 };
 
 struct Memory : Entity {
@@ -76,7 +82,9 @@ struct ElementSegment {
   Type type = Type::FuncRef;
   std::uint32_t table = 0;
   Initializer offset;
-  std::vector<Operation> items;               // each a ref.func, ref.null or global.get
+  // The constant expressions of the elements, one after the other: see `split_elements`. That of a function
+  // is always one instruction.
+  std::vector<Operation> items;
   std::optional<std::uint64_t> input_offset;  // where it is declared, for messages
 };
 
@@ -86,6 +94,7 @@ struct DataSegment {
   Initializer offset;
   std::string bytes;
   std::optional<std::uint64_t> input_offset;  // where it is declared, for messages
+  std::uint32_t memory = 0;
 };
 
 enum class EntityKind : std::uint8_t { Function, Table, Memory, Global, Tag };
@@ -110,7 +119,7 @@ struct CustomSection {
 
 struct Module {
   std::string name;
-  std::vector<Signature> types;  // may hold repeats and unused ones; compare signatures, not indices
+  TypeStore types;  // may hold repeats and unused ones
   std::vector<Function> functions;
   std::vector<TableDecl> tables;
   std::vector<Memory> memories;
@@ -127,12 +136,12 @@ struct Module {
   [[nodiscard]] std::uint32_t size(Space space) const;
 
   [[nodiscard]] const Signature& signature(std::uint32_t function) const {
-    return types[functions[function].type];
+    return types.signature(functions[function].type);
   }
 
   // The values that an exception with this tag carries. There are none for kAnyTag.
   [[nodiscard]] std::span<const Type> tag_values(std::uint32_t tag) const {
-    return tag == kAnyTag ? std::span<const Type>() : types[tags[tag].type].params;
+    return tag == kAnyTag ? std::span<const Type>() : types.signature(tags[tag].type).params;
   }
 
   // What messages and --function call it: its name, or else its position in the input.
@@ -144,6 +153,21 @@ struct Module {
   // The position of the function with this id, unless a pass has removed it. Takes linear time.
   [[nodiscard]] std::optional<std::uint32_t> find_function(std::uint32_t id) const;
 };
+
+// Calls `visit` with each list of constant instructions in the module.
+template <class AnyModule, class Visit>
+void for_each_initializer(AnyModule& module, const Visit& visit) {
+  for (auto& table : module.tables) visit(table.init);
+  for (auto& global : module.globals) visit(global.init);
+  for (auto& segment : module.elements) {
+    visit(segment.offset);
+    visit(segment.items);
+  }
+  for (auto& segment : module.data) visit(segment.offset);
+}
+
+// Whether a segment can be written as bare function indices.
+bool is_function_list(const ElementSegment& segment);
 
 // For each function, whether the module mentions it outside all code, as a ref.func in code requires.
 std::vector<bool> declared_functions(const Module& module);

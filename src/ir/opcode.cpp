@@ -19,6 +19,9 @@ constexpr Effects kWritesGlobal{.writes = {State::Globals}};
 constexpr Effects kWritesTable{.writes = {State::Tables}};
 constexpr Effects kLoads{.reads = {State::Memory}, .trap = Trap::AsLoad};
 constexpr Effects kStores = kWritesMemory | kTraps;
+constexpr Effects kReadsHeap{.reads = {State::Heap}, .trap = Trap::Otherwise};
+constexpr Effects kWritesHeap{.writes = {State::Heap}, .trap = Trap::Otherwise};
+constexpr Effects kAllocates{.allocates = true};
 constexpr Effects kEveryEffect{States::all(), States::all(), Trap::Otherwise, true};
 // Whoever catches it may read anything, and throw_ref traps on a null.
 constexpr Effects kThrows{States::all(), {}, Trap::Otherwise, true};
@@ -48,7 +51,7 @@ constexpr Traits kIfUnequal = kIfLess | kIfGreater;
 constexpr Traits like(Op narrow) { return {{}, narrow}; }
 
 constexpr Type type_of_letter(char letter) {
-  return static_cast<Type>(std::string_view("ilfdvr").find(letter));
+  return static_cast<Type>(std::string_view("ilfdv").find(letter));
 }
 
 constexpr void set_signature(OpInfo& row, std::string_view signature) {
@@ -60,9 +63,17 @@ constexpr void set_signature(OpInfo& row, std::string_view signature) {
   if (signature.back() != ':') row.result = type_of_letter(signature.back());
 }
 
+constexpr bool takes_addresses(Immediate immediate) {
+  constexpr std::array kWithAddresses = {Immediate::MemArg,      Immediate::MemArgLane,  Immediate::Memory,
+                                         Immediate::TwoMemories, Immediate::DataMemory,  Immediate::Table,
+                                         Immediate::TwoTables,   Immediate::ElementTable};
+  return std::find(kWithAddresses.begin(), kWithAddresses.end(), immediate) != kWithAddresses.end();
+}
+
 // Fills in the columns that follow from those of opcodes.def.
 constexpr OpInfo complete_row(Op op, OpInfo row, std::string_view signature, Traits traits) {
   set_signature(row, signature);
+  row.has_addresses = takes_addresses(row.immediate);
   const EnumSet<Trait> flags = traits.flags;
   const bool is_flow =
       row.family == Family::Scope || row.family == Family::ArmEnd || row.family == Family::Jump;
@@ -130,11 +141,13 @@ std::optional<Op> find_op(std::string_view name) {
 
 Op as_tail_call(Op call) {
   RELOOP_ASSERT(info(call).family == Family::Call);
+  if (info(call).immediate == Immediate::Type) return Op::ReturnCallRef;
   return info(call).immediate == Immediate::Function ? Op::ReturnCall : Op::ReturnCallIndirect;
 }
 
 Op as_plain_call(Op call) {
   RELOOP_ASSERT(info(call).family == Family::Call);
+  if (info(call).immediate == Immediate::Type) return Op::CallRef;
   return info(call).immediate == Immediate::Function ? Op::Call : Op::CallIndirect;
 }
 

@@ -46,14 +46,21 @@ enum class Immediate : std::uint8_t {
   Element,
   DataMemory,
   Data,
-  RefType,
+  Type,
+  Field,       // a type, then a field
+  TypeLength,  // a type, then a number of elements
+  TypeData,
+  TypeElement,
+  TwoTypes,    // the destination, then the source
+  RefType,     // a heap type, for the nullable reference to it
+  CastType,    // a heap type; the code tells whether the reference is nullable
+  CastBranch,  // flags, a depth and two heap types
   SelectType,
   BlockType,
   Depth,
   DepthTable,
   Tag,
   TryTable,  // a block type and a list of clauses
-
 };
 
 enum class Family : std::uint8_t {
@@ -71,6 +78,8 @@ enum class Family : std::uint8_t {
   Arithmetic,  // on one or two scalars of the result's type
   Conversion,  // of one scalar
   Atomic,      // It counts as reading and writing memory, so that no access moves across it.
+  Struct,      // It names the type of a struct.
+  Array,       // It names the type of an array.
   Other,
 };
 
@@ -85,8 +94,8 @@ struct Relation {
 
 struct OpInfo {
   std::string_view name;  // as in the text format
-  std::uint8_t prefix;    // 0, 0xfc, 0xfd or 0xfe
-  std::uint8_t code;
+  std::uint8_t prefix;    // 0, or 0xfb to 0xfe
+  std::uint16_t code;
   Immediate immediate;
   Family family;
   Feature feature;
@@ -95,6 +104,7 @@ struct OpInfo {
 
   // A fixed signature. Without one (calls, select, globals, tables, references), see ir/typing.h.
   bool has_signature;
+  bool has_addresses;  // in a memory or a table. The signature has them as i32, and typing_of as they are.
   std::uint8_t arity;
   std::array<Type, 3> params;
   Type result;
@@ -129,6 +139,12 @@ inline bool is_constant(Op op) { return info(op).family == Family::Constant; }
 inline bool is_tail_call(Op op) { return info(op).family == Family::Call && info(op).leaves; }
 inline bool has_memarg(Op op) {
   return info(op).immediate == Immediate::MemArg || info(op).immediate == Immediate::MemArgLane;
+}
+
+// Whether its first immediate, in the text format too, is the index of a type.
+inline bool starts_with_type(Op op) {
+  return info(op).family == Family::Struct || info(op).family == Family::Array ||
+         info(op).immediate == Immediate::Type;
 }
 
 inline Op narrow(Op op) { return info(op).narrow; }

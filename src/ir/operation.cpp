@@ -24,6 +24,12 @@ std::span<const Space> spaces_of(Immediate immediate) {
     case Immediate::Element: return kSpaceList<Space::Element>;
     case Immediate::DataMemory: return kSpaceList<Space::Data, Space::Memory>;
     case Immediate::Data: return kSpaceList<Space::Data>;
+    case Immediate::Type:
+    case Immediate::Field:
+    case Immediate::TypeLength: return kSpaceList<Space::Type>;
+    case Immediate::TypeData: return kSpaceList<Space::Type, Space::Data>;
+    case Immediate::TypeElement: return kSpaceList<Space::Type, Space::Element>;
+    case Immediate::TwoTypes: return kSpaceList<Space::Type, Space::Type>;
     case Immediate::None:
     case Immediate::I32:
     case Immediate::I64:
@@ -37,6 +43,8 @@ std::span<const Space> spaces_of(Immediate immediate) {
     case Immediate::Fence:
     case Immediate::Local:
     case Immediate::RefType:
+    case Immediate::CastType:
+    case Immediate::CastBranch:
     case Immediate::SelectType:
     case Immediate::BlockType:
     case Immediate::Depth:

@@ -24,7 +24,7 @@ struct Reference {
   bool operator==(const Reference&) const = default;
 };
 
-// The spaces of an immediate that is only indices, in the order of the binary format. Empty for any other.
+// The spaces of the indices that an immediate starts with, in the order of the binary format.
 std::span<const Space> spaces_of(Immediate immediate);
 
 struct MemArg {
@@ -102,7 +102,7 @@ class Operation {
   }
   [[nodiscard]] std::uint32_t table() const { return index_in(Space::Table); }
   [[nodiscard]] std::uint32_t source() const {
-    RELOOP_ASSERT(has(Immediate::TwoTables) || has(Immediate::TwoMemories));
+    RELOOP_ASSERT(has(Immediate::TwoTables) || has(Immediate::TwoMemories) || has(Immediate::TwoTypes));
     return words_[1];
   }
   [[nodiscard]] std::uint32_t type_index() const { return index_in(Space::Type); }
@@ -110,13 +110,17 @@ class Operation {
     RELOOP_ASSERT(has(Immediate::Indirect));
     words_[0] = type;
   }
+  [[nodiscard]] std::uint32_t field() const { return second_as(Immediate::Field); }
+  // Of an array.new_fixed.
+  [[nodiscard]] std::uint32_t length() const { return second_as(Immediate::TypeLength); }
   [[nodiscard]] std::uint32_t element() const { return index_in(Space::Element); }
   [[nodiscard]] std::uint32_t data() const { return index_in(Space::Data); }
 
-  // The type of a null or a typed select, the result of a scope (Void for none), or the operand of a drop.
+  // The type of a null, a cast or a typed select, the result of a scope (Void for none), or the operand of a
+  // drop.
   [[nodiscard]] Type named_type() const {
-    RELOOP_ASSERT(has(Immediate::RefType) || has(Immediate::SelectType) || info(op).family == Family::Scope ||
-                  op == Op::Drop || op == Op::Caught);
+    RELOOP_ASSERT(has(Immediate::RefType) || has(Immediate::CastType) || has(Immediate::SelectType) ||
+                  info(op).family == Family::Scope || op == Op::Drop || op == Op::Caught);
     return static_cast<Type>(words_[0]);
   }
   void set_named_type(Type type) { words_[0] = static_cast<std::uint32_t>(type); }
@@ -214,6 +218,10 @@ class Operation {
   [[nodiscard]] std::uint32_t first_as(Immediate immediate) const {
     RELOOP_ASSERT(has(immediate));
     return words_[0];
+  }
+  [[nodiscard]] std::uint32_t second_as(Immediate immediate) const {
+    RELOOP_ASSERT(has(immediate));
+    return words_[1];
   }
   [[nodiscard]] std::uint32_t index_in(Space space) const;
   [[nodiscard]] std::uint64_t low_half() const { return words_[0] | std::uint64_t{words_[1]} << 32; }

@@ -52,10 +52,6 @@ std::string spell_constant(const Operation& constant) {
     case Op::I64Const: return std::to_string(static_cast<std::int64_t>(constant.bits()));
     case Op::F32Const: return spell_float<float>(static_cast<std::uint32_t>(constant.bits()));
     case Op::F64Const: return spell_float<double>(constant.bits());
-    case Op::RefNull: {
-      const std::string_view name = name_of(constant.named_type());
-      return std::string(name.substr(0, name.rfind("ref")));
-    }
     default: break;
   }
   std::string text = "i32x4";
@@ -68,10 +64,15 @@ std::string spell_constant(const Operation& constant) {
   return text;
 }
 
-std::string spell_types(const char* keyword, std::span<const Type> types) {
+std::string TypeSpelling::immediate(const Operation& operation) const {
+  const Type type = operation.named_type();
+  return operation.op == Op::RefNull ? heap_name_of(type, word_in(type)) : (*this)(type);
+}
+
+std::string TypeSpelling::list(const char* keyword, std::span<const Type> types) const {
   if (types.empty()) return {};
   std::string text = std::string(" (") + keyword;
-  for (const Type type : types) text.append(" ").append(name_of(type));
+  for (const Type type : types) text.append(" ").append((*this)(type));
   return text + ")";
 }
 

@@ -7,6 +7,7 @@
 
 #include "ir/funnels.h"
 #include "ir/merge_points.h"
+#include "ir/placeholders.h"
 
 namespace reloop::ir {
 namespace {
@@ -222,6 +223,7 @@ Body take_as_ssa(Body& body, std::uint32_t max_merges) {
   if (builder->add_funnels()) builder.emplace(body, max_merges);
   builder->run();
   builder.reset();
+  replace_placeholders(body);
   return body.take_compacted();
 }
 

@@ -1,134 +1,141 @@
 #include "ir/typing.h"
 
-#include <algorithm>
-
-#include "support/failure.h"
-
 namespace reloop::ir {
 namespace {
 
-using Cause = std::optional<std::string>;
+Typing call_typing(const Module& module, const Operation& call) {
+  const Signature& callee = callee_signature(module, call);
+  Typing typing(callee.params, is_tail_call(call.op) ? std::span<const Type>() : callee.results);
+  if (info(call.op).immediate == Immediate::Indirect)
+    typing.then(module.tables[call.table()].limits.address_type());
+  if (info(call.op).immediate == Immediate::Type) typing.then(module.types.reference_to(call.type_index()));
+  return typing;
+}
 
-// For each type T, the list (i32, T, i32, T, T, i32). It holds every operand list that depends on one type.
-constexpr auto kPatterns = [] {
-  std::array<std::array<Type, 6>, kValueTypes + 1> patterns{};
-  for (unsigned i = 0; i < patterns.size(); ++i) {
-    const auto type = static_cast<Type>(i);
-    patterns[i] = {Type::I32, type, Type::I32, type, type, Type::I32};
+// The length of a copy must fit both ends.
+Typing copy_typing(const Limits& to, const Limits& from) {
+  return Typing::taking(
+      {to.address_type(), from.address_type(), to.is_64 && from.is_64 ? Type::I64 : Type::I32});
+}
+
+Typing memory_typing(const Module& module, const Operation& operation) {
+  const Limits& limits = module.memories[operation.memory()].limits;
+  const Type address = limits.address_type();
+  switch (operation.op) {
+    case Op::MemorySize: return Typing().giving(address);
+    case Op::MemoryGrow: return Typing::taking({address}).giving(address);
+    case Op::MemoryFill: return Typing::taking({address, Type::I32, address});
+    case Op::MemoryCopy: return copy_typing(limits, module.memories[operation.source()].limits);
+    default: break;
   }
-  return patterns;
-}();
-
-std::span<const Type> pattern(Type type) { return kPatterns[index_of(type)]; }
-
-Cause check_reference(const Module& module, Reference reference, const OpInfo& row) {
-  const std::uint32_t count = module.size(reference.space);
-  if (reference.index < count) return std::nullopt;
-  if (reference.space == Space::Memory && count == 0)
-    return std::string(row.name) + " needs a memory, and the module has none";
-  return "unknown " + std::string(name_of(reference.space)) + " " + std::to_string(reference.index) +
-         ": the module has " + (count == 0 ? "none" : std::to_string(count));
+  const OpInfo& row = info(operation.op);
+  Typing typing = Typing::taking({address});
+  for (unsigned i = 1; i < row.arity; ++i) typing.then(row.params[i]);
+  return row.result == Type::Void ? typing : typing.giving(row.result);
 }
 
-Cause check_lane(const OpInfo& row, unsigned lane, unsigned lanes) {
-  if (lane < lanes) return std::nullopt;
-  return "lane " + std::to_string(lane) + " is out of range: " + std::string(row.name) + " has lanes 0 to " +
-         std::to_string(lanes - 1);
-}
-
-Cause check_access(const Operation& operation, const OpInfo& row) {
-  const unsigned bytes = 1U << std::min<unsigned>(operation.memarg().align, 31);
-  const bool is_atomic = row.family == Family::Atomic;
-  if (bytes > row.width || (is_atomic && bytes != row.width)) {
-    return "the alignment of " + std::string(row.name) + " must be " + (is_atomic ? "" : "at most ") +
-           std::to_string(row.width);
+Typing table_typing(const Module& module, const Operation& operation) {
+  const TableDecl& table = module.tables[operation.table()];
+  const Type address = table.limits.address_type();
+  switch (operation.op) {
+    case Op::TableGet: return Typing::taking({address}).giving(table.type);
+    case Op::TableSet: return Typing::taking({address, table.type});
+    case Op::TableSize: return Typing().giving(address);
+    case Op::TableGrow: return Typing::taking({table.type, address}).giving(address);
+    case Op::TableFill: return Typing::taking({address, table.type, address});
+    case Op::TableCopy: return copy_typing(table.limits, module.tables[operation.source()].limits);
+    default: return Typing::taking({address, Type::I32, Type::I32});
   }
-  if (row.immediate == Immediate::MemArg) return std::nullopt;
-  return check_lane(row, operation.lane(), 16U / row.width);
 }
 
-Cause check_shuffle(const Operation& operation, const OpInfo& row) {
-  for (const std::uint8_t lane : operation.vector()) {
-    if (Cause cause = check_lane(row, lane, 32)) return cause;
+Typing struct_typing(const Module& module, const Operation& operation) {
+  const Type object = module.types.reference_to(operation.type_index());
+  if (operation.op == Op::StructNewDefault) return Typing().giving(non_null(object));
+  if (operation.op == Op::StructNew)
+    return Typing(module.types.signature(operation.type_index()).params, {}).giving(non_null(object));
+  const Type field = unpacked(accessed_field(module, operation).type);
+  return operation.op == Op::StructSet ? Typing::taking({object, field})
+                                       : Typing::taking({object}).giving(field);
+}
+
+Typing array_typing(const Module& module, const Operation& operation) {
+  constexpr Type kIndex = Type::I32;
+  const Type array = module.types.reference_to(operation.type_index());
+  const Type element = unpacked(accessed_field(module, operation).type);
+  switch (operation.op) {
+    case Op::ArrayNew: return Typing::taking({element, kIndex}).giving(non_null(array));
+    case Op::ArrayNewDefault: return Typing::taking({kIndex}).giving(non_null(array));
+    case Op::ArrayNewFixed: return Typing().then(element, operation.length()).giving(non_null(array));
+    case Op::ArrayNewData:
+    case Op::ArrayNewElem: return Typing::taking({kIndex, kIndex}).giving(non_null(array));
+    case Op::ArraySet: return Typing::taking({array, kIndex, element});
+    case Op::ArrayFill: return Typing::taking({array, kIndex, element, kIndex});
+    case Op::ArrayCopy:
+      return Typing::taking({array, kIndex, module.types.reference_to(operation.source()), kIndex, kIndex});
+    case Op::ArrayInitData:
+    case Op::ArrayInitElem: return Typing::taking({array, kIndex, kIndex, kIndex});
+    default: return Typing::taking({array, kIndex}).giving(element);
   }
-  return std::nullopt;
 }
 
-Cause check_table_holds(const Module& module, std::uint32_t table, Type type, const OpInfo& row) {
-  if (module.tables[table].type == type) return std::nullopt;
-  return "type mismatch: " + std::string(row.name) + " needs a table of " + std::string(name_of(type)) +
-         ", and table " + std::to_string(table) + " holds " + std::string(name_of(module.tables[table].type));
-}
-
-Cause check_global(const Module& module, const Operation& operation) {
-  const Global& global = module.globals[operation.global()];
-  if (operation.op == Op::GlobalGet || global.is_mutable) return std::nullopt;
-  return "global " + (global.name.empty() ? std::to_string(operation.global()) : quote(global.name)) +
-         " is immutable";
-}
+Typing select_typing(Type type) { return Typing::taking({type, type, Type::I32}).giving(type); }
 
 }  // namespace
 
-std::span<const Type> list_of(Type type) { return pattern(type).subspan(1, 1); }
-
-std::optional<std::string> check_immediates(const Module& module, const Operation& operation) {
-  const OpInfo& row = info(operation.op);
-  Cause unknown;
-  operation.for_each_reference([&](Reference reference) {
-    if (!unknown) unknown = check_reference(module, reference, row);
-  });
-  if (unknown) return unknown;
-  switch (row.immediate) {
-    case Immediate::MemArg:
-    case Immediate::MemArgLane: return check_access(operation, row);
-    case Immediate::Lane: return check_lane(row, operation.lane(), 16U / row.width);
-    case Immediate::Shuffle: return check_shuffle(operation, row);
-    case Immediate::Global: return check_global(module, operation);
-    case Immediate::Indirect: return check_table_holds(module, operation.table(), Type::FuncRef, row);
-    case Immediate::TwoTables:
-      return check_table_holds(module, operation.source(), module.tables[operation.table()].type, row);
-    case Immediate::ElementTable:
-      return check_table_holds(module, operation.table(), module.elements[operation.element()].type, row);
-    case Immediate::RefType:
-      if (is_reference(operation.named_type())) return std::nullopt;
-      return "ref.null needs a reference type";
-    case Immediate::SelectType:
-      if (operation.named_type() != Type::Void) return std::nullopt;
-      return "select needs a value type";
-    default: return std::nullopt;
-  }
-}
-
 Typing contextual_typing(const Module& module, const Operation& operation) {
+  const OpInfo& row = info(operation.op);
+  if (row.family == Family::Call) return call_typing(module, operation);
+  if (row.family == Family::Struct) return struct_typing(module, operation);
+  if (row.family == Family::Array) return array_typing(module, operation);
+  if (row.has_addresses) {
+    const bool is_of_table = !has_memarg(operation.op) && spaces_of(row.immediate).back() == Space::Table;
+    return is_of_table ? table_typing(module, operation) : memory_typing(module, operation);
+  }
   switch (operation.op) {
-    case Op::Call:
-    case Op::CallIndirect: {
-      const Signature& callee = callee_signature(module, operation);
-      return {callee.params, callee.results, operation.op == Op::CallIndirect};
-    }
-    case Op::ReturnCall:
-    case Op::ReturnCallIndirect:
-      return {callee_signature(module, operation).params, {}, operation.op == Op::ReturnCallIndirect};
-    case Op::Select: return {pattern(kOpenType).last(3), list_of(kOpenType)};
-    case Op::SelectTyped: return {pattern(operation.named_type()).last(3), list_of(operation.named_type())};
-    case Op::GlobalGet: return {{}, list_of(module.globals[operation.global()].type)};
-    case Op::GlobalSet: return {list_of(module.globals[operation.global()].type), {}};
-    case Op::TableGet: return {list_of(Type::I32), list_of(module.tables[operation.table()].type)};
-    case Op::TableSet: return {pattern(module.tables[operation.table()].type).first(2), {}};
-    case Op::TableGrow: return {pattern(module.tables[operation.table()].type).last(2), list_of(Type::I32)};
-    case Op::TableFill: return {pattern(module.tables[operation.table()].type).first(3), {}};
-    case Op::RefNull: return {{}, list_of(operation.named_type())};
+    case Op::Select: return select_typing(kOpenType);
+    case Op::SelectTyped: return select_typing(operation.named_type());
+    case Op::GlobalGet: return Typing().giving(module.globals[operation.global()].type);
+    case Op::GlobalSet: return Typing::taking({module.globals[operation.global()].type});
     case Op::Throw: return {module.tag_values(operation.tag()), {}};
-    case Op::ThrowRef: return {list_of(Type::ExnRef), {}};
-    case Op::RefIsNull: return {list_of(kOpenType), list_of(Type::I32)};
+    case Op::ThrowRef: return Typing::taking({Type::ExnRef});
+    case Op::RefNull: return Typing().giving(operation.named_type());
+    case Op::RefFunc:
+      return Typing().giving(
+          non_null(module.types.reference_to(module.functions[operation.function()].type)));
+    case Op::RefIsNull: return Typing::taking({kOpenType}).giving(Type::I32);
+    case Op::RefAsNonNull: return Typing::taking({kOpenType}).giving(kOpenType);
+    case Op::RefEq: return Typing::taking({Type::EqRef, Type::EqRef}).giving(Type::I32);
+    case Op::RefTest: return Typing::taking({module.types.top_of(operation.named_type())}).giving(Type::I32);
+    case Op::RefCast:
+      return Typing::taking({module.types.top_of(operation.named_type())}).giving(operation.named_type());
+    case Op::AnyConvertExtern: return Typing::taking({Type::ExternRef}).giving(Type::AnyRef);
+    case Op::ExternConvertAny: return Typing::taking({Type::AnyRef}).giving(Type::ExternRef);
+    case Op::RefI31: return Typing::taking({Type::I32}).giving(non_null(Type::I31Ref));
+    case Op::I31GetS:
+    case Op::I31GetU: return Typing::taking({Type::I31Ref}).giving(Type::I32);
+    case Op::ArrayLen: return Typing::taking({Type::ArrayRef}).giving(Type::I32);
     default: return {};
   }
 }
 
-std::string describe_types(std::span<const Type> types) {
-  std::string text = "[";
-  for (const Type type : types) text.append(text.size() > 1 ? ", " : "").append(name_of(type));
-  return text + "]";
+// Each instruction gives one value, whose expression starts where that of its first operand does.
+std::vector<std::span<const Operation>> split_elements(const Module& module, const ElementSegment& segment) {
+  std::vector<std::span<const Operation>> elements;
+  for (const Operation& operation : segment.items) {
+    const Operation* start = &operation;
+    for (std::uint32_t left = typing_of(module, operation).operand_count(); left > 0; --left) {
+      start = elements.back().data();
+      elements.pop_back();
+    }
+    elements.emplace_back(start, &operation - start + 1);
+  }
+  return elements;
+}
+
+std::size_t count_elements(const Module& module, const ElementSegment& segment) {
+  std::size_t count = segment.items.size();
+  for (const Operation& operation : segment.items) count -= typing_of(module, operation).operand_count();
+  return count;
 }
 
 }  // namespace reloop::ir

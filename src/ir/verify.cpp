@@ -32,7 +32,7 @@ class BodyVerifier {
 
     block_ = 0;
     if (types_of(block().params) != signature_.params) {
-      reject("the entry's parameters are not the function's, " + describe_types(signature_.params));
+      reject("the entry's parameters are not the function's, " + module_.types.describe(signature_.params));
     }
     for (; block_ < body_.blocks.size(); ++block_) {
       if (form_ == Form::Ssa && !cfg_.order.reaches(block_)) reject("the block is unreachable");
@@ -91,6 +91,7 @@ class BodyVerifier {
     check_exists(value);
     const Type type = body_[value].type;
     if (type == Type::Void) reject(value_label(value) + " is used, but has no result");
+    if (body_.is_placeholder(value)) reject("a placeholder is left");
     if (body_.is_constant(value)) return type;
     if (body_.is_caught(value)) reject("what is caught can only be the argument of a handler");
     const Definition definition = definitions_[body_.producer(value)];
@@ -125,9 +126,9 @@ class BodyVerifier {
 
   void use_as(Value value, Type expected, std::string_view user) const {
     const Type found = use(value);
-    if (found == expected) return;
-    reject("type mismatch: " + std::string(user) + " needs " + std::string(name_of(expected)) + ", not " +
-           std::string(name_of(found)));
+    if (module_.types.is_subtype(found, expected)) return;
+    reject("type mismatch: " + std::string(user) + " needs " + module_.types.name_of(expected) + ", not " +
+           module_.types.name_of(found));
   }
 
   void check_count(std::size_t found, std::size_t expected, std::string_view user, const char* things) const {
@@ -147,9 +148,10 @@ class BodyVerifier {
     if (form_ == Form::Variables && (inst.op == Op::LocalGet || inst.op == Op::LocalSet)) {
       if (inst.local() >= body_.variables.size()) reject("unknown variable " + std::to_string(inst.local()));
       const std::span<const Type> type(&body_.variables[inst.local()].type, 1);
-      return inst.op == Op::LocalGet ? Typing{{}, type} : Typing{type, {}};
+      return inst.op == Op::LocalGet ? Typing({}, type) : Typing(type, {});
     }
-    if (info(inst.op).is_structural || is_constant(inst.op) || inst.op == Op::SelectTyped) {
+    if (info(inst.op).is_structural || is_constant(inst.op) || inst.op == Op::SelectTyped ||
+        inst.op == Op::RefTestNull || inst.op == Op::RefCastNull) {
       reject(std::string(info(inst.op).name) + " cannot be listed in a block");
     }
     if (auto cause = check_immediates(module_, inst)) reject(std::move(*cause));
@@ -162,17 +164,19 @@ class BodyVerifier {
     const Typing typing = checked_typing(inst);
     const auto operands = body_.operands(value);
     check_count(operands.size(), typing.operand_count(), name, "operands");
-    check_count(body_.result_count(value), typing.results.size(), name, "results");
+    check_count(body_.result_count(value), typing.results().size(), name, "results");
 
-    const Type open = operands.empty() ? kOpenType : use(operands.front());
-    if (!may_fill_open_type(inst.op, open))
+    const Type first = operands.empty() ? kOpenType : use(operands.front());
+    if (!may_fill_open_type(inst.op, first))
       reject("type mismatch: " + std::string(name) + " needs a reference");
+    const Type open = inst.op == Op::Select ? inst.type : first;
     const auto filled = [&](Type type) { return type == kOpenType ? open : type; };
     for (std::size_t i = 0; i < operands.size(); ++i) use_as(operands[i], filled(typing.operand(i)), name);
-    for (std::uint32_t i = 0; i < typing.results.size(); ++i) {
-      if (body_[Body::result(value, i)].type == filled(typing.results[i])) continue;
-      reject("type mismatch: " + std::string(name) + " gives " +
-             std::string(name_of(filled(typing.results[i]))));
+    for (std::uint32_t i = 0; i < typing.results().size(); ++i) {
+      const Type given =
+          narrows_result(inst.op) ? narrowed_result(inst.op, first) : filled(typing.results()[i]);
+      if (module_.types.is_subtype(given, body_[Body::result(value, i)].type)) continue;
+      reject("type mismatch: " + std::string(name) + " gives " + module_.types.name_of(given));
     }
     if (is_tail_call(inst.op) && (block().exit != Exit::TailCall || position_ != block().code.size())) {
       reject("a tail call must end its block");
@@ -208,9 +212,9 @@ class BodyVerifier {
     if (block().code.empty() || !is_tail_call(body_[block().code.back()].op))
       reject("the tail call is missing");
     const std::vector<Type>& results = callee_signature(module_, body_[block().code.back()]).results;
-    if (results == signature_.results) return;
-    reject("type mismatch: the tail call returns " + describe_types(results) + " instead of " +
-           describe_types(signature_.results));
+    if (module_.types.are_subtypes(results, signature_.results)) return;
+    reject("type mismatch: the tail call returns " + module_.types.describe(results) + " instead of " +
+           module_.types.describe(signature_.results));
   }
 
   void check_handlers(Family family, std::uint32_t other_edges) const {
@@ -235,8 +239,9 @@ class BodyVerifier {
     const std::uint32_t position = body_[arg].payload_position();
     const bool is_whole = position == Operation::kWholeException;
     if ((!is_whole && position >= values.size()) ||
-        (is_whole ? Type::ExnRef : values[position]) != expected || body_[arg].type != expected)
-      reject("type mismatch: a handler does not catch the " + std::string(name_of(expected)) +
+        (is_whole ? Type::ExnRef : values[position]) != body_[arg].type ||
+        !module_.types.is_subtype(body_[arg].type, expected))
+      reject("type mismatch: a handler does not catch the " + module_.types.name_of(expected) +
              " that it hands on");
   }
 

@@ -20,7 +20,9 @@ void verify_module(const Module& module, Form form = Form::Ssa);
 
 // The parts of verify_declarations, for a reader that knows where each declaration stands in its input. What
 // a declaration refers to must be in the module already.
-void verify_table(const TableDecl& table);
+void verify_initializer(const Module& module, std::span<const Operation> code, Type type);
+void verify_function_type(const Module& module, std::uint32_t type);
+void verify_table(const Module& module, const TableDecl& table);
 void verify_tag(const Module& module, const Tag& tag);
 void verify_memory(const Memory& memory);
 void verify_global(const Module& module, std::uint32_t index);

@@ -139,8 +139,7 @@ class ArgumentPruner {
 
     ir::Signature signature = context_.module.signature(function);
     signature.params = close_up(signature.params, pruning.removed);
-    functions_[function].type = size_of(context_.module.types);
-    context_.module.types.push_back(std::move(signature));
+    functions_[function].type = context_.module.types.intern(std::move(signature));
     const auto count = std::count(pruning.removed.begin(), pruning.removed.end(), true);
     context_.remark(function, kNone, "removed " + std::to_string(count) + " of its parameters");
   }

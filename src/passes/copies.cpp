@@ -99,7 +99,8 @@ void replace_twins(const ir::Body& body, BlockId block, std::span<const ir::Edge
     Hash hash;
     for (const ir::EdgeRef edge : incoming) hash.add(index_of(argument(edge, i)));
     const std::uint32_t twin = seen.intern(i, hash, [&](std::uint32_t other) {
-      return std::all_of(incoming.begin(), incoming.end(),
+      return body[params[i]].type == body[params[other]].type &&
+             std::all_of(incoming.begin(), incoming.end(),
                          [&](ir::EdgeRef edge) { return argument(edge, i) == argument(edge, other); });
     });
     if (twin != i) edit.replace(params[i], params[twin]);

@@ -98,7 +98,7 @@ class LoopSplitter {
   }
 
   [[nodiscard]] bool can_repeat(const Node& node) const {
-    return node.effects.writes.empty() && !node.effects.reads.meets(writes_);
+    return node.effects.writes.empty() && !node.effects.allocates && !node.effects.reads.meets(writes_);
   }
 
   // Gives `parts` to a node and to all that it depends on.

@@ -109,7 +109,8 @@ class ValueNumbering {
     fact.kept_until = fact.position;
     for (const Value operand : body_.operands(inst)) facts_[operand].kept_until = fact.position;
     const ir::Effects effects = effects_of(context_.module, body_, inst);
-    if (!effects.writes.empty() || body_[inst].type == Type::Void) return;
+    // That leaves no instruction with more than three operands.
+    if (!effects.writes.empty() || effects.allocates || body_[inst].type == Type::Void) return;
     if (!effects.reads.empty()) {
       if (reads_shared_memory(context_.module, body_[inst])) return;
       fact.version = versions_.read_by(inst);
@@ -129,8 +130,8 @@ class ValueNumbering {
     hash.add(std::uint64_t{index_of(operands[2])} << 32 | facts_[inst].version);
     std::uint32_t& entry = table_.find(hash, [&](std::uint32_t id) {
       const Value other{id};
-      return operation == body_[other] && facts_[other].version == facts_[inst].version &&
-             numbered_operands(other) == operands;
+      return operation == body_[other] && body_[inst].type == body_[other].type &&
+             facts_[other].version == facts_[inst].version && numbered_operands(other) == operands;
     });
     if (entry != kNone && preorder_.dominates(facts_[Value{entry}].block, facts_[inst].block))
       return Value{entry};

@@ -174,7 +174,8 @@ class Hoister {
   std::uint32_t choose_depth(Value inst, BlockId block, ir::Effects effects, std::uint32_t trap_floor) {
     const LoopId loop = loops_.loop_of(block);
     const std::uint32_t here = loops_.depth(loop);
-    if (is_hopeless(loop) || !effects.writes.empty() || body_[inst].type == Type::Void) return here;
+    if (is_hopeless(loop) || !effects.writes.empty() || effects.allocates || body_[inst].type == Type::Void)
+      return here;
     std::uint32_t depth = facts_[loop].least_depth;
     for (const Value operand : body_.operands(inst)) {
       if (home_[operand] == loop) return here;

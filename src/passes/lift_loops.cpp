@@ -78,15 +78,16 @@ class LoopLifter {
     if (region.outputs.size() + (region.exits.size() > 1 ? 1 : 0) > 1 &&
         !context_.module.features.has(ir::Feature::Multivalue))
       return "not lifted: its function would need the feature multivalue";
+    const auto has_no_zero = [this](Value value) { return ir::is_non_null(body_[value].type); };
+    if (region.exits.size() > 1 && std::any_of(region.outputs.begin(), region.outputs.end(), has_no_zero))
+      return "not lifted: an exit may lack a reference that cannot be null";
     if (context_.module.functions.size() + lifted_.size() >= kMaxFunctions)
       return "not lifted: the module has too many functions";
     if (context_.goal != Goal::Speed) return nullptr;
     if (size_ < kLeastValuesOfHugeFunction) return "not lifted: the function is small enough to tier up soon";
     if (region.values.size() * kLeastTimesLarger > size_)
       return "not lifted: the loop is much of its function";
-    const auto is_call = [this](Value value) {
-      return body_[value].op == Op::Call || body_[value].op == Op::CallIndirect;
-    };
+    const auto is_call = [this](Value value) { return ir::info(body_[value].op).family == ir::Family::Call; };
     if (context_.memos[function_].frame.is_limited() &&
         std::any_of(region.values.begin(), region.values.end(), is_call))
       return "not lifted: a recursion through it would take two frames for one";
@@ -105,8 +106,7 @@ class LoopLifter {
                     "lifted into " + quote(name.empty() ? std::to_string(index) : callee.name));
     Editor in_callee(callee.body);
     const ir::Signature signature = write_callee(region, inputs, in_callee);
-    callee.type = size_of(context_.module.types);
-    context_.module.types.push_back(signature);
+    callee.type = context_.module.types.intern(signature);
 
     leave_call(region, inputs, index, signature);
   }

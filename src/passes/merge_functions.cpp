@@ -46,7 +46,8 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
       if (body.is_blockless(value)) add_operation(body[value]);
     }
   };
-  for (const Type type : module.signature(function).results) words.push_back(index_of(type));
+  // A cast or an indirect call can tell two types of one shape apart.
+  words.push_back(module.types.canonical(module.functions[function].type));
   for (const BlockId id : order.nodes()) {
     const ir::Block& block = body.blocks[id];
     words.insert(words.end(), {kNone, index_of(block.exit), size_of(block.params), size_of(block.code),
@@ -57,6 +58,7 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
     }
     for (const Value inst : block.code) {
       add_operation(body[inst]);
+      words.push_back(index_of(body[inst].type));
       add_values(body.operands(inst));
       for (std::uint32_t i = body.result_count(inst); i-- > 0;) number[ir::Body::result(inst, i)] = count++;
     }
@@ -157,7 +159,8 @@ class FunctionMerger {
     for (const ir::Export& entry : module_.exports) shows_tables |= entry.kind == ir::EntityKind::Table;
     for (std::uint32_t function = 0; function < count_; ++function) {
       for (const ir::Mention& mention : context_.survey(function).mentions) {
-        shows_tables |= mention.op == Op::TableGet;
+        shows_tables |=
+            mention.op == Op::TableGet || ir::info(mention.op).immediate == ir::Immediate::TypeElement;
         if (mention.op == Op::RefFunc) escapes_[mention.index] = true;
       }
     }

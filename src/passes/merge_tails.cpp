@@ -253,10 +253,11 @@ class TailMerger {
       for (std::uint32_t i = 0; i < tails_.column_count(blocks[0], depth); ++i) {
         const Column column = classify(blocks, depth, i);
         if (column.kind == Kind::Same || column.depth <= length) continue;
+        ir::ValueList args;
         for (std::size_t k = 0; k < blocks.size(); ++k)
-          edges[k].args.push_back(tails_.operand(blocks[k], depth, i));
-        const ir::Inst& first = body_[edges[0].args.back()];
-        tails_.set_operand(edit, blocks[0], depth, i, edit.add_param(merged, first.type, first.variable));
+          edges[k].args.push_back(args.push_back(tails_.operand(blocks[k], depth, i)));
+        const Type type = common_type(context_.module.types, body_, args);
+        tails_.set_operand(edit, blocks[0], depth, i, edit.add_param(merged, type, body_[args[0]].variable));
       }
     }
     edit.move_code(blocks[0], body_.blocks[blocks[0]].code.size() - length, merged);

@@ -66,7 +66,7 @@ void count_edge(ir::Module& module, ir::Editor& edit, ir::EdgeRef edge) {
 std::uint32_t add_getter(ir::Module& module, std::uint32_t first, std::span<const Operation> answers,
                          std::uint32_t rest) {
   ir::Function& getter = module.functions.emplace_back();
-  getter.type = size_of(module.types) - 1;
+  getter.type = module.types.intern({{Type::I32}, {Type::I64}});
   ir::Body& body = getter.body;
   const Value index = body.add_param(body.add_block(), Type::I32);
   const auto add_answer = [&](Operation answer) {
@@ -113,7 +113,6 @@ void instrument(ir::Module& module) {
   }
 
   constexpr std::uint32_t kPerGetter = 4096;  // engines are slow to compile larger switches
-  module.types.push_back({{Type::I32}, {Type::I64}});
   std::uint32_t getter = kNone;
   for (std::uint32_t first = 0; first < answers.size(); first += kPerGetter) {
     const auto part = std::span(answers).subspan(first, std::min(size_of(answers) - first, kPerGetter));

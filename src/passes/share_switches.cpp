@@ -5,6 +5,7 @@
 #include <map>
 
 #include "passes/helpers/irreducible_loops.h"
+#include "passes/helpers/queries.h"
 #include "passes/helpers/tails.h"
 #include "passes/passes.h"
 
@@ -31,8 +32,14 @@ std::map<std::vector<std::uint64_t>, std::vector<BlockId>> group_switches(const 
 // made in their common tail, such as the fetch of the next opcode. That moves along with the switch.
 class SwitchSharer {
  public:
-  SwitchSharer(Editor& edit, const Tails& tails, std::span<const BlockId> switches)
-      : edit_(edit), body_(edit.body()), tails_(tails), switches_(switches), first_(switches[0]) {}
+  SwitchSharer(const ir::TypeStore& types, Editor& edit, const Tails& tails,
+               std::span<const BlockId> switches)
+      : types_(types),
+        edit_(edit),
+        body_(edit.body()),
+        tails_(tails),
+        switches_(switches),
+        first_(switches[0]) {}
 
   bool run() {
     ir::Ending shared = body_.blocks[first_];
@@ -121,7 +128,7 @@ class SwitchSharer {
   Value merge(const Column& column, std::uint32_t variable) {
     if (is_uniform(column) || tails_.depth_in(first_, column[0]) <= length_) return column[0];
     const auto [found, is_new] = params_.try_emplace(column);
-    if (is_new) found->second = edit_.make_param(body_[column[0]].type, variable);
+    if (is_new) found->second = edit_.make_param(common_type(types_, body_, column), variable);
     return found->second;
   }
 
@@ -144,6 +151,7 @@ class SwitchSharer {
     for (std::size_t i = 0; i < switches_.size(); ++i) edit_.set_goto(switches_[i], std::move(jumps[i]));
   }
 
+  const ir::TypeStore& types_;
   Editor& edit_;
   const ir::Body& body_;
   const Tails& tails_;
@@ -168,7 +176,8 @@ void share_switches(const FunctionContext& context) {
     const auto enters_loop = [&](const ir::Edge& edge) { return headed[edge.to] != kNone; };
     if (std::none_of(edges.begin(), edges.end(), enters_loop)) continue;
     if (!tails) tails.emplace(body);
-    if (SwitchSharer(context.edit, *tails, switches).run()) ++context.lowering->dispatchers;
+    if (SwitchSharer(context.module.types, context.edit, *tails, switches).run())
+      ++context.lowering->dispatchers;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/typing.h"
 #include "support/failure.h"
 #include "support/wasm_limits.h"
 
@@ -39,7 +40,7 @@ void check_bodies_can_fit(const ir::Module& module) {
 }
 
 void warn_of_module_limits(const ir::Module& module, std::vector<std::string>& warnings) {
-  const auto check = [&](std::size_t count, const char* things, std::uint32_t limit) {
+  const auto check = [&](std::uint64_t count, const char* things, std::uint32_t limit) {
     if (count <= limit) return;
     warnings.push_back("the module has " + std::to_string(count) + " " + things +
                        ", and JavaScript engines may refuse more than " + std::to_string(limit));
@@ -60,10 +61,11 @@ void warn_of_module_limits(const ir::Module& module, std::vector<std::string>& w
   check(imports, "imports", 100'000);
   check(module.exports.size(), "exports", 100'000);
   check(module.tables.size(), "tables", 100'000);
+  check(module.memories.size(), "memories", 100);
   check(module.data.size(), "data segments", 100'000);
   for (const ir::TableDecl& table : module.tables) check(table.limits.min, "entries in a table", 10'000'000);
   for (const ir::ElementSegment& segment : module.elements)
-    check(segment.items.size(), "entries in an element segment", 10'000'000);
+    check(ir::count_elements(module, segment), "entries in an element segment", 10'000'000);
 }
 
 }  // namespace reloop::service

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/typing.h"
 #include "support/failure.h"
 
 namespace reloop::service {
@@ -65,6 +66,7 @@ struct SegmentTarget {
   const char* unit;
   std::uint64_t capacity;  // the most that it can hold at instantiation
   const char* limit;       // the key that sets that
+  bool is_64;              // Its offsets are not followed.
 };
 
 // The host may give an import any size up to its maximum.
@@ -73,8 +75,9 @@ SegmentTarget target_of(const Declaration& declared, std::string label, const ch
                         std::uint64_t scale) {
   constexpr std::uint64_t kAddressable = std::uint64_t{1} << 32;
   const ir::Limits& limits = declared.limits;
-  if (!declared.import) return {std::move(label), unit, scale * limits.min, "min"};
-  return {std::move(label), unit, limits.max ? scale * *limits.max : kAddressable, "max"};
+  const auto scaled = [&](std::uint64_t count) { return scale * std::min(count, kAddressable); };
+  if (!declared.import) return {std::move(label), unit, scaled(limits.min), "min", limits.is_64};
+  return {std::move(label), unit, limits.max ? scaled(*limits.max) : kAddressable, "max", limits.is_64};
 }
 
 struct PlacedSegment {
@@ -139,13 +142,15 @@ std::vector<Error> find_misplaced_segments(const ir::Module& module) {
                          std::size_t size) {
     if (segment.mode != ir::SegmentMode::Active) return;
     segments.push_back({describe_item(kind, segment.name, position), segment.input_offset, target,
-                        evaluate_offset(segment.offset, globals), size});
+                        targets[target].is_64 ? std::nullopt : evaluate_offset(segment.offset, globals),
+                        size});
   };
   for (std::size_t i = 0; i < module.elements.size(); ++i)
     place(module.elements[i], "element segment", i, module.elements[i].table,
-          module.elements[i].items.size());
+          ir::count_elements(module, module.elements[i]));
   for (std::size_t i = 0; i < module.data.size(); ++i)
-    place(module.data[i], "data segment", i, first_memory, module.data[i].bytes.size());
+    place(module.data[i], "data segment", i, first_memory + module.data[i].memory,
+          module.data[i].bytes.size());
 
   std::vector<Error> found;
   for (const PlacedSegment& segment : segments) check_fit(segment, targets[segment.target], found);

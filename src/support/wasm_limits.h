@@ -12,5 +12,9 @@ inline constexpr std::uint32_t kMaxResults = 1'000;
 inline constexpr std::uint32_t kMaxTableTargets = 65'520;
 inline constexpr std::uint32_t kMaxFunctions = 1'000'000;
 inline constexpr std::uint32_t kMaxGlobals = 1'000'000;
+inline constexpr std::uint32_t kMaxTypes = 1'000'000;
+inline constexpr std::uint32_t kMaxSupertypes = 63;  // of one type, directly or not
+inline constexpr std::uint32_t kMaxFields = 10'000;
+inline constexpr std::uint32_t kMaxFixedArray = 10'000;  // the operands of array.new_fixed
 
 }  // namespace reloop

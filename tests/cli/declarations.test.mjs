@@ -142,12 +142,12 @@ test('a line can name anything in quotes', () => {
 
 test('a word of a proposal that reloop lacks is called a missing feature', () => {
   for (const [line, feature] of [
-    ['x = struct.new 0', 'garbage collection'], ['x: anyref = ref.null any', 'garbage collection'], ['x = ref.null any', 'garbage collection'],
-    ['call_ref 0 f', 'typed function references'], ['v = f32x4.relaxed_min a b', 'relaxed SIMD'], ['suspend 0', 'stack switching'],
+    ['x: contref = ref.null func', 'stack switching'], ['x = ref.null string', 'strings'], ['x = i64.add128', 'wide arithmetic'],
+    ['suspend 0', 'stack switching'],
   ]) {
     const { status, stderr } = run(['compile', '-'], { blocks: [{ id: 0, code: [line], return: [] }] });
     assert.match(stderr, new RegExp(`line 1, column \\d+.* needs ${feature}.*not supported\\n`));
     assert.equal(status, 1);
   }
-  assert.match(run(['compile', '-'], { blocks: [{ id: 0, br_on_null: 'r' }] }).stderr, /needs typed function references/);
+  assert.match(run(['compile', '-'], { blocks: [{ id: 0, resume: 'r' }] }).stderr, /needs stack switching/);
 });

@@ -9,13 +9,12 @@ const withCode = (...code) =>
   moduleOf(section(1, [1, 0x60, 0, 0]), section(3, [1, 0]), section(10, [1, code.length + 2, 0, ...code, 0x0b]));
 
 const REFUSALS = [
-  [withCode(0x01, 0x06, 0x40, 0x0b), /function '0', byte offset 24: .*exception handling/],
-  [withCode(0xfb, 0x1c), /byte offset 23: .*garbage collection/],
-  [withCode(0xfd, 0x80, 0x02), /relaxed SIMD/],
+  [withCode(0x01, 0x06, 0x40, 0x0b), /function '0': .*older encoding of exceptions/],
+  [withCode(0xe0, 0), /byte offset 23: .*stack switching/],
+  [withCode(0xfc, 0x13), /wide arithmetic/],
   [withCode(0x27), /unknown opcode 0x27/],
   [withCode(0x41, 0x80, 0x80, 0x80, 0x80, 0x10, 0x1a), /does not fit in 32 bits/],
-  [moduleOf(section(5, [1, 4, 1])), /byte offset 11: .*memory64/],
-  [moduleOf(section(5, [2, 0, 1, 0, 1])), /multiple memories/],
+  [moduleOf(section(1, [1, 0x65, 0x5f, 0])), /byte offset 11: .*shared-everything/],
   [Buffer.from('\0asm\r\0\x01\0'), /component/],
   [moduleOf(customSection('linking', [2])), /object file with relocations/],
   [moduleOf(section(1, [0xff, 0xff, 0xff, 0xff, 0x0f])), /length of 4294967295/],

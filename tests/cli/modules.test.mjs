@@ -21,7 +21,8 @@ test('each instruction with a fixed signature has the types and encoding that WA
     Function: '0', Table: '1', TwoTables: '1 0', ElementTable: '1 0', Element: '0', DataMemory: '0', Data: '0',
   };
   const rows = readFileSync(pathOf('src/ir/opcodes.def'), 'utf8').matchAll(/"([\w.]+)", \w+, \w+, (\w+), "(\w*):(\w?)"/g);
-  const functions = [...rows].filter(([, name]) => name !== 'nop').map(([, name, immediate, params, result]) => `
+  // WABT has only a draft of relaxed SIMD.
+  const functions = [...rows].filter(([, name]) => name !== 'nop' && !name.includes('relaxed')).map(([, name, immediate, params, result]) => `
     (func (param ${[...params].map((type) => TYPES[type]).join(' ')}) (result ${TYPES[result] ?? ''})
       ${[...params].map((_, i) => `local.get ${i}`).join(' ')} ${name} ${IMMEDIATES[immediate] ?? ''})`);
   assert.ok(functions.length > 450);

@@ -16,6 +16,9 @@
 namespace reloop::fuzz {
 namespace {
 
+// The text of a module must assemble, so it has only the types that wabt knows.
+constexpr unsigned kWabtTypes = index_of(ir::Type::ExnRef);
+
 // A C caller can pass any number as an enum.
 template <class Enum>
 Enum as_enum(std::uint32_t number) {
@@ -123,7 +126,7 @@ class BuilderCaller : Caller {
  private:
   using Refs = std::vector<reloop_ref>;
 
-  reloop_type type() { return as_enum<reloop_type>(choices_.chance(50) ? below(ir::kValueTypes) : 0); }
+  reloop_type type() { return as_enum<reloop_type>(choices_.chance(50) ? below(kWabtTypes) : 0); }
   const char* name() {
     return choices_.pick<const char*>({"a", nullptr, "", "b c", "\"\n", errs() ? "\xff" : "é"});
   }
@@ -167,7 +170,7 @@ class BuilderCaller : Caller {
         reloop_add_function(module_, errs() ? name() : unique.c_str(), types.data(), 1, types.data(), 2);
     functions_.push_back(keep(reloop_function_ref(function_)));
     reloop_add_export(module_, functions_.back(), unique.c_str());
-    for (std::uint32_t i = 0; i < ir::kValueTypes; ++i) {
+    for (std::uint32_t i = 0; i < kWabtTypes; ++i) {
       values_[i] = {keep(reloop_add_variable(function_, errs() ? type() : as_enum<reloop_type>(i), name()))};
     }
     values_[0].push_back(keep(reloop_param(function_, below(1))));
@@ -195,7 +198,7 @@ class BuilderCaller : Caller {
 
   void add_instruction() {
     using enum ir::Type;
-    const auto any = static_cast<ir::Type>(choices_.below(ir::kValueTypes));
+    const auto any = static_cast<ir::Type>(choices_.below(kWabtTypes));
     Refs& integers = values_[0];
     switch (choices_.below(10)) {
       case 0: return reloop_set(function_, or_any(values_[index_of(any)][0]), operand(any));
@@ -217,6 +220,7 @@ class BuilderCaller : Caller {
     const ir::OpInfo& row = ir::all_ops()[choices_.below(ir::all_ops().size())];
     const bool is_plain = row.immediate == ir::Immediate::None || row.immediate == ir::Immediate::MemArg;
     if (!(row.has_signature && is_plain) && !errs()) return;
+    if (row.feature == ir::Feature::Gc || row.feature == ir::Feature::RelaxedSimd) return;
     Refs operands;
     for (unsigned i = 0; i < row.arity; ++i) operands.push_back(operand(row.params[i]));
     const reloop_ref result = emit(std::string(row.name) + (errs() ? " offset=1 2" : ""), operands);
@@ -277,7 +281,7 @@ class BuilderCaller : Caller {
   reloop_function* function_ = nullptr;
   reloop_ref memory_{}, table_{}, global_{};
   Refs all_{reloop_ref{}, reloop_int(INT64_MIN), reloop_float(1e300)}, functions_, blocks_;
-  std::array<Refs, ir::kValueTypes> values_;  // that the current block may use; first, a variable
+  std::array<Refs, kWabtTypes> values_;  // that the current block may use; first, a variable
 };
 
 }  // namespace

@@ -45,8 +45,10 @@ struct Repertoire {
 
   Repertoire() {
     for (const ir::OpInfo& row : ir::all_ops()) {
-      // Float lanes could hold NaNs, whose bits an engine may choose. wabt cannot wait or notify.
-      const bool is_excluded = has(row.name, "f32x4") || has(row.name, "f64x2") || has(row.name, "memory.");
+      // Float lanes could hold NaNs, whose bits an engine may choose. wabt cannot wait or notify, and lacks
+      // relaxed SIMD.
+      const bool is_excluded = has(row.name, "f32x4") || has(row.name, "f64x2") || has(row.name, "memory.") ||
+                               row.feature == ir::Feature::RelaxedSimd;
       if (row.has_signature && row.arity > 0 && !row.is_structural && !is_excluded) add(row);
     }
   }

@@ -13,6 +13,10 @@
 #include <cstdio>
 #include <random>
 
+#include "ir/features_used.h"
+#include "support/failure.h"
+#include "wasm/read/reader.h"
+
 namespace reloop::fuzz {
 namespace {
 
@@ -196,6 +200,25 @@ class Observer {
   unsigned steps_ = 0;
 };
 
+// reloop's own survey finds what the module needs. It misses unused types, dead code and the longer encodings
+// that 3.0 allows, which wabt does not get as far as validating.
+bool is_beyond_wabt(std::string_view binary, std::string_view complaint) {
+  for (const char* unknown : {"unexpected opcode", "unexpected type form", "expected valid",
+                              "must be a reference type", "must be 0", "not allowed", "invalid alignment",
+                              "invalid load alignment", "invalid store alignment"}) {
+    if (complaint.find(unknown) != std::string_view::npos) return true;
+  }
+  using enum ir::Feature;
+  bool needs_more = false;
+  catch_failure([&] {
+    std::vector<std::string> warnings;
+    ir::Module module = wasm::read_module(binary, {.jobs = 1}, warnings);
+    ir::choose_features(module, {.enabled = {Exnref}}, 1);
+    needs_more = module.features.meets({Exceptions, Gc, Memory64, MultiMemory, RelaxedSimd});
+  });
+  return needs_more;
+}
+
 }  // namespace
 
 void report(std::string_view finding) {
@@ -221,6 +244,7 @@ std::optional<std::string> find_invalidity(std::string_view binary) {
       Succeeded(ValidateModule(&module, &errors, wabt::ValidateOptions(our_features())))) {
     return std::nullopt;
   }
+  if (is_beyond_wabt(binary, first_of(errors))) return std::nullopt;
   return first_of(errors);
 }
 

@@ -14,7 +14,8 @@ namespace reloop::fuzz {
 // Reports a text that does not assemble.
 std::string assemble(std::string_view text);
 
-// Why a binary module is not valid, if it is not.
+// Why a binary module is not valid, if it is not. wabt 1.0.32 knows little of WebAssembly 3.0, and has
+// nothing to say of a module that uses the rest.
 std::optional<std::string> find_invalidity(std::string_view binary);
 
 // Calls each exported function of a valid module a few times, up to `most_calls` in all, and describes each

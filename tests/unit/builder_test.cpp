@@ -98,8 +98,8 @@ struct EveryInstruction : Building {
       case Op::ReturnCallIndirect:
       case Op::TableSet:
       case Op::TableGrow: return {0, 0};
-      case Op::Select:
       case Op::ThrowRef: return {0};
+      case Op::Select:
       case Op::SelectTyped:
       case Op::TableFill: return {0, 0, 0};
       default: return Operands(info(op).arity, 0);
@@ -109,7 +109,7 @@ struct EveryInstruction : Building {
 
 TEST_CASE("builder: every instruction of the opcode table gives a valid module") {
   for (const ir::OpInfo& row : ir::all_ops()) {
-    if (row.is_structural) continue;
+    if (row.is_structural || row.feature == ir::Feature::Gc) continue;  // Those have a test of their own.
     CAPTURE(std::string(row.name));
     EveryInstruction building;
     auto [text, operands] = building.immediates(row.immediate);
@@ -196,7 +196,7 @@ TEST_CASE_FIXTURE(Building, "builder: a wrong instruction or operand is named wi
   SUBCASE("an assignment") {
     fn.set(fn.add_variable(Type::I64, "n"), real), check_mistake("'n': the assignment needs i64");
   }
-  SUBCASE("an unknown type") { fn.add_variable(static_cast<Type>(7)), check_mistake("unknown type 7"); }
+  SUBCASE("an unknown type") { fn.add_variable(static_cast<Type>(77)), check_mistake("unknown type 77"); }
 }
 
 TEST_CASE_FIXTURE(Building, "builder: a handle from elsewhere is refused") {

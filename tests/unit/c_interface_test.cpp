@@ -39,9 +39,9 @@ TEST_CASE_FIXTURE(CModule, "C: a mistake is a message that names its place") {
     CHECK(message() == place + "an array is NULL, but its count is 2");
   }
   SUBCASE("an unknown type") {
-    reloop_add_variable(fn, static_cast<reloop_type>(7), "x");
+    reloop_add_variable(fn, static_cast<reloop_type>(77), "x");
     CHECK(reloop_add_function(module, "later", nullptr, 0, nullptr, 0) == nullptr);
-    CHECK(message() == place + "unknown type 7");
+    CHECK(message() == place + "unknown type 77");
   }
 }
 

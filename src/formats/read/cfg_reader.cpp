@@ -11,13 +11,14 @@ namespace {
 
 constexpr std::size_t kHugeFunction = 100'000;
 
-void number_indirect_calls(FunctionCode& code, ir::Module& module, TypeIndex& types) {
+void number_indirect_calls(FunctionCode& code, ir::Module& module) {
   if (code.signatures.empty()) return;
   for (const ir::Block& block : code.body.blocks) {
     for (const ir::Value value : block.code) {
       ir::Inst& inst = code.body[value];
       if (ir::info(inst.op).immediate != ir::Immediate::Indirect) continue;
-      inst.set_type_index(types.intern(module, code.signatures[inst.type_index()]));
+      const CalleeType& type = code.signatures[inst.type_index()];
+      inst.set_type_index(type.declared != kNone ? type.declared : module.types.intern(type.signature));
     }
   }
 }
@@ -36,8 +37,7 @@ void number_positions(FunctionCode& code, ir::Positions& positions) {
 ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
   ir::Module module;
   ModuleNames names;
-  TypeIndex types;
-  read_declarations(document, module, names, types);
+  read_declarations(document, module, names);
 
   struct Worker {
     CodeReader reader;
@@ -67,7 +67,7 @@ ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
       in_function(huge_labels[i], [&] { ir::build_ssa(code[i].body, options.max_merges); });
   });
   for (std::size_t i = 0; i < code.size(); ++i) {
-    number_indirect_calls(code[i], module, types);
+    number_indirect_calls(code[i], module);
     module.functions[i].body = std::move(code[i].body);
   }
   return module;

@@ -45,11 +45,11 @@ void CodeReader::check_payload(const Outline::Handler& handler, const ir::Edge& 
   for (std::size_t i = first_caught; i < params.size(); ++i) {
     const std::uint32_t variable = body[params[i]].variable;
     const ir::Type caught = body[edge.args[i]].type;
-    if (types_.unify(variables_[variable].term, TypeClasses::of(caught))) continue;
+    if (types_.flow(types_.of(caught), variables_[variable].term) != TypeClasses::Fit::No) continue;
     handler.source.fail("type mismatch: the parameter " + quote(variable_names_.names()[variable]) +
                         " of the handler " + target + " is " +
-                        std::string(ir::name_of(types_.known(variables_[variable].term))) +
-                        ", and the clause gives it " + std::string(ir::name_of(caught)));
+                        module_.types.name_of(types_.decided(variables_[variable].term)) +
+                        ", and the clause gives it " + module_.types.name_of(caught));
   }
 }
 

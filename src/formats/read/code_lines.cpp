@@ -10,7 +10,7 @@ void CodeReader::read_line(Json line) {
   const std::string_view text = line.text();
   const std::size_t assignment = find_assignment(text);
   const bool assigns = assignment != std::string_view::npos;
-  parse_declarations(line, text.substr(0, assigns ? assignment : 0), destinations_);
+  parse_declarations(line, text.substr(0, assigns ? assignment : 0), names_, destinations_);
   split_words(text.substr(assigns ? assignment + 1 : 0), words_);
   if (assigns && (destinations_.empty() || words_.empty())) {
     line.fail("'=' needs a destination before it and a value after it", text.substr(assignment, 1));
@@ -35,15 +35,20 @@ void CodeReader::read_line(Json line) {
     if (i > 0 && held >= value && held < ir::Body::result(value, i)) {
       line.fail("the line assigns " + quote(name) + " twice", name);
     }
-    agree(line, name, variables_[variable].term, result_terms_[i]);
+    // A document that declares no type for a function knows its reference as a funcref.
+    const ir::Inst& inst = code_.body[value];
+    const bool is_funcref = inst.op == ir::Op::RefFunc &&
+                            types_.known(variables_[variable].term) == ir::kOpenType &&
+                            ir::defined_index(inst.type) >= names_.fields.size();
+    give(line, name, variables_[variable].term, is_funcref ? types_.of(ir::Type::FuncRef) : result_terms_[i]);
     assign(variable, ir::Body::result(value, i));
   }
 }
 
 void CodeReader::read_tail_call(Json call) {
   split_words(call.text(), words_);
-  if (words_.empty() || (words_[0] != "call" && words_[0] != "call_indirect")) {
-    call.fail("a 'tail_call' is a call or a call_indirect, without a destination");
+  if (words_.empty() || (words_[0] != "call" && words_[0] != "call_indirect" && words_[0] != "call_ref")) {
+    call.fail("a 'tail_call' is a call, a call_indirect or a call_ref, without a destination");
   }
   instruction(call, words_, true);
 }
@@ -59,7 +64,7 @@ ir::Value CodeReader::read_value(Json source, Term term) {
                     std::to_string(result_terms_.size()),
                 words_[0]);
   }
-  agree(source, words_[0], result_terms_[0], term);
+  use_as(source, words_[0], result_terms_[0], term);
   return value;
 }
 
@@ -97,7 +102,7 @@ ir::Value CodeReader::operand(Json source, std::string_view word, Term term) {
                 parse_number(with_sign, ir::Type::F64) ? with_sign : nearest(word, variable_names_.names()));
   }
   Variable& variable = variables_[index];
-  agree(source, word, variable.term, term);
+  use_as(source, word, variable.term, term);
   if (variable.held_in == block_ + shift_ && !keeps_every_access_) return variable.held;
   variable.crosses_blocks = true;
   variable.held_in = block_ + shift_;
@@ -114,8 +119,11 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
   if (ir::info(operation.op).family == ir::Family::Throw && !ends_block)
     source.fail(quote(name) + " ends a block: write it as the terminator \"" + std::string(name) + "\"",
                 name);
-  // The signature of an indirect call is not in the module yet; any type that is will do for the check.
+  // The signature of an indirect call is not in the module yet; any function type that is will do for the
+  // check.
   const bool is_indirect = operation.op == ir::Op::CallIndirect;
+  if (is_indirect)
+    operation.set_type_index(parsed.type != kNone ? parsed.type : module_.functions[function_].type);
   if (const auto cause = ir::check_immediates(module_, operation)) source.fail(*cause, name);
   ir::Typing typing = ir::typing_of(module_, operation);
   if (is_indirect) {
@@ -123,8 +131,11 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
       source.fail("engines allow at most 1000 parameters and 1000 results", name);
     }
     operation.set_type_index(size_of(code_.signatures));
-    const ir::Signature& signature = code_.signatures.emplace_back(std::move(parsed.signature));
-    typing = {signature.params, signature.results, true};
+    code_.signatures.push_back({parsed.type, std::move(parsed.signature)});
+    const ir::Signature& signature = code_.signatures.back().signature;
+    if (parsed.type == kNone)
+      typing = ir::Typing(signature.params, signature.results)
+                   .then(module_.tables[operation.table()].limits.address_type());
   }
   if (parsed.operands.size() != typing.operand_count()) {
     source.fail(std::string(name) + " has the wrong number of operands: it takes " +
@@ -136,44 +147,67 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
   if (operation.op == ir::Op::SelectTyped) operation = ir::Operation::of(ir::Op::Select);
   if (!ends_block || ir::info(operation.op).family != ir::Family::Call) return typing;
   const std::vector<ir::Type>& results = module_.signature(function_).results;
-  if (!std::equal(results.begin(), results.end(), typing.results.begin(), typing.results.end())) {
-    source.fail("the tail call gives " + ir::describe_types(typing.results) +
-                    ", and the function's results are " + ir::describe_types(results),
+  if (!module_.types.are_subtypes(typing.results(), results)) {
+    source.fail("the tail call gives " + module_.types.describe(typing.results()) +
+                    ", and the function's results are " + module_.types.describe(results),
                 name);
   }
   operation.op = ir::as_tail_call(operation.op);
-  typing.results = {};
-  return typing;
+  return typing.giving_nothing();
+}
+
+CodeReader::Term CodeReader::result_term(ir::Op op, ir::Type type, Term open) {
+  if (ir::narrows_result(op)) return types_.narrowed(op, open);
+  return type == ir::kOpenType ? open : types_.of(type);
 }
 
 ir::Value CodeReader::instruction(Json source, Words words, bool ends_block) {
   ParsedInstruction parsed = parse_instruction(source, words, names_);
   const ir::Typing typing = check_instruction(source, words[0], parsed, ends_block);
   const ir::Op op = parsed.operation.op;
-  const Term open = op == ir::Op::Select || op == ir::Op::RefIsNull ? types_.fresh() : 0;
-  const auto term_of = [&](ir::Type type) { return type == ir::kOpenType ? open : TypeClasses::of(type); };
+  const bool needs_reference = op == ir::Op::RefIsNull || ir::narrows_result(op);
+  const Term open = op == ir::Op::Select || needs_reference ? types_.fresh() : 0;
 
   arguments_.clear();
   for (const std::string_view word : parsed.operands) {
-    arguments_.push_back(operand(source, word, term_of(typing.operand(arguments_.size()))));
+    const ir::Type needed = typing.operand(arguments_.size());
+    arguments_.push_back(
+        operand(source, word, needed == ir::kOpenType || needs_reference ? open : types_.of(needed)));
+    if (needs_reference && needed != ir::kOpenType) use_as(source, word, open, types_.of(needed));
   }
   result_terms_.clear();
-  for (const ir::Type type : typing.results) result_terms_.push_back(term_of(type));
+  for (const ir::Type type : typing.results()) result_terms_.push_back(result_term(op, type, open));
   if (ir::is_constant(op)) return code_.body.constant(parsed.operation);
   if (op == ir::Op::Nop) return ir::Value::None;
 
   const ir::Value value =
-      current().code.push_back(code_.body.make(parsed.operation, typing.results, arguments_));
+      current().code.push_back(code_.body.make(parsed.operation, typing.results(), arguments_));
   if (current_has_handlers_ && !ends_block && ir::info(op).family == ir::Family::Call) cover_call();
-  if (op == ir::Op::RefIsNull)
+  if (needs_reference)
     pending_.push_back({Pending::Kind::Reference, open, block_, value, source, parsed.operands[0]});
-  return op == ir::Op::Select ? typed(value, result_terms_[0]) : value;
+  if (op == ir::Op::RefAsNonNull)
+    pending_.push_back({Pending::Kind::Reference, result_terms_[0], block_, value, source, words[0]});
+  return op == ir::Op::Select || ir::narrows_result(op) ? typed(value, result_terms_[0]) : value;
 }
 
-void CodeReader::agree(Json source, std::string_view word, Term has, Term needs) {
-  if (types_.unify(has, needs)) return;
-  source.fail("type mismatch: " + quote(word) + " is " + std::string(ir::name_of(types_.known(has))) +
-                  ", but here it would be " + std::string(ir::name_of(types_.known(needs))),
+void CodeReader::use_as(Json source, std::string_view word, Term has, Term needs) {
+  const TypeClasses::Fit fit = types_.flow(has, needs);
+  if (fit == TypeClasses::Fit::No) fail_mismatch(source, word, has, needs);
+  if (fit == TypeClasses::Fit::Undecided)
+    pending_.push_back({Pending::Kind::Use, has, block_, ir::Value::None, source, word, kNone, needs});
+}
+
+void CodeReader::give(Json source, std::string_view name, Term variable, Term given) {
+  const TypeClasses::Fit fit = types_.flow(given, variable);
+  if (fit == TypeClasses::Fit::No) fail_mismatch(source, name, variable, given);
+  if (fit == TypeClasses::Fit::Undecided)
+    pending_.push_back(
+        {Pending::Kind::Assignment, variable, block_, ir::Value::None, source, name, kNone, given});
+}
+
+void CodeReader::fail_mismatch(Json source, std::string_view word, Term has, Term other) {
+  source.fail("type mismatch: " + quote(word) + " is " + module_.types.name_of(types_.decided(has)) +
+                  ", but here it would be " + module_.types.name_of(types_.decided(other)),
               word);
 }
 

@@ -44,10 +44,10 @@ void CodeReader::declare_variables(const FunctionSource& source) {
     declare(item, declaration);
   };
   for (const Json param : source.params.items())
-    mistakes_.attempt([&] { declare_once(param, parse_parameter(param)); });
+    mistakes_.attempt([&] { declare_once(param, parse_parameter(param, names_)); });
   for (const Json local : source.locals.items()) {
     mistakes_.attempt([&] {
-      const Declaration declaration = parse_declaration(local);
+      const Declaration declaration = parse_declaration(local, names_);
       if (declaration.type == ir::kOpenType)
         local.fail("a local is 'name: type', not " + quote(local.text()), local.text());
       declare_once(local, declaration);
@@ -61,7 +61,7 @@ void CodeReader::declare_variables(const FunctionSource& source) {
 void CodeReader::declare_block_variables(BlockId block) {
   block_ = block;
   for (const Json param : outline_->blocks[block].params.items()) {
-    const Declaration declaration = parse_declaration(param);
+    const Declaration declaration = parse_declaration(param, names_);
     const std::uint32_t variable = declare(param, declaration);
     if (std::exchange(variables_[variable].listed_by, block) == block) {
       param.fail("the block lists the parameter " + quote(declaration.name) + " twice", declaration.name);
@@ -73,7 +73,7 @@ void CodeReader::declare_block_variables(BlockId block) {
     if (is_position(line)) continue;
     const std::size_t assignment = find_assignment(line.text());
     if (assignment == std::string_view::npos) continue;
-    parse_declarations(line, line.text().substr(0, assignment), destinations_);
+    parse_declarations(line, line.text().substr(0, assignment), names_, destinations_);
     for (const Declaration& destination : destinations_) declare(line, destination);
   }
 }
@@ -86,9 +86,8 @@ std::uint32_t CodeReader::declare(Json source, const Declaration& declaration) {
   } else {
     variable = variable_names_.find(declaration.name);
   }
-  if (declaration.type != ir::kOpenType) {
-    agree(source, declaration.name, variables_[variable].term, TypeClasses::of(declaration.type));
-  }
+  if (declaration.type != ir::kOpenType && !types_.state(variables_[variable].term, declaration.type))
+    fail_mismatch(source, declaration.name, variables_[variable].term, types_.of(declaration.type));
   return variable;
 }
 
@@ -147,9 +146,7 @@ void CodeReader::start_position(Json item) {
 void CodeReader::read_terminator(const Outline::Block& block) {
   ir::Ending out{block.exit};
   switch (block.exit) {
-    case ir::Exit::If:
-      out.operands.push_back(read_value(block.operand, TypeClasses::of(ir::Type::I32)));
-      break;
+    case ir::Exit::If: out.operands.push_back(read_value(block.operand, types_.of(ir::Type::I32))); break;
     case ir::Exit::Switch: {
       const Term term = types_.fresh();
       out.operands.push_back(read_value(block.operand, term));
@@ -184,10 +181,10 @@ void CodeReader::read_return(Json results, ir::Ending& out) {
   const std::vector<ir::Type>& types = module_.signature(function_).results;
   if (const std::uint32_t count = results.items().count(); count != types.size()) {
     results.fail("'return' has the wrong number of values: it gives " + std::to_string(count) +
-                 ", and the function's results are " + ir::describe_types(types));
+                 ", and the function's results are " + module_.types.describe(types));
   }
   for (const Json result : results.items()) {
-    out.operands.push_back(read_operand(result, TypeClasses::of(types[out.operands.size()])));
+    out.operands.push_back(read_operand(result, types_.of(types[out.operands.size()])));
   }
 }
 
@@ -200,6 +197,7 @@ void CodeReader::set_crossing_variables() {
 
 void CodeReader::decide_types() {
   ir::Body& body = code_.body;
+  types_.solve();
   body.variables.reserve(variables_.size());
   for (std::uint32_t i = 0; i < variables_.size(); ++i) {
     body.add_variable(types_.decided(variables_[i].term), std::string(variable_names_.names()[i]));
@@ -219,20 +217,27 @@ void CodeReader::decide_types() {
 
 void CodeReader::finish_pending(const Pending& pending) {
   const ir::Type type = types_.decided(pending.term);
-  const auto fail_type = [&](const char* need) {
-    pending.source.fail(quote(pending.word) + " is " + std::string(ir::name_of(type)) + ", and " + need,
+  const auto fail_type = [&](const std::string& need) {
+    pending.source.fail(quote(pending.word) + " is " + module_.types.name_of(type) + ", and " + need,
                         pending.word);
   };
   switch (pending.kind) {
     case Pending::Kind::Value: code_.body[pending.value].type = type; break;
     case Pending::Kind::Literal: {
-      const ir::Value constant = operand(pending.source, pending.word, TypeClasses::of(type));
+      const ir::Value constant = operand(pending.source, pending.word, types_.of(type));
       literals_.resize(code_.body.value_count());
       literals_[pending.value] = constant;
       break;
     }
     case Pending::Kind::Reference:
-      if (!ir::is_reference(type)) fail_type("ref.is_null needs a reference");
+      if (!ir::is_reference(type))
+        fail_type((std::string(ir::info(code_.body[pending.value].op).name) + " needs a reference"));
+      break;
+    case Pending::Kind::Use:
+    case Pending::Kind::Assignment:
+      if (!(pending.kind == Pending::Kind::Use ? types_.fits(pending.term, pending.other)
+                                               : types_.fits(pending.other, pending.term)))
+        fail_mismatch(pending.source, pending.word, pending.term, pending.other);
       break;
     case Pending::Kind::Switch:
       if (!ir::is_integer(type)) fail_type("a switch needs an i32 or an i64");

@@ -14,9 +14,15 @@ namespace reloop::formats {
 // Of the block that is added before an entry which is not the first block, or which an edge leads to.
 inline constexpr std::string_view kStartBlockName = "(start)";
 
+// Of an indirect call: a declared type, or else a signature.
+struct CalleeType {
+  std::uint32_t declared;
+  ir::Signature signature;
+};
+
 struct FunctionCode {
   ir::Body body;
-  std::vector<ir::Signature> signatures;   // indirect calls name their types by position in this list
+  std::vector<CalleeType> signatures;      // indirect calls name their types by position in this list
   std::vector<WrittenPosition> positions;  // the body's positions are indices into this list
 };
 
@@ -25,7 +31,7 @@ class CodeReader {
  public:
   // Without `keeps_every_access`, variables only carry values from one block to another.
   CodeReader(const ir::Module& module, const ModuleNames& names, bool keeps_every_access)
-      : module_(module), names_(names), keeps_every_access_(keeps_every_access) {}
+      : module_(module), names_(names), keeps_every_access_(keeps_every_access), types_(module.types) {}
 
   // Throws Failure.
   FunctionCode read(std::uint32_t function, const FunctionSource& source, const Outline& outline);
@@ -51,7 +57,7 @@ class CodeReader {
 
   // Something to finish once its type is decided.
   struct Pending {
-    enum class Kind : std::uint8_t { Value, Literal, Reference, Switch };
+    enum class Kind : std::uint8_t { Value, Literal, Reference, Switch, Use, Assignment };
     Kind kind;
     Term term;
     BlockId block;
@@ -59,6 +65,7 @@ class CodeReader {
     Json source;
     std::string_view word;
     BlockId switch_block = kNone;  // in the body
+    Term other = 0;                // what a use needs, or an assignment gives
   };
 
   // Variables and blocks, in code_reader.cpp.
@@ -91,7 +98,10 @@ class CodeReader {
   ir::Value instruction(Json source, Words words, bool ends_block = false);
   ir::Typing check_instruction(Json source, std::string_view name, ParsedInstruction& parsed,
                                bool ends_block);
-  void agree(Json source, std::string_view word, Term has, Term needs);
+  void use_as(Json source, std::string_view word, Term has, Term needs);
+  void give(Json source, std::string_view name, Term variable, Term given);
+  [[noreturn]] void fail_mismatch(Json source, std::string_view word, Term has, Term other);
+  Term result_term(ir::Op op, ir::Type type, Term open);
   void assign(std::uint32_t variable, ir::Value value);
   ir::Value typed(ir::Value value, Term term);
   ir::Block& current() { return code_.body.blocks[current_]; }

@@ -12,6 +12,7 @@ MemorySource::MemorySource(Json declaration) : EntitySource{declaration} {
                {"min", &min},
                {"max", &max},
                {"shared", &shared},
+               {"address", &address},
                {"debug_name", &debug_name}});
 }
 
@@ -21,6 +22,8 @@ TableSource::TableSource(Json declaration) : EntitySource{declaration} {
                {"type", &type},
                {"min", &min},
                {"max", &max},
+               {"address", &address},
+               {"init", &init},
                {"import", &import},
                {"export", &exports},
                {"debug_name", &debug_name}});
@@ -41,6 +44,7 @@ TagSource::TagSource(Json declaration) : EntitySource{declaration} {
   read_fields(declaration, "a tag",
               {{"name", &name},
                {"params", &params},
+               {"type", &type},
                {"import", &import},
                {"export", &exports},
                {"debug_name", &debug_name}});

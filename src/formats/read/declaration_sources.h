@@ -8,12 +8,12 @@ namespace reloop::formats {
 
 struct MemorySource : EntitySource {
   explicit MemorySource(Json declaration);
-  Json min, max, shared;
+  Json min, max, shared, address;
 };
 
 struct TableSource : EntitySource {
   explicit TableSource(Json declaration);
-  Json type, min, max;
+  Json type, min, max, address, init;
 };
 
 struct GlobalSource : EntitySource {
@@ -23,7 +23,7 @@ struct GlobalSource : EntitySource {
 
 struct TagSource : EntitySource {
   explicit TagSource(Json declaration);
-  Json params;
+  Json params, type;
 };
 
 struct ElementSource {

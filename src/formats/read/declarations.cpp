@@ -1,12 +1,12 @@
 #include "formats/read/declarations.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "formats/json_text.h"
 #include "formats/literals.h"
 #include "formats/read/declaration_sources.h"
 #include "formats/read/fields.h"
+#include "formats/read/type_declarations.h"
 #include "ir/verify.h"
 #include "support/wasm_limits.h"
 
@@ -28,12 +28,25 @@ std::string read_bytes(Json object, Json text, Json base64) {
   return std::move(*bytes);
 }
 
-ir::Limits read_limits(Json min, Json max) {
-  return {min ? min.count() : 0, max ? std::optional(max.count()) : std::nullopt};
+std::uint64_t read_size(Json size, bool is_64) {
+  if (!is_64 || !size.is(JsonKind::Number)) return size.count();
+  const std::optional<Integer> number = parse_integer(size.text());
+  if (!number || number->negative)
+    size.fail("expected an integer from 0 to 2^64 - 1, not " + quote(size.text()), size.text());
+  return number->magnitude;
 }
 
-ir::Type read_type(Json type, ir::Type otherwise) {
-  return type ? parse_type(type, type.string()) : otherwise;
+ir::Limits read_limits(Json min, Json max, Json address) {
+  if (address && address.string() != "i32" && address.text() != "i64")
+    address.fail("an 'address' is i32 or i64", address.text());
+  const bool is_64 = address && address.text() == "i64";
+  return {min ? read_size(min, is_64) : 0, max ? std::optional(read_size(max, is_64)) : std::nullopt, is_64};
+}
+
+// The verifier reports a memory or a table that is missing.
+template <class Declaration>
+ir::Type address_type(const std::vector<Declaration>& declared, std::uint32_t index) {
+  return index < declared.size() ? declared[index].limits.address_type() : ir::Type::I32;
 }
 
 ir::Import read_import(Json import) {
@@ -58,10 +71,10 @@ ir::SegmentMode read_mode(Json object, Json mode, Json offset) {
 
 class DeclarationReader {
  public:
-  DeclarationReader(ir::Module& module, ModuleNames& names, TypeIndex& types)
-      : module_(module), names_(names), types_(types) {}
+  DeclarationReader(ir::Module& module, ModuleNames& names) : module_(module), names_(names) {}
 
   void read(const Document& document) {
+    read_type_declarations(document.types, module_.types, names_);
     for (const FunctionSource& source : document.functions) {
       mistakes_.attempt(
           [&] { in_function(source.label, [&] { function(source, document.is_one_function); }); });
@@ -75,6 +88,9 @@ class DeclarationReader {
     for (const Json object : document.globals.items()) {
       mistakes_.attempt([&] { initialize(object, next++); });
     }
+    next = 0;
+    for (const Json object : document.tables.items())
+      mistakes_.attempt([&] { initialize_table(object, module_.tables[next++]); });
     each(document.elements, &DeclarationReader::element_segment);
     each(document.data, &DeclarationReader::data_segment);
     each(document.custom_sections, &DeclarationReader::custom_section);
@@ -91,6 +107,27 @@ class DeclarationReader {
  private:
   void each(Json list, void (DeclarationReader::*read_one)(Json)) {
     for (const Json object : list.items()) mistakes_.attempt([&] { (this->*read_one)(object); });
+  }
+
+  [[nodiscard]] ir::Type read_type(Json type, ir::Type otherwise) const {
+    return type ? parse_type(type, type.string(), names_) : otherwise;
+  }
+
+  // The type of a function or a tag. If it names one, it still lists its parameters and results.
+  std::uint32_t function_type(Json named, const ir::Signature& signature) {
+    if (!named) return module_.types.intern(signature);
+    const std::uint32_t type = names_.types.resolve(named, named.word());
+    verify_at(named, [&] { ir::verify_function_type(module_, type); });
+    const auto spell = [&](const ir::Signature& one) {
+      return module_.types.describe(one.params) + " -> " + module_.types.describe(one.results);
+    };
+    if (module_.types.signature(type) != signature) {
+      named.fail("type mismatch: type " + quote(named.text()) + " is " +
+                     spell(module_.types.signature(type)) + ", and the 'params' and 'results' here are " +
+                     spell(signature),
+                 named.text());
+    }
+    return type;
   }
 
   static std::string add_name(Namespace& space, Json name, Json debug_name) {
@@ -161,22 +198,23 @@ class DeclarationReader {
     }
     ir::Signature signature;
     for (const Json param : source.params.items()) {
-      const Declaration declaration = parse_parameter(param);
+      const Declaration declaration = parse_parameter(param, names_);
       signature.params.push_back(declaration.type);
       if (function.import) function.param_names.emplace_back(declaration.name);
     }
     for (const Json result : source.results.items())
-      signature.results.push_back(parse_parameter(result).type);
+      signature.results.push_back(parse_parameter(result, names_).type);
     if (signature.params.size() > kMaxParams) source.params.fail("engines allow at most 1000 parameters");
     if (signature.results.size() > kMaxResults) source.results.fail("engines allow at most 1000 results");
-    function.type = types_.intern(module_, signature);
+    function.type = function_type(source.type, signature);
   }
 
   void memory(Json object) {
     const MemorySource source(object);
-    if (!module_.memories.empty()) object.fail("multiple memories (multi-memory) are not supported");
+
     module_.memories.push_back({entity(source, names_.memories, ir::EntityKind::Memory),
-                                read_limits(source.min, source.max), source.shared.boolean()});
+                                read_limits(source.min, source.max, source.address),
+                                source.shared.boolean()});
     verify_at(object, [&] { ir::verify_memory(module_.memories.back()); });
   }
 
@@ -184,8 +222,12 @@ class DeclarationReader {
     const TableSource source(object);
     module_.tables.push_back({entity(source, names_.tables, ir::EntityKind::Table),
                               read_type(source.type, ir::Type::FuncRef),
-                              read_limits(source.min, source.max)});
-    verify_at(object, [&] { ir::verify_table(module_.tables.back()); });
+                              read_limits(source.min, source.max, source.address)});
+  }
+
+  void initialize_table(Json object, ir::TableDecl& table) {
+    if (const Json init = object.find("init")) table.init = initializer(init, table.type);
+    verify_at(object, [&] { ir::verify_table(module_, table); });
   }
 
   void global(Json object) {
@@ -199,10 +241,11 @@ class DeclarationReader {
   void tag(Json object) {
     const TagSource source(object);
     ir::Signature signature;
-    for (const Json param : source.params.items()) signature.params.push_back(parse_parameter(param).type);
+    for (const Json param : source.params.items())
+      signature.params.push_back(parse_parameter(param, names_).type);
     if (signature.params.size() > kMaxParams) source.params.fail("engines allow at most 1000 parameters");
     module_.tags.push_back(
-        {entity(source, names_.tags, ir::EntityKind::Tag), types_.intern(module_, signature)});
+        {entity(source, names_.tags, ir::EntityKind::Tag), function_type(source.type, signature)});
   }
 
   void initialize(Json object, std::uint32_t index) {
@@ -244,18 +287,24 @@ class DeclarationReader {
 
   void element_segment(Json object) {
     const ElementSource source(object);
-    ir::ElementSegment segment{add_name(names_.elements, source.name, source.debug_name),
-                               read_mode(object, source.mode, source.offset),
-                               read_type(source.type, ir::Type::FuncRef)};
+    ir::ElementSegment segment{
+        add_name(names_.elements, source.name, source.debug_name),
+        read_mode(object, source.mode, source.offset),
+        read_type(source.type, source.functions ? ir::non_null(ir::Type::FuncRef) : ir::Type::FuncRef)};
     if (source.table) segment.table = names_.tables.resolve(source.table, source.table.word());
-    if (source.offset) segment.offset = initializer(source.offset, ir::Type::I32);
+    if (source.offset)
+      segment.offset = initializer(source.offset, address_type(module_.tables, segment.table));
     if (static_cast<bool>(source.functions) == static_cast<bool>(source.items))
       object.fail("expected exactly one of 'functions' and 'items'");
     for (const Json function : source.functions.items()) {
       segment.items.push_back(
           ir::Operation::of(ir::Op::RefFunc, names_.functions.resolve(function, function.word())));
     }
-    for (const Json item : source.items.items()) segment.items.push_back(constant_step(item, segment.type));
+    for (const Json item : source.items.items()) {
+      const ir::Initializer steps = initializer(item, segment.type);
+      verify_at(item, [&] { ir::verify_initializer(module_, steps, segment.type); });
+      segment.items.insert(segment.items.end(), steps.begin(), steps.end());
+    }
     verify_at(object, [&] { ir::verify_element(module_, segment); });
     segment.input_offset = object.offset();
     module_.elements.push_back(std::move(segment));
@@ -266,8 +315,9 @@ class DeclarationReader {
     ir::DataSegment segment{add_name(names_.data, source.name, source.debug_name),
                             read_mode(object, source.mode, source.offset)};
     if (segment.mode == ir::SegmentMode::Declared) source.mode.fail("a data segment is active or passive");
-    if (source.memory) std::ignore = names_.memories.resolve(source.memory, source.memory.word());
-    if (source.offset) segment.offset = initializer(source.offset, ir::Type::I32);
+    if (source.memory) segment.memory = names_.memories.resolve(source.memory, source.memory.word());
+    if (source.offset)
+      segment.offset = initializer(source.offset, address_type(module_.memories, segment.memory));
     segment.bytes = read_bytes(object, source.text, source.base64);
     verify_at(object, [&] { ir::verify_data(module_, segment); });
     segment.input_offset = object.offset();
@@ -287,22 +337,14 @@ class DeclarationReader {
 
   ir::Module& module_;
   ModuleNames& names_;
-  TypeIndex& types_;
   NameIndex export_names_;
   Mistakes mistakes_;
 };
 
 }  // namespace
 
-std::uint32_t TypeIndex::intern(ir::Module& module, const ir::Signature& signature) {
-  const auto [known, is_new] = indices_.emplace(
-      ir::describe_types(signature.params) + ir::describe_types(signature.results), size_of(module.types));
-  if (is_new) module.types.push_back(signature);
-  return known->second;
-}
-
-void read_declarations(const Document& document, ir::Module& module, ModuleNames& names, TypeIndex& types) {
-  DeclarationReader(module, names, types).read(document);
+void read_declarations(const Document& document, ir::Module& module, ModuleNames& names) {
+  DeclarationReader(module, names).read(document);
 }
 
 }  // namespace reloop::formats

@@ -14,14 +14,14 @@ struct EntitySource {
 };
 
 struct FunctionSource : EntitySource {
-  Json params, results, locals, entry, blocks, may_inline;
+  Json params, results, locals, entry, blocks, may_inline, type;
   std::string label;  // for messages and --function: its name, or else its position
 };
 
 struct Document {
   bool is_one_function = false;  // it has `blocks` at its top
   std::vector<FunctionSource> functions;
-  Json name, memories, globals, tables, tags, elements, data, start, export_order, custom_sections;
+  Json name, types, memories, globals, tables, tags, elements, data, start, export_order, custom_sections;
 };
 
 // Checks the version, the keys of the top and of each function, and that names are unique. Throws Failure.

@@ -1,4 +1,6 @@
-// Type inference by unification: a union-find whose classes hold the variables and literals that must agree.
+// Infers the types of a function's variables. Numbers and vectors must agree exactly, so they are unified: a
+// union-find holds the variables and literals of one type. A reference may go where a supertype is needed, so
+// a reference without a stated type gets the least type that holds all that flows into it.
 #pragma once
 
 #include <cstdint>
@@ -10,57 +12,78 @@ namespace reloop::formats {
 
 class TypeClasses {
  public:
-  // The first terms stand for the types themselves.
   using Term = std::uint32_t;
-  static Term of(ir::Type type) { return index_of(type); }
 
-  void reset() {
-    terms_.clear();
-    while (terms_.size() < ir::kValueTypes) fresh();
-  }
+  enum class Fit : std::uint8_t { No, Yes, Undecided };
+
+  explicit TypeClasses(const ir::TypeStore& store) : store_(store) {}
+
+  void reset();
 
   Term fresh() {
-    terms_.push_back({size_of(terms_), false});
+    terms_.push_back({size_of(terms_)});
+    return terms_.back().parent;
+  }
+  // The first terms stand for the types that a word names.
+  Term of(ir::Type type) {
+    if (index_of(type) < ir::kValueTypes) return index_of(type);
+    terms_.push_back({size_of(terms_), type, Knowledge::Stated});
     return terms_.back().parent;
   }
 
-  // False if they have different types.
-  bool unify(Term a, Term b) {
-    a = root(a), b = root(b);
-    if (a > b) std::swap(a, b);
-    if (b < ir::kValueTypes) return a == b;
-    terms_[b].parent = a;
-    if (terms_[b].has_float_literal) terms_[a].has_float_literal = true;
-    return true;
+  // States a type, before anything flows. False if another has been stated.
+  bool state(Term term, ir::Type type);
+  // A value of `from` goes where one of `to` is needed. If that is undecided, ask `fits` after `solve`.
+  Fit flow(Term from, Term to) {
+    return root(from) == root(to) ? Fit::Yes : flow_between(root(from), root(to));
   }
-
+  // The result of an instruction for which ir::narrows_result holds.
+  Term narrowed(ir::Op op, Term operand);
   void add_float_literal(Term term) { terms_[root(term)].has_float_literal = true; }
 
-  // kOpenType if nothing has fixed it so far.
+  // kOpenType if it may still change.
   ir::Type known(Term term) {
-    term = root(term);
-    return term < ir::kValueTypes ? static_cast<ir::Type>(term) : ir::kOpenType;
+    const Node& node = terms_[root(term)];
+    return node.knowledge == Knowledge::Stated ? node.type : ir::kOpenType;
   }
 
-  // Once all is unified, literals decide what is still open.
-  ir::Type decided(Term term) {
-    const ir::Type type = known(term);
-    if (type != ir::kOpenType) return type;
-    return terms_[root(term)].has_float_literal ? ir::Type::F64 : ir::Type::I32;
-  }
+  // Call it when everything has flowed.
+  void solve();
+  // Literals decide what is still open. Before `solve`, it is good enough for a message.
+  ir::Type decided(Term term);
+  bool fits(Term from, Term to) { return store_.is_subtype(decided(from), decided(to)); }
 
  private:
+  enum class Knowledge : std::uint8_t {
+    None,
+    Guess,  // It is a reference that is related to `type`, and keeps that type if nothing flows into it.
+    Bound,  // What has flowed into it so far has `type`.
+    Stated,
+  };
+
   struct Node {
     Term parent;
-    bool has_float_literal;
+    ir::Type type = ir::kOpenType;
+    Knowledge knowledge = Knowledge::None;
+    bool has_float_literal = false;
+  };
+
+  struct Flow {
+    Term from;
+    Term to;
+    ir::Op through;  // Nop, or what narrows the type on the way
   };
 
   Term root(Term term) {
     while (terms_[term].parent != term) term = terms_[term].parent = terms_[terms_[term].parent].parent;
     return term;
   }
+  Fit flow_between(Term from, Term to);
+  bool widen(const Flow& flow);
 
+  const ir::TypeStore& store_;
   std::vector<Node> terms_;
+  std::vector<Flow> flows_;  // into references whose type is not stated
 };
 
 }  // namespace reloop::formats

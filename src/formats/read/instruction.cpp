@@ -42,12 +42,13 @@ class InstructionParser {
     }
     operation_.op = *op;
     read_immediates(ir::info(*op));
-    return {operation_, rest_, std::move(signature_)};
+    return {operation_, rest_, std::move(signature_), type_};
   }
 
  private:
   void read_immediates(const ir::OpInfo& row) {
     const Op op = operation_.op;
+    if (ir::starts_with_type(op)) return type_immediates(row);
     switch (row.immediate) {
       case Immediate::I32:
       case Immediate::I64:
@@ -59,15 +60,16 @@ class InstructionParser {
       case Immediate::MemArgLane: memory_argument(row, 1); [[fallthrough]];
       case Immediate::Lane: operation_.set_lane(lane()); break;
       case Immediate::Memory:
-      case Immediate::TwoMemories:
-        optional_index(names_.memories, row.arity + 1U);
-        optional_index(names_.memories, row.arity);
-        break;
+      case Immediate::TwoMemories: memories(row); break;
       case Immediate::Function: set_indices(index(names_.functions)); break;
       case Immediate::Tag: set_indices(index(names_.tags)); break;
       case Immediate::Global: set_indices(index(names_.globals)); break;
       case Immediate::Element: set_indices(index(names_.elements)); break;
-      case Immediate::DataMemory: optional_index(names_.memories, row.arity + 1U); [[fallthrough]];
+      case Immediate::DataMemory: {
+        const std::uint32_t memory = optional_index(names_.memories, row.arity + 1U);
+        set_indices(index(names_.data), memory);
+        break;
+      }
       case Immediate::Data: set_indices(index(names_.data)); break;
       case Immediate::Table: set_indices(optional_index(names_.tables, table_arity())); break;
       case Immediate::TwoTables:
@@ -88,9 +90,42 @@ class InstructionParser {
         signature();
         break;
       case Immediate::RefType: operation_.set_named_type(heap_type()); break;
+      case Immediate::CastType:
+        operation_.set_named_type(parse_type(source_, take_bracketed("a type"), names_));
+        break;
       default:
         if (op == Op::Select) select_type();
     }
+  }
+
+  void memories(const ir::OpInfo& row) {
+    const std::size_t words = rest_.size();
+    const std::uint32_t first = optional_index(names_.memories, row.arity + 1U);
+    const bool has_first = rest_.size() != words;
+    const std::uint32_t last = optional_index(names_.memories, row.arity);
+    set_indices(has_first ? first : last, row.immediate == Immediate::TwoMemories ? last : 0);
+  }
+
+  void type_immediates(const ir::OpInfo& row) {
+    const std::uint32_t type = index(names_.types);
+    std::uint32_t second = 0;
+    switch (row.immediate) {
+      case Immediate::Field: second = index(names_.fields[type]); break;
+      case Immediate::TypeLength: second = integer(take("a length"), 32, false, "length"); break;
+      case Immediate::TypeData: second = index(names_.data); break;
+      case Immediate::TypeElement: second = index(names_.elements); break;
+      case Immediate::TwoTypes: second = index(names_.types); break;
+      default: break;
+    }
+    set_indices(names_.canonical(type), second);
+  }
+
+  // One word, or all from a '(' to the first that ends in a ')'.
+  std::string_view take_bracketed(std::string_view what) {
+    const std::string_view first = take(what);
+    std::string_view last = first;
+    while (first.starts_with('(') && !last.ends_with(')')) last = take("a ')'");
+    return {first.data(), static_cast<std::size_t>(&last.back() - first.data() + 1)};
   }
 
   // In the order of the binary format.
@@ -165,22 +200,22 @@ class InstructionParser {
     const auto is_setting = [](std::string_view word) {
       return word.find('=') != std::string_view::npos && !word.starts_with('"');
     };
-    optional_index(names_.memories,
-                   row.arity + lanes + std::count_if(rest_.begin(), rest_.end(), is_setting));
-    std::optional<std::uint32_t> offset, align;
+    const std::uint32_t memory = optional_index(
+        names_.memories, row.arity + lanes + std::count_if(rest_.begin(), rest_.end(), is_setting));
+    std::optional<std::uint64_t> offset, align;
     while (!rest_.empty() && is_setting(rest_[0])) {
       const std::string_view word = take("");
       const std::string_view key = word.substr(0, word.find('='));
-      std::optional<std::uint32_t>& setting = key == "offset" ? offset : align;
+      std::optional<std::uint64_t>& setting = key == "offset" ? offset : align;
       if (key != "offset" && key != "align")
         source_.fail("expected offset=N or align=N, not " + quote(word), word);
       if (setting) source_.fail(quote(key) + " is given twice", word);
-      setting = integer(word.substr(key.size() + 1), 32, false, key == "offset" ? "offset" : "alignment");
+      setting = integer(word.substr(key.size() + 1), 64, false, key == "offset" ? "offset" : "alignment");
       if (key == "align" && std::popcount(*align) != 1)
         source_.fail(quote(word) + " is not a power of two", word);
     }
     const auto power = static_cast<std::uint8_t>(std::countr_zero(align.value_or(row.width)));
-    operation_ = ir::Operation::of_access(operation_.op, {0, offset.value_or(0), power});
+    operation_ = ir::Operation::of_access(operation_.op, {memory, offset.value_or(0), power});
   }
 
   void likely_callees() {
@@ -192,15 +227,31 @@ class InstructionParser {
   [[nodiscard]] bool is_likely_next() const { return !rest_.empty() && rest_[0].starts_with(kLikely); }
 
   ir::Type heap_type() {
-    const std::string_view word = take("'func', 'extern' or 'exn'");
-    if (word == "func" || word == "funcref") return ir::Type::FuncRef;
-    if (word == "extern" || word == "externref") return ir::Type::ExternRef;
-    if (word == "exn" || word == "exnref") return ir::Type::ExnRef;
-    refuse_missing_type(source_, std::string(word) + "ref");
-    source_.fail("expected 'func', 'extern' or 'exn', not " + quote(word), word);
+    const std::string_view word = take("a heap type, such as 'func', 'extern' or 'none'");
+    const std::optional<ir::Type> type = ir::find_type(word);
+    return type && ir::is_reference(*type) ? *type : parse_heap_type(source_, word, names_);
   }
 
-  // Any number of `(param TYPE...)` and `(result TYPE...)`.
+  // Takes one `(param TYPE...)`, `(result TYPE...)` or `(type NAME)` off `text`, which ends in a ')'.
+  void signature_part(std::string_view& text) {
+    std::size_t close = 0;
+    for (int depth = 0; close + 1 < text.size(); ++close) {
+      depth += text[close] == '(' ? 1 : text[close] == ')' ? -1 : 0;
+      if (text[close] == ')' && depth <= 0) break;
+    }
+    std::string_view inside = text.substr(1, close - 1);
+    const std::string_view keyword = text[0] == '(' ? take_type(inside) : "";
+    if (keyword == "type") {
+      type_ = names_.types.resolve(source_, inside);
+    } else if (keyword == "param" || keyword == "result") {
+      std::vector<ir::Type>& types = keyword == "param" ? signature_.params : signature_.results;
+      while (!inside.empty()) types.push_back(parse_type(source_, take_type(inside), names_));
+    } else {
+      source_.fail("expected (param ...) or (result ...), or else (type NAME)", text.substr(0, close + 1));
+    }
+    text.remove_prefix(std::min(text.find_first_not_of(" ,\t\r\n", close + 1), text.size()));
+  }
+
   void signature() {
     if (rest_.empty() || !rest_[0].starts_with('(')) return;
     std::size_t count = rest_.size();
@@ -210,17 +261,9 @@ class InstructionParser {
     const char* const start = &rest_[0].front();
     std::string_view text(start, &rest_[count - 1].back() - start + 1);
     rest_ = rest_.subspan(count);
-    std::vector<std::string_view> group;
-    while (!text.empty()) {
-      const std::size_t close = text.find(')');
-      split_words(text.substr(1, close - 1), group);
-      if (text[0] != '(' || group.empty() || (group[0] != "param" && group[0] != "result")) {
-        source_.fail("expected (param ...) or (result ...)", text.substr(0, close + 1));
-      }
-      std::vector<ir::Type>& types = group[0] == "param" ? signature_.params : signature_.results;
-      for (const std::string_view word : Words(group).subspan(1)) types.push_back(parse_type(source_, word));
-      text.remove_prefix(std::min(text.find_first_not_of(" ,\t\r\n", close + 1), text.size()));
-    }
+    while (!text.empty()) signature_part(text);
+    if (type_ != kNone && (signature_ != ir::Signature{} || operation_.op == Op::Select))
+      source_.fail("(type NAME) stands alone, in an indirect call", name_);
   }
 
   void select_type() {
@@ -237,6 +280,7 @@ class InstructionParser {
   const ModuleNames& names_;
   ir::Operation operation_;
   ir::Signature signature_;
+  std::uint32_t type_ = kNone;
 };
 
 }  // namespace

@@ -47,17 +47,22 @@ std::string_view take_declared_word(std::string_view& text) {
   return word;
 }
 
-Declaration take_declaration(Json source, std::string_view& text) {
-  Declaration declaration{take_declared_word(text)};
-  if (!is_variable_name(declaration.name)) {
-    source.fail(quote(declaration.name) +
-                    " cannot name a variable: a name is a word without '=', ':' or "
+std::string_view take_name(Json source, std::string_view& text, const char* thing) {
+  const std::string_view name = take_declared_word(text);
+  if (!is_variable_name(name)) {
+    source.fail(quote(name) + " cannot name a " + thing +
+                    ": a name is a word without '=', ':' or "
                     "brackets that starts with neither a digit nor a sign",
-                declaration.name);
+                name);
   }
+  return name;
+}
+
+Declaration take_declaration(Json source, std::string_view& text, const ModuleNames& names) {
+  Declaration declaration{take_name(source, text, "variable")};
   if (text.starts_with(':')) {
     text.remove_prefix(1);
-    declaration.type = parse_type(source, take_declared_word(text));
+    declaration.type = parse_type(source, take_type(text), names);
   }
   return declaration;
 }
@@ -97,32 +102,76 @@ std::string quoted_name(std::string_view name) {
   return word + '"';
 }
 
-ir::Type parse_type(Json source, std::string_view word) {
-  if (const std::optional<ir::Type> type = ir::find_type(word)) return *type;
-  refuse_missing_type(source, word);
-  std::array<std::string_view, ir::kValueTypes> known;
-  for (unsigned i = 0; i < known.size(); ++i) known[i] = ir::name_of(static_cast<ir::Type>(i));
+std::string_view take_type(std::string_view& text) {
+  skip_separators(text);
+  if (!text.starts_with('(')) return take_declared_word(text);
+  const std::string_view type = text.substr(0, std::min(text.find(')'), text.size() - 1) + 1);
+  text.remove_prefix(type.size());
+  skip_separators(text);
+  return type;
+}
+
+ir::Type parse_heap_type(Json source, std::string_view word, const ModuleNames& names) {
+  if (const std::optional<ir::Type> type = ir::find_heap_type(word)) return *type;
+  if (names.types.find(word) == kNone) refuse_missing_type(source, std::string(word) + "ref");
+  return ir::defined_type(names.canonical(names.types.resolve(source, word)));
+}
+
+ir::Type parse_type(Json source, std::string_view text, const ModuleNames& names) {
+  if (const std::optional<ir::Type> type = ir::find_type(text)) return *type;
+  if (text.starts_with('(')) {
+    std::vector<std::string_view> words;
+    if (text.ends_with(')')) split_words(text.substr(1, text.size() - 2), words);
+    const bool is_nullable = words.size() == 3 && words[1] == "null";
+    if (words.size() != (is_nullable ? 3 : 2) || words[0] != "ref")
+      source.fail("expected (ref TYPE) or (ref null TYPE), not " + quote(text), text);
+    const ir::Type type = parse_heap_type(source, words.back(), names);
+    return is_nullable ? type : ir::non_null(type);
+  }
+  refuse_missing_type(source, text);
+  if (names.types.find(text) != kNone)
+    source.fail("a value has a reference to the type " + quote(text), text,
+                "(ref " + std::string(text) + ")");
   source.fail(
-      "unknown type " + quote(word) + ": the types are i32, i64, f32, f64, v128, funcref and externref", word,
-      nearest(word, known));
+      "unknown type " + quote(text) +
+          ": the types are i32, i64, f32, f64, v128, and references such as funcref and (ref null NAME)",
+      text, nearest(text, ir::type_words()));
 }
 
-void parse_declarations(Json source, std::string_view text, std::vector<Declaration>& declarations) {
+void parse_declarations(Json source, std::string_view text, const ModuleNames& names,
+                        std::vector<Declaration>& declarations) {
   declarations.clear();
-  for (skip_separators(text); !text.empty();) declarations.push_back(take_declaration(source, text));
+  for (skip_separators(text); !text.empty();) declarations.push_back(take_declaration(source, text, names));
 }
 
-Declaration parse_declaration(Json source) {
+Declaration parse_declaration(Json source, const ModuleNames& names) {
   std::string_view text = source.string();
-  const Declaration declaration = take_declaration(source, text);
+  const Declaration declaration = take_declaration(source, text, names);
   if (!text.empty()) source.fail("expected 'name' or 'name: type', not " + quote(source.text()), text);
   return declaration;
 }
 
-Declaration parse_parameter(Json source) {
-  const Declaration declaration = parse_declaration(source);
+Declaration parse_parameter(Json source, const ModuleNames& names) {
+  if (source.string().starts_with('(')) return {{}, parse_type(source, source.text(), names)};
+  const Declaration declaration = parse_declaration(source, names);
   return declaration.type != ir::kOpenType ? declaration
-                                           : Declaration{{}, parse_type(source, declaration.name)};
+                                           : Declaration{{}, parse_type(source, declaration.name, names)};
+}
+
+FieldDeclaration parse_field(Json source, const ModuleNames& names) {
+  FieldDeclaration field;
+  std::string_view text = source.string();
+  if (text.find(':') != std::string_view::npos) {
+    field.name = take_name(source, text, "field");
+    if (text.starts_with(':')) text.remove_prefix(1);
+  }
+  std::string_view type = take_type(text);
+  field.is_mutable = type == "mut";
+  if (field.is_mutable) type = take_type(text);
+  if (!text.empty())
+    source.fail("expected 'name: type' or 'name: mut type', not " + quote(source.text()), text);
+  field.type = type == "i8" ? ir::Type::I8 : type == "i16" ? ir::Type::I16 : parse_type(source, type, names);
+  return field;
 }
 
 std::uint32_t Namespace::find(std::string_view word) const {

@@ -29,14 +29,6 @@ struct Declaration {
   ir::Type type = ir::kOpenType;
 };
 
-// Replaces `declarations` by those in `text`, a part of `source`. Each is `name` or `name: type`.
-void parse_declarations(Json source, std::string_view text, std::vector<Declaration>& declarations);
-// The only one in `source`.
-Declaration parse_declaration(Json source);
-// `name: type`, or a bare type.
-Declaration parse_parameter(Json source);
-ir::Type parse_type(Json source, std::string_view word);
-
 // The things of one kind in a module, by name or position.
 struct Namespace {
   std::string_view kind;
@@ -50,13 +42,41 @@ struct Namespace {
 
 struct ModuleNames {
   Namespace functions{"function"}, globals{"global"}, tables{"table"}, memories{"memory"},
-      elements{"element segment"}, data{"data segment"}, tags{"tag"};
+      elements{"element segment"}, data{"data segment"}, tags{"tag"}, types{"type"};
+  std::vector<Namespace> fields;         // of each type
+  const ir::TypeStore* store = nullptr;  // once it has the declared types
+
+  // Of equal types, the first.
+  [[nodiscard]] std::uint32_t canonical(std::uint32_t type) const {
+    return store != nullptr ? store->canonical(type) : type;
+  }
 };
+
+struct FieldDeclaration : Declaration {
+  bool is_mutable = false;
+};
+
+// Replaces `declarations` by those in `text`, a part of `source`. Each is `name` or `name: type`.
+void parse_declarations(Json source, std::string_view text, const ModuleNames& names,
+                        std::vector<Declaration>& declarations);
+// The only one in `source`.
+Declaration parse_declaration(Json source, const ModuleNames& names);
+// `name: type`, or a bare type.
+Declaration parse_parameter(Json source, const ModuleNames& names);
+// The same, where the type may be packed, and may follow `mut`.
+FieldDeclaration parse_field(Json source, const ModuleNames& names);
+// One word, or `(ref [null] HEAP)`.
+ir::Type parse_type(Json source, std::string_view text, const ModuleNames& names);
+// The nullable reference to an abstract type such as `any`, or to a declared one.
+ir::Type parse_heap_type(Json source, std::string_view word, const ModuleNames& names);
+// Takes the text of a type, and the separators around it, off the start of `text`.
+std::string_view take_type(std::string_view& text);
 
 struct ParsedInstruction {
   ir::Operation operation;
   Words operands;
-  ir::Signature signature;  // of an indirect call, whose operation does not name a type yet
+  ir::Signature signature;     // of an indirect call, whose operation does not name a type yet
+  std::uint32_t type = kNone;  // the declared type that such a call gives instead
 };
 
 // `words` is not empty. Throws a Failure at the offending word.

@@ -13,14 +13,6 @@ struct MissingFeature {
 };
 
 constexpr MissingFeature kMissingFeatures[] = {
-    {"garbage collection (GC)",
-     "struct.* array.* i31.* ref.i31 ref.eq ref.test ref.cast br_on_cast br_on_cast_fail any.convert_extern "
-     "extern.convert_any",
-     "anyref eqref i31ref structref arrayref nullref nullfuncref nullexternref nullexnref"},
-    {"typed function references (part of GC)",
-     "call_ref return_call_ref ref.as_non_null br_on_null br_on_non_null", "(ref"},
-    {"relaxed SIMD",
-     "i8x16.relaxed_* i16x8.relaxed_* i32x4.relaxed_* i64x2.relaxed_* f32x4.relaxed_* f64x2.relaxed_*", ""},
     {"wide arithmetic", "i64.add128 i64.sub128 i64.mul_wide_s i64.mul_wide_u", ""},
     {"stack switching", "cont.* suspend resume resume_throw resume_throw_ref", "contref nullcontref"},
     {"half-precision floats (FP16)", "f16x8.* f32.load_f16 f32.store_f16 f32x4.promote_low_f16x8", ""},

@@ -7,6 +7,7 @@
 #include "formats/write/code_writer.h"
 #include "ir/function_lists.h"
 #include "ir/spelling.h"
+#include "ir/typing.h"
 #include "support/parallel.h"
 
 namespace reloop::formats {
@@ -19,6 +20,7 @@ void add_bytes(JsonList& object, std::string_view bytes) {
 }
 
 void add_limits(JsonList& object, const ir::Limits& limits) {
+  if (limits.is_64) object.add_string("address", "i64");
   object.add_number("min", limits.min);
   if (limits.max) object.add_number("max", *limits.max);
 }
@@ -32,6 +34,9 @@ JsonList named(const std::string& name, const Mentions& mentions, std::uint32_t 
 class ModuleWriter {
  public:
   explicit ModuleWriter(const ir::Module& module) : module_(module), spelling_{module}, renumbering_(module) {
+    for (const std::uint32_t type : spelling_.types.declared) {
+      if (module.types.group_of(type).first == type) type_groups_.push_back(module.types.group_of(type));
+    }
     for (const ir::Export& one : module.exports) exports_[{one.kind, one.index}].push_back(one.name);
     // Imports need no positions if the order of the lists gives the same.
     std::uint32_t last = 0;
@@ -62,6 +67,7 @@ class ModuleWriter {
       }
       if (count != 0) text += "\n]";
     };
+    list("types", type_groups_.size(), &ModuleWriter::type_group);
     list("memories", module_.memories.size(), &ModuleWriter::memory);
     list("tables", module_.tables.size(), &ModuleWriter::table);
     list("globals", module_.globals.size(), &ModuleWriter::global);
@@ -112,7 +118,7 @@ class ModuleWriter {
     return object;
   }
 
-  [[nodiscard]] std::string initializer(const ir::Initializer& steps) const {
+  [[nodiscard]] std::string initializer(std::span<const ir::Operation> steps) const {
     if (steps.size() == 1 && steps[0].op == ir::Op::I32Const) return ir::spell_constant(steps[0]);
     JsonList list;
     for (const ir::Operation& step : steps) list.add(json_string(spelling_(step)));
@@ -127,6 +133,38 @@ class ModuleWriter {
     }
   }
 
+  [[nodiscard]] std::string field(std::uint32_t type, std::uint32_t index) const {
+    const ir::Field& own = module_.types[type].fields[index];
+    const std::string stored = (own.is_mutable ? "mut " : "") + spelling_.types.spell(own.type);
+    if (spelling_.types.fields[type].owns_name[index]) return json_string(own.name + ": " + stored);
+    if (own.name.empty()) return json_string(stored);
+    return JsonList().add_string("debug_name", own.name).add_string("type", stored).object();
+  }
+
+  [[nodiscard]] JsonList type(std::uint32_t index) const {
+    const ir::DefinedType& own = module_.types[index];
+    JsonList object;
+    if (!own.name.empty())
+      object.add_string(spelling_.types.owns_name[index] ? "name" : "debug_name", own.name);
+    if (own.supertype != kNone) object.add_string("extends", spelling_.types.spell.words[own.supertype]);
+    if (!own.is_final) object.add("final", "false");
+    if (own.kind == ir::TypeKind::Array) return object.add("array", field(index, 0));
+    if (own.kind == ir::TypeKind::Function)
+      return object.add("params", spelling_.type_list(own.signature.params))
+          .add("results", spelling_.type_list(own.signature.results));
+    JsonList fields;
+    for (std::uint32_t i = 0; i < own.fields.size(); ++i) fields.add(field(index, i));
+    return object.add("struct", fields.array());
+  }
+
+  [[nodiscard]] JsonList type_group(std::uint32_t position) const {
+    const ir::TypeGroup group = type_groups_[position];
+    if (group.size() == 1) return type(group.first);
+    JsonList members;
+    for (std::uint32_t index = group.first; index < group.end; ++index) members.add(type(index).object());
+    return JsonList().add("group", members.array());
+  }
+
   [[nodiscard]] JsonList memory(std::uint32_t index) const {
     const ir::Memory& memory = module_.memories[index];
     JsonList object = entity(memory, spelling_.memories, ir::EntityKind::Memory, index);
@@ -138,14 +176,15 @@ class ModuleWriter {
   [[nodiscard]] JsonList table(std::uint32_t index) const {
     const ir::TableDecl& table = module_.tables[index];
     JsonList object = entity(table, spelling_.tables, ir::EntityKind::Table, index);
-    add_limits(object.add_string("type", ir::name_of(table.type)), table.limits);
+    add_limits(object.add_string("type", spelling_.types.spell(table.type)), table.limits);
+    if (!table.init.empty()) object.add("init", initializer(table.init));
     return object;
   }
 
   [[nodiscard]] JsonList global(std::uint32_t index) const {
     const ir::Global& global = module_.globals[index];
     JsonList object = entity(global, spelling_.globals, ir::EntityKind::Global, index);
-    object.add_string("type", ir::name_of(global.type));
+    object.add_string("type", spelling_.types.spell(global.type));
     if (global.is_mutable) object.add("mutable", "true");
     if (!global.import) object.add("init", initializer(global.init));
     return object;
@@ -153,28 +192,29 @@ class ModuleWriter {
 
   [[nodiscard]] JsonList tag(std::uint32_t index) const {
     JsonList object = entity(module_.tags[index], spelling_.tags, ir::EntityKind::Tag, index);
-    return object.add("params", type_list(module_.tag_values(index)));
+    spelling_.add_function_type(object, module_.tags[index].type);
+    return object.add("params", spelling_.type_list(module_.tag_values(index)));
   }
 
   [[nodiscard]] JsonList element_segment(std::uint32_t index) const {
     const ir::ElementSegment& segment = module_.elements[index];
     JsonList object = named(segment.name, spelling_.elements, index);
-    if (segment.type != ir::Type::FuncRef) object.add_string("type", ir::name_of(segment.type));
+    if (segment.type != ir::Type::FuncRef && !ir::is_function_list(segment))
+      object.add_string("type", spelling_.types.spell(segment.type));
     if (segment.table != 0) object.add_string("table", spelling_.tables.words[segment.table]);
     add_placement(object, segment.mode, segment.offset);
-    const bool only_functions =
-        std::all_of(segment.items.begin(), segment.items.end(),
-                    [](const ir::Operation& item) { return item.op == ir::Op::RefFunc; });
+    const bool only_functions = ir::is_function_list(segment);
     JsonList items;
-    for (const ir::Operation& item : segment.items) {
-      items.add(json_string(only_functions ? spelling_.functions.words[item.function()] : spelling_(item)));
-    }
+    for (const std::span<const ir::Operation> element : ir::split_elements(module_, segment))
+      items.add(only_functions ? json_string(spelling_.functions.words[element[0].function()])
+                               : initializer(element));
     return object.add(only_functions ? "functions" : "items", items.array());
   }
 
   [[nodiscard]] JsonList data_segment(std::uint32_t index) const {
     const ir::DataSegment& segment = module_.data[index];
     JsonList object = named(segment.name, spelling_.data, index);
+    if (segment.memory != 0) object.add_string("memory", spelling_.memories.words[segment.memory]);
     add_placement(object, segment.mode, segment.offset);
     add_bytes(object, segment.bytes);
     return object;
@@ -193,6 +233,7 @@ class ModuleWriter {
   Spelling spelling_;
   ir::SectionRenumbering renumbering_;
   std::map<std::pair<ir::EntityKind, std::uint32_t>, std::vector<std::string_view>> exports_;
+  std::vector<ir::TypeGroup> type_groups_;
   bool numbers_imports_ = false;
 };
 

@@ -5,6 +5,7 @@
 
 #include "formats/literals.h"
 #include "formats/read/line.h"
+#include "formats/read/type_declarations.h"
 #include "ir/cfg.h"
 #include "ir/spelling.h"
 #include "support/bits.h"
@@ -15,8 +16,6 @@ namespace {
 std::string spell_weight(float weight) {
   return ir::spell_constant(ir::Operation::of(ir::Op::F32Const, cast_bits<std::uint32_t>(weight)));
 }
-
-bool is_plain_word(std::string_view name) { return is_variable_name(name) && !name.starts_with('"'); }
 
 // Each SSA value becomes a variable of its own. Numbers are written where they are used.
 class BodyWriter {
@@ -67,7 +66,7 @@ class BodyWriter {
   }
 
   std::string declaration(ir::Value value) {
-    return name(value) + ": " + std::string(ir::name_of(body_[value].type));
+    return name(value) + ": " + spelling_.types.spell(body_[value].type);
   }
 
   // A vector or a null has no literal, so each block that uses one makes it.
@@ -92,8 +91,8 @@ class BodyWriter {
     const std::uint32_t results = body_.result_count(value);
     for (std::uint32_t i = 0; i < results; ++i) {
       const ir::Value result = ir::Body::result(value, i);
-      text.append(operation.op == ir::Op::Select ? declaration(result) : name(result))
-          .append(i + 1 < results ? ", " : " = ");
+      const bool states_type = operation.op == ir::Op::Select || body_[result].type > ir::Type::ExnRef;
+      text.append(states_type ? declaration(result) : name(result)).append(i + 1 < results ? ", " : " = ");
     }
     text += spelling_(operation);
     for (const ir::Value argument : body_.operands(value)) text.append(" ").append(operand(argument));
@@ -170,7 +169,7 @@ class BodyWriter {
     const std::size_t first_name = pad_names_.size();
     for (const ir::Type type : payload) {
       take_name(pad_names_.emplace_back(), "caught");
-      params.add(json_string(pad_names_.back() + ": " + std::string(ir::name_of(type))));
+      params.add(json_string(pad_names_.back() + ": " + spelling_.types.spell(type)));
     }
     for (const ir::Value arg : handler.args)
       args.add(json_string(body_.is_caught(arg)
@@ -266,6 +265,30 @@ class BodyWriter {
 
 }  // namespace
 
+bool is_plain_word(std::string_view name) { return is_variable_name(name) && !name.starts_with('"'); }
+
+TypeMentions::TypeMentions(const ir::Module& module) {
+  if (!module.features.has(ir::Feature::Gc)) return;
+  NameIndex taken;
+  for (std::uint32_t index = 0; index < module.types.size(); ++index) {
+    const ir::DefinedType& type = module.types[index];
+    const std::uint32_t canonical = module.types.canonical(index);
+    owns_name.push_back(canonical == index && is_plain_word(type.name) && !is_reserved_type_name(type.name) &&
+                        taken.add(type.name));
+    std::string word = canonical != index ? spell.words[canonical]
+                       : owns_name.back() ? type.name
+                                          : std::to_string(declared.size());
+    spell.words.push_back(std::move(word));
+    if (canonical == index) declared.push_back(index);
+    // A field's declaration has no quotes.
+    std::vector<ir::Field> named = module.types[canonical].fields;
+    for (ir::Field& field : named) {
+      if (!is_plain_word(field.name)) field.name.clear();
+    }
+    fields.emplace_back(named);
+  }
+}
+
 void Mentions::choose(const std::vector<std::string_view>& names) {
   NameIndex taken;
   for (const std::string_view name : names) owns_name.push_back(!name.empty() && taken.add(name));
@@ -278,13 +301,33 @@ void Mentions::choose(const std::vector<std::string_view>& names) {
   }
 }
 
+std::string Spelling::type_immediates(const ir::Operation& operation) const {
+  std::string type = " " + types.spell.words[operation.type_index()];
+  switch (ir::info(operation.op).immediate) {
+    case ir::Immediate::Field:
+      return type + " " + types.fields[operation.type_index()].words[operation.field()];
+    case ir::Immediate::TypeLength: return type + " " + std::to_string(operation.length());
+    case ir::Immediate::TypeData: return type + " " + data.words[operation.data()];
+    case ir::Immediate::TypeElement: return type + " " + elements.words[operation.element()];
+    case ir::Immediate::TwoTypes: return type + " " + types.spell.words[operation.source()];
+    default: return type;
+  }
+}
+
 std::string Spelling::operator()(const ir::Operation& operation) const {
   using ir::Immediate;
   std::string text(ir::info(operation.op).name);
   const auto mention = [&](const Mentions& kind, std::uint32_t index) {
     text.append(" ").append(kind.words[index]);
   };
+  if (ir::starts_with_type(operation.op)) return text + type_immediates(operation);
+  operation.for_each_reference([&](ir::Reference reference) {
+    if (reference.space == ir::Space::Memory && module.memories.size() > 1)
+      mention(memories, reference.index);
+  });
   switch (ir::info(operation.op).immediate) {
+    case Immediate::RefType:
+    case Immediate::CastType: return text + " " + types.spell.immediate(operation);
     case Immediate::Function: mention(functions, operation.function()); break;
     case Immediate::Tag: mention(tags, operation.tag()); break;
     case Immediate::Global: mention(globals, operation.global()); break;
@@ -301,32 +344,40 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
       if (operation.table() != 0) mention(tables, operation.table());
       for (const std::uint32_t callee : operation.likely_callees())
         text.append(" likely=").append(functions.words[callee]);
-      text += ir::spell_types("param", module.types[operation.type_index()].params);
-      text += ir::spell_types("result", module.types[operation.type_index()].results);
+      if (!module.types.is_plain(operation.type_index()))
+        return text + " (type " + types.spell.words[operation.type_index()] + ")";
+      text += types.spell.list("param", module.types.signature(operation.type_index()).params);
+      text += types.spell.list("result", module.types.signature(operation.type_index()).results);
       break;
     default: ir::append_plain_immediates(text, operation);
   }
   return text;
 }
 
-std::string type_list(std::span<const ir::Type> types, std::span<const std::string> names) {
-  JsonList list;
-  for (std::size_t i = 0; i < types.size(); ++i) {
+std::string Spelling::type_list(std::span<const ir::Type> list, std::span<const std::string> names) const {
+  JsonList items;
+  for (std::size_t i = 0; i < list.size(); ++i) {
     const std::string name = !names.empty() && is_variable_name(names[i]) ? names[i] + ": " : "";
-    list.add(json_string(name + std::string(ir::name_of(types[i]))));
+    items.add(json_string(name + types.spell(list[i])));
   }
-  return list.array();
+  return items.array();
+}
+
+void Spelling::add_function_type(JsonList& object, std::uint32_t type) const {
+  if (!module.types.is_plain(type)) object.add_string("type", types.spell.words[type]);
 }
 
 void write_function_code(const Spelling& spelling, std::uint32_t function, JsonList& object) {
   const ir::Signature& signature = spelling.module.signature(function);
   const ir::Body& body = spelling.module.functions[function].body;
   BodyWriter writer(spelling, body);
+  spelling.add_function_type(object, spelling.module.functions[function].type);
   if (!signature.params.empty())
-    object.add("params", body.blocks.empty()
-                             ? type_list(signature.params, spelling.module.functions[function].param_names)
-                             : writer.params(0));
-  if (!signature.results.empty()) object.add("results", type_list(signature.results));
+    object.add("params",
+               body.blocks.empty()
+                   ? spelling.type_list(signature.params, spelling.module.functions[function].param_names)
+                   : writer.params(0));
+  if (!signature.results.empty()) object.add("results", spelling.type_list(signature.results));
   if (!body.blocks.empty()) object.add("blocks", writer.blocks());
 }
 

@@ -104,6 +104,7 @@ bool simplify_stored_value(Rewriter& r, Value store) {
 // An access adds its offset without wrapping round, so only a sum that cannot wrap may move there.
 bool simplify_address(Rewriter& r, Value access) {
   const Value address = r.operand(access, 0);
+  if (r.body[address].type != Type::I32) return false;
   const std::uint64_t offset = r.body[access].memarg().offset;
   if (const std::optional<std::uint64_t> start = r.bits(address)) {
     const std::uint64_t sum = *start + offset;

@@ -25,6 +25,8 @@ int operation_bytes(const ir::Operation& operation) {
     case Immediate::Shuffle: return opcode + 16;
     case Immediate::MemArg: return opcode + 1 + unsigned_leb_bytes(operation.memarg().offset);
     case Immediate::MemArgLane: return opcode + 2 + unsigned_leb_bytes(operation.memarg().offset);
+    case Immediate::Field:
+    case Immediate::TypeLength: return opcode + unsigned_leb_bytes(operation.type_index()) + 1;
     case Immediate::SelectType: return opcode + 2;
     default:
       operation.for_each_reference([&](ir::Reference reference) {

@@ -1,19 +1,17 @@
 #include "passes/helpers/fixed_tables.h"
 
-#include "passes/helpers/hash.h"
-
 namespace reloop::passes {
 
 FixedTables::FixedTables(const ModuleContext& context) : module_(context.module) {
   rule_out_changing_tables(context);
   if (!any()) return;
-  number_signatures();
   read_segments();
 }
 
 void FixedTables::rule_out_changing_tables(const ModuleContext& context) {
   for (const ir::TableDecl& table : module_.tables)
-    is_fixed_.push_back(!table.import && table.type == Type::FuncRef);
+    is_fixed_.push_back(!table.import && !table.limits.is_64 &&
+                        module_.types.top_of(table.type) == Type::FuncRef);
   for (const ir::Export& entry : module_.exports) {
     if (entry.kind == ir::EntityKind::Table) is_fixed_[entry.index] = false;
   }
@@ -25,18 +23,6 @@ void FixedTables::rule_out_changing_tables(const ModuleContext& context) {
       if (writes && mention.space == ir::Space::Table)
         is_fixed_[context.body(function)[mention.inst].table()] = false;
     }
-  }
-}
-
-void FixedTables::number_signatures() {
-  IdSet seen;
-  seen.reset(size_of(module_.types));
-  for (const ir::Signature& signature : module_.types) {
-    Hash hash;
-    for (const Type type : signature.params) hash.add(index_of(type));
-    for (const Type type : signature.results) hash.add(index_of(type) + ir::kValueTypes);
-    signatures_.push_back(seen.intern(
-        size_of(signatures_), hash, [&](std::uint32_t other) { return module_.types[other] == signature; }));
   }
 }
 
@@ -72,14 +58,15 @@ std::optional<TableEntry> FixedTables::at_slot(const ir::Operation& call, std::u
   if (found == by_slot_.end()) return std::nullopt;
   const auto& [table, its_slot, age, function] = *found;
   if (table != call.table() || its_slot != slot || function == kNone ||
-      signature_of(function) != signatures_[call.type_index()])
+      !module_.types.is_subtype(ir::defined_type(signature_of(function)),
+                                module_.types.reference_to(call.type_index())))
     return std::nullopt;
   return TableEntry{slot, function};
 }
 
 std::vector<TableEntry> FixedTables::from_function(const ir::Operation& call, std::uint32_t function,
                                                    std::size_t most) const {
-  const Row key{call.table(), signatures_[call.type_index()], function};
+  const Row key{call.table(), module_.types.canonical(call.type_index()), function};
   std::vector<TableEntry> entries;
   for (auto row = std::lower_bound(by_function_.begin(), by_function_.end(), key);
        row != by_function_.end() && (*row)[0] == key[0] && (*row)[1] == key[1] && entries.size() < most;

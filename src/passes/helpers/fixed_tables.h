@@ -25,7 +25,8 @@ class FixedTables {
   // These take an indirect call through a fixed table, and know only the entries that it can call without a
   // trap.
   [[nodiscard]] std::optional<TableEntry> at_slot(const ir::Operation& call, std::uint32_t slot) const;
-  // Up to `most` of them, from the first whose function is not before `function`.
+  // Up to `most` of them, from the first whose function is not before `function`. Those whose type is a
+  // subtype of the call's are left out.
   [[nodiscard]] std::vector<TableEntry> from_function(const ir::Operation& call, std::uint32_t function,
                                                       std::size_t most) const;
 
@@ -33,17 +34,16 @@ class FixedTables {
   using Row = std::array<std::uint32_t, 4>;
 
   void rule_out_changing_tables(const ModuleContext& context);
-  void number_signatures();
   void read_segments();
   [[nodiscard]] std::uint32_t signature_of(std::uint32_t function) const {
-    return signatures_[module_.functions[function].type];
+    return module_.types.canonical(module_.functions[function].type);
   }
 
   const ir::Module& module_;
   std::vector<bool> is_fixed_;
-  std::vector<std::uint32_t> signatures_;  // for each type, the first that is equal
-  std::vector<Row> by_slot_;               // sorted: table, slot, later segments first, function or kNone
-  std::vector<Row> by_function_;           // sorted: table, signature, function, slot
+
+  std::vector<Row> by_slot_;      // sorted: table, slot, later segments first, function or kNone
+  std::vector<Row> by_function_;  // sorted: table, signature, function, slot
 };
 
 }  // namespace reloop::passes

@@ -44,7 +44,8 @@ class Flattener {
   [[nodiscard]] bool can_hoist(BlockId id) const {
     const ir::InstList& code = body_.blocks[id].code;
     return std::all_of(code.begin(), code.end(), [&](Value inst) {
-      return !ir::info(body_[inst].op).is_slow && !effects_of(context_.module, body_, inst).must_run();
+      const ir::Effects effects = effects_of(context_.module, body_, inst);
+      return !ir::info(body_[inst].op).is_slow && !effects.must_run() && !effects.allocates;
     });
   }
 

@@ -51,6 +51,7 @@ void for_each_declared_function_index(ir::Module& module, const Visit& visit) {
       });
     }
   };
+  for (ir::TableDecl& table : module.tables) visit_all(table.init, nullptr);
   for (ir::Global& global : module.globals) visit_all(global.init, nullptr);
   for (ir::ElementSegment& segment : module.elements) visit_all(segment.items, &segment);
 }

@@ -18,6 +18,16 @@ std::uint32_t count_instructions(const ir::Body& body) {
   return count;
 }
 
+Type common_type(const ir::TypeStore& types, const ir::Body& body, std::span<const Value> values) {
+  Type common = body[values.front()].type;
+  for (const Value value : values) {
+    const std::optional<Type> wider = types.common_supertype(common, body[value].type);
+    RELOOP_ASSERT(wider.has_value());
+    common = wider.value_or(common);
+  }
+  return common;
+}
+
 ValueMap<BlockId> find_defining_blocks(const ir::Body& body) {
   ValueMap<BlockId> block_of(body.value_count(), kNone);
   for (BlockId id = 0; id < body.blocks.size(); ++id) {

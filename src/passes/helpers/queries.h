@@ -19,6 +19,9 @@ std::uint32_t count_instructions(const ir::Body& body);
 // The block of each parameter, instruction and further result; kNone for constants and dropped values.
 ValueMap<BlockId> find_defining_blocks(const ir::Body& body);
 
+// The least type that all these values have. Something must take each of them already.
+Type common_type(const ir::TypeStore& types, const ir::Body& body, std::span<const Value> values);
+
 // Whether it makes no difference which of two edges of one block is taken.
 inline bool same_jump(const ir::Edge& a, const ir::Edge& b) { return a.to == b.to && a.args == b.args; }
 

@@ -44,7 +44,8 @@ std::vector<bool> find_cycles(const ModuleContext& context, const Entrances& ent
     if (through_host && context.module.functions[function].import) calls.add_edge(host);
     for (const ir::Mention& mention : context.survey(function).mentions) {
       if (mention.is_direct_call()) calls.add_edge(mention.index);
-      if (mention.op == Op::CallIndirect || mention.op == Op::ReturnCallIndirect) calls.add_edge(tables);
+      if (ir::info(mention.op).family == ir::Family::Call && mention.space == ir::Space::Type)
+        calls.add_edge(tables);
     }
   }
   calls.add_node();

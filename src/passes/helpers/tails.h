@@ -39,7 +39,7 @@ class Tails {
     const Value x = inst(a, depth);
     const Value y = inst(b, depth);
     const auto same_type = [&](Value p, Value q) { return body_[p].type == body_[q].type; };
-    return static_cast<const ir::Operation&>(body_[x]) == body_[y] &&
+    return static_cast<const ir::Operation&>(body_[x]) == body_[y] && same_type(x, y) &&
            std::equal(body_.operands(x).begin(), body_.operands(x).end(), body_.operands(y).begin(),
                       same_type);
   }

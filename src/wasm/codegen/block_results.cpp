@@ -158,12 +158,16 @@ class BlockResults {
             ? &at_[end + 2]
             : nullptr;
     int saved = (read == nullptr ? -2 : read->is_last_use ? 2 : 0) - (needs_else ? 3 : 0);
+    bool adds_reads = needs_else;
     for (std::uint32_t way = scope.last_way; way != kNone; way = ways_[way].previous) {
       ways_[way].set = find_set(ways_[way].at, local);
+      adds_reads |= ways_[way].set == kNone;
       saved += ways_[way].set == kNone ? -2 : 2;
     }
     const bool falls_without_set = ways_[scope.last_way].at == end && ways_[scope.last_way].set == kNone;
     if (saved < 0 || (needs_else && falls_without_set)) return false;
+    // Such a read may come before any set, and then the check for null that `relax_locals` adds would trap.
+    if (adds_reads && ir::is_non_null(code_.locals[local].type)) return false;
 
     const Origin origin = shared_origin(scope);
     const Instruction get{Operation::of(Op::LocalGet, local), {}, 1};

@@ -33,6 +33,8 @@ void CopyPlanner::coalesce(std::vector<Copy>& copies) {
         const ir::Value param = body.blocks[edge.to].params[i];
         const ir::Value arg = edge.args[i];
         if (form_->uses[param] == 0) continue;
+        // A value that exists only for this parameter may as well be kept in a local of the parameter's type.
+        if (form_->uses[arg] == 1 && body[arg].op != ir::Op::Param) webs_->widen(arg, body[param].type);
         const bool one_variable = body[param].variable == body[arg].variable && body[arg].variable != kNone;
         if (!one_variable || !webs_->try_join(param, arg)) copies.push_back({param, arg, block, number});
       }
@@ -61,11 +63,11 @@ void CopyPlanner::join_resumed(std::span<const Copy> copies) {
 // The linear scan sees no gaps, and would give each a local.
 void CopyPlanner::pack() {
   constexpr std::size_t kTries = 16;
-  std::array<std::vector<ir::Value>, ir::kValueTypes> recent;
+  std::map<ir::Type, std::vector<ir::Value>> recent;
   for (const BlockId block : cfg_->order.nodes()) {
     for (const ir::Value param : body_->blocks[block].params) {
       if (form_->uses[param] == 0) continue;
-      std::vector<ir::Value>& open = recent[index_of((*body_)[param].type)];
+      std::vector<ir::Value>& open = recent[(*body_)[param].type];
       if (std::any_of(open.begin(), open.end(), [&](ir::Value web) { return webs_->try_join(web, param); }))
         continue;
       if (open.size() == kTries) open.erase(open.begin());

@@ -7,6 +7,7 @@
 #include "support/wasm_limits.h"
 #include "wasm/codegen/branch_odds.h"
 #include "wasm/codegen/emitter.h"
+#include "wasm/codegen/nullable_locals.h"
 #include "wasm/codegen/peephole.h"
 
 namespace reloop::wasm {
@@ -44,7 +45,7 @@ struct Generator::State {
     // is packed.
     constexpr std::size_t kManyLocals = 500;
     for (const bool packs : {false, true}) {
-      webs.reset(live, body.value_count());
+      webs.reset(live, body);
       copy_planner.run(body, cfg, form, odds.probabilities(), webs, packs, copies);
       locals.run(body, form, live, webs, copies, code.locals);
       if (code.locals.size() <= kManyLocals) break;
@@ -96,6 +97,7 @@ void Generator::generate(const ir::Module& module, std::uint32_t index, Code& co
   keep_on_stack(code);
   shorten_exits(code, signature);
   remove_drops(code);
+  relax_locals(module, signature, code);
   renumber_locals(code, size_of(signature.params));
   if (code.locals.size() > kMaxLocals) {
     fail("it keeps " + std::to_string(code.locals.size()) + " values at once, and engines allow " +

@@ -56,20 +56,21 @@ void LocalAllocator::scan(const ir::Body& body, const Webs& webs, std::vector<Lo
   const std::greater<> lowest_first;
   std::make_heap(busy_.begin(), busy_.end(), lowest_first);
   for (auto& heap : free_) heap.clear();
+  if (!free_references_.empty()) free_references_ = decltype(free_references_)();
 
   for (const std::uint64_t start : starts_) {
     const auto web = static_cast<ir::Value>(start);
     const Range range{static_cast<Position>(start >> 32), webs.hull(web).to};
     for (; !busy_.empty() && busy_.front().first <= range.from; busy_.pop_back()) {
       std::pop_heap(busy_.begin(), busy_.end(), lowest_first);
-      auto& heap = free_[index_of(locals[busy_.back().second].type)];
+      auto& heap = free_locals(locals[busy_.back().second].type);
       heap.push_back(busy_.back().second);
       std::push_heap(heap.begin(), heap.end(), lowest_first);
     }
-    auto& heap = free_[index_of(body[web].type)];
+    auto& heap = free_locals(webs.type(web));
     if (heap.empty()) {
       local_[web] = size_of(locals);
-      locals.push_back({body[web].type, body[web].variable});
+      locals.push_back({webs.type(web), body[web].variable});
     } else {
       std::pop_heap(heap.begin(), heap.end(), lowest_first);
       local_[web] = heap.back();

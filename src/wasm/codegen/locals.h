@@ -2,6 +2,8 @@
 // graph.
 #pragma once
 
+#include <unordered_map>
+
 #include "wasm/codegen/code.h"
 #include "wasm/codegen/copies.h"
 
@@ -18,12 +20,17 @@ class LocalAllocator {
  private:
   void drop_first_zeros(const ir::Body& body, const StackForm& form, const LiveRanges& live, Webs& webs,
                         std::vector<Copy>& copies);
+  std::vector<std::uint32_t>& free_locals(ir::Type type) {
+    return index_of(type) < free_.size() ? free_[index_of(type)] : free_references_[type];
+  }
   void scan(const ir::Body& body, const Webs& webs, std::vector<Local>& locals);
 
   ir::ValueMap<std::uint32_t> local_;
   std::vector<std::uint64_t> starts_;                     // of the webs: a position, and below that the web
   std::vector<std::pair<Position, std::uint32_t>> busy_;  // a heap of locals, by when they come free
-  std::array<std::vector<std::uint32_t>, ir::kValueTypes> free_;  // heaps, lowest first
+  // Heaps of the free locals of each type, lowest first.
+  std::array<std::vector<std::uint32_t>, static_cast<unsigned>(ir::Type::FuncRef)> free_;
+  std::unordered_map<ir::Type, std::vector<std::uint32_t>> free_references_;
 };
 
 // Drops the locals that the code does not use, and numbers the rest: the most used where an index is one

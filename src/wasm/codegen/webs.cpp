@@ -24,12 +24,13 @@ void insert_range(std::vector<Range>& list, Range range) {
 
 }  // namespace
 
-void Webs::reset(const LiveRanges& live, std::uint32_t value_count) {
+void Webs::reset(const LiveRanges& live, const ir::Body& body) {
+  const std::uint32_t value_count = body.value_count();
   live_ = &live;
   sets_used_ = 0;
   links_.resize(value_count);
   for (std::uint32_t index = 0; index < value_count; ++index)
-    links_[ir::Value{index}] = {ir::Value{index}, kNone};
+    links_[ir::Value{index}] = {ir::Value{index}, kNone, body[ir::Value{index}].type};
 }
 
 Webs::Lists Webs::lists(ir::Value web) const {
@@ -67,6 +68,7 @@ bool Webs::try_join(ir::Value a, ir::Value b) {
   a = find(a);
   b = find(b);
   if (a == b) return true;
+  if (type(a) != type(b)) return false;
   const auto size = [&](ir::Value web) { return lists(web)[0].size() + lists(web)[1].size(); };
   if (size(a) < size(b)) std::swap(a, b);
   const Lists smaller = lists(b);  // growing sets_ moves vectors, but not their ranges

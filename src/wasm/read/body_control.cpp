@@ -1,21 +1,22 @@
 // The control instructions of BodyReader. In unreachable code the values on the stack mean nothing.
+#include "ir/verify.h"
 #include "wasm/binary.h"
 #include "wasm/read/body_reader.h"
 
 namespace reloop::wasm {
 
-void BodyReader::read_block_type(Cursor& in, Frame& frame) const {
-  // As a signed integer, a type's code is negative, and an index is not.
+void BodyReader::read_block_type(Cursor& in, Frame& frame) {
   const std::uint8_t first = in.peek();
   if (first == kTypeCodes[index_of(ir::Type::Void)]) {
     in.byte();
-  } else if (first > 0x40 && first < 0x80) {
-    frame.results = ir::list_of(in.value_type());
+  } else if (is_type_code(first)) {
+    frame.results = {&*single_results_.insert(read_value_type(in, module_.types)).first, 1};
   } else {
     const std::int64_t index = in.signed_int(33);
-    if (index < 0 || index >= size_of(module_.types)) fail("unknown type " + std::to_string(index));
-    frame.params = module_.types[index].params;
-    frame.results = module_.types[index].results;
+    if (index < 0) fail("unknown type " + std::to_string(index));
+    ir::verify_function_type(module_, index);
+    frame.params = module_.types.signature(index).params;
+    frame.results = module_.types.signature(index).results;
   }
 }
 
@@ -25,6 +26,7 @@ void BodyReader::open_frame(ir::Op opener, Cursor& in) {
   frame.scope = scope;
   frame.opener = opener;
   frame.outer_floor = stack_.floor;
+  frame.set_outside = size_of(newly_set_);
   read_block_type(in, frame);
   const ir::Value condition = opener == ir::Op::If ? stack_.pop(ir::Type::I32) : ir::Value::None;
   std::span<const ir::Value> arguments = stack_.pop(frame.params);
@@ -43,11 +45,14 @@ void BodyReader::open_frame(ir::Op opener, Cursor& in) {
   stack_.push(frame.params, arguments);
 }
 
+// Ends an arm. What it has set no longer counts as set.
 std::span<const ir::Value> BodyReader::pop_results() {
+  for (; newly_set_.size() > frames_.back().set_outside; newly_set_.pop_back())
+    held_[newly_set_.back()].is_set = false;
   const std::span<const ir::Value> results = stack_.pop(frames_.back().results);
   if (stack_.height() != stack_.floor.height) {
     stack_.reject("finds more values on the stack than the results, " +
-                  ir::describe_types(frames_.back().results));
+                  module_.types.describe(frames_.back().results));
   }
   return results;
 }

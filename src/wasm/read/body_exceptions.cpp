@@ -37,16 +37,21 @@ void BodyReader::read_clauses(Cursor& in) {
     Frame& target = frame_at(depth + 1);
 
     std::vector<ir::Type> payload(module_.tag_values(tag).begin(), module_.tag_values(tag).end());
-    if (has_ref) payload.push_back(ir::Type::ExnRef);
+    if (has_ref) payload.push_back(ir::non_null(ir::Type::ExnRef));
     const std::span<const ir::Type> expected = target.label_types();
-    if (!std::equal(payload.begin(), payload.end(), expected.begin(), expected.end()))
-      stack_.reject("catches " + ir::describe_types(payload) + " for a label that takes " +
-                    ir::describe_types(expected));
+    if (!module_.types.are_subtypes(payload, expected))
+      stack_.reject("catches " + module_.types.describe(payload) + " for a label that takes " +
+                    module_.types.describe(expected));
     if (frames_.back().own_scope == kNone) continue;
 
     const BlockId block = add_catching_block(tag, has_ref);
     body_.blocks[block].exit = ir::Exit::Goto;
-    flow_.add_edge(block, target.label, body_.blocks[block].params);
+    ir::ValueList arguments = body_.blocks[block].params;
+    // The IR catches a plain exnref, for which engines need no typed references.
+    if (has_ref && ir::is_non_null(expected.back()))
+      arguments.back() =
+          body_.append(block, ir::Operation::of(Op::RefAsNonNull), payload.back(), {arguments.back()});
+    flow_.add_edge(block, target.label, arguments);
     handlers_.clauses_of(frames_.back().own_scope).push_back({tag, block, has_ref});
   }
 }

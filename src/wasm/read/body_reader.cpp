@@ -11,16 +11,20 @@ ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const Name
   const std::size_t start = in.offset();
   std::size_t offset = start;
   const auto read_code = [&] {
-    locals_.read(in, body_, signature.params);
+    locals_.read(in, module_.types, body_, signature.params);
     flow_.start(body_);
     held_.clear();
+    newly_set_.clear();
     handlers_.clear();
     saw_older_exceptions_ = false;
     stack_.floor = {};
     stack_.clear_to_floor(false);
     frames_.assign(1, {.results = signature.results});
     for (const ir::Type type : signature.params) body_.add_param(0, type);
-    for (std::uint32_t i = 0; i < signature.params.size(); ++i) assign(i, body_.blocks[0].params[i]);
+    for (std::uint32_t i = 0; i < signature.params.size(); ++i) {
+      assign(i, body_.blocks[0].params[i]);
+      held(i).is_set = true;
+    }
     while (!frames_.empty()) {
       offset = in.offset();
       is_taken_.reset();
@@ -54,20 +58,26 @@ void BodyReader::read_instruction(Cursor& in) {
     case Op::Delegate: return delegate(in.u32());
     case Op::Rethrow: return rethrow(in.u32());
     case Op::Throw:
-    case Op::ThrowRef: compute(read_immediates(in, op)); return end_with_throw();
+    case Op::ThrowRef: compute(read_immediates(in, op, module_)); return end_with_throw();
     case Op::Call:
-    case Op::CallIndirect: compute(read_immediates(in, op)); return cover_call();
+    case Op::CallRef:
+    case Op::CallIndirect: compute(read_immediates(in, op, module_)); return cover_call();
     case Op::Else: return start_else();
     case Op::End: return end_frame();
     case Op::Br: return branch(in.u32());
     case Op::BrIf: return branch_if(in.u32());
     case Op::BrTable: return branch_table(in);
+    case Op::BrOnNull:
+    case Op::BrOnNonNull: return branch_on_null(in.u32(), op == Op::BrOnNull);
+    case Op::BrOnCast:
+    case Op::BrOnCastFail: return branch_on_cast(in, op == Op::BrOnCast);
     case Op::Return: return branch(size_of(frames_) - 1);
     case Op::ReturnCall:
-    case Op::ReturnCallIndirect: return tail_call(read_immediates(in, op));
+    case Op::ReturnCallRef:
+    case Op::ReturnCallIndirect: return tail_call(read_immediates(in, op, module_));
     case Op::Drop: stack_.pop(OperandStack::kAnyType); return;
     case Op::Select:
-    case Op::SelectTyped: return select(read_immediates(in, op));
+    case Op::SelectTyped: return select(read_immediates(in, op, module_));
     case Op::LocalGet: return get_local(in.u32());
     case Op::LocalSet:
     case Op::LocalTee: return set_local(in.u32(), op == Op::LocalTee);
@@ -75,9 +85,13 @@ void BodyReader::read_instruction(Cursor& in) {
     case Op::I64Const:
     case Op::F32Const:
     case Op::F64Const:
-    case Op::V128Const:
-    case Op::RefNull: return push_constant(read_immediates(in, op));
-    default: return compute(read_immediates(in, op));
+    case Op::V128Const: return push_constant(read_immediates(in, op, module_));
+    case Op::RefNull: return push_null(read_immediates(in, op, module_).named_type());
+    case Op::RefIsNull:
+    case Op::RefAsNonNull:
+    case Op::AnyConvertExtern:
+    case Op::ExternConvertAny: return take_reference(op);
+    default: return compute(read_immediates(in, op, module_));
   }
 }
 
@@ -95,21 +109,27 @@ RELOOP_FLATTEN void BodyReader::get_local(std::uint32_t local) {
   const std::uint32_t variable = locals_.variable(local);
   const ir::Type type = body_.variables[variable].type;
   Held& known = held(variable);
+  if (ir::is_non_null(type) && !known.is_set)
+    fail("uninitialized local " + std::to_string(local) + ": it cannot be null, and is not yet set");
   if (flow_.is_reachable() && (known.stretch != flow_.stretch() || context_.keeps_every_read)) {
-    known = {flow_.append(body_.make(ir::Operation::of(ir::Op::LocalGet, variable), type)), flow_.stretch()};
+    known.value = flow_.append(body_.make(ir::Operation::of(ir::Op::LocalGet, variable), type));
+    known.stretch = flow_.stretch();
   }
   stack_.push(type, known.value);
 }
 
 void BodyReader::assign(std::uint32_t variable, ir::Value value) {
   flow_.append(body_.make(ir::Operation::of(ir::Op::LocalSet, variable), ir::Type::Void, {value}));
-  held(variable) = {value, flow_.stretch()};
+  Held& known = held(variable);
+  known.value = value;
+  known.stretch = flow_.stretch();
 }
 
 RELOOP_FLATTEN void BodyReader::set_local(std::uint32_t local, bool keeps_operand) {
   const std::uint32_t variable = locals_.variable(local);
   const ir::Type type = body_.variables[variable].type;
   const ir::Value value = stack_.pop(type);
+  if (ir::is_non_null(type) && !std::exchange(held(variable).is_set, true)) newly_set_.push_back(variable);
   if (flow_.is_reachable()) assign(variable, value);
   if (keeps_operand) stack_.push(type, value);
 }
@@ -129,27 +149,27 @@ void BodyReader::select(const ir::Operation& operation) {
     fail("undeclared function reference: no export, global or element segment names function " +
          std::to_string(operation.function()));
   }
-  if ((operation.op == ir::Op::MemoryInit || operation.op == ir::Op::DataDrop) && !context_.has_data_count) {
+  const ir::Immediate immediate = ir::info(operation.op).immediate;
+  const bool names_data = immediate == ir::Immediate::Data || immediate == ir::Immediate::DataMemory ||
+                          immediate == ir::Immediate::TypeData;
+  if (names_data && !context_.has_data_count) {
     fail(std::string(ir::info(operation.op).name) + " needs a data count section");
   }
 }
 
 RELOOP_FLATTEN void BodyReader::compute(const ir::Operation& operation) {
   if (ir::info(operation.op).immediate != ir::Immediate::None) check_in_module(operation);
-  if (operation.op == ir::Op::RefIsNull) {
-    const ir::Type type = stack_.type_at(0);
-    if (type != OperandStack::kAnyType && !ir::is_reference(type)) stack_.reject("needs a reference");
-  }
   const ir::Typing typing = ir::typing_of(module_, operation);
-  emit(operation, typing.results, stack_.pop(typing.params, typing.takes_table_slot));
+  emit(operation, typing.results(), stack_.pop(typing));
 }
 
 void BodyReader::tail_call(const ir::Operation& operation) {
   compute(operation);
   const std::vector<ir::Type>& found = ir::callee_signature(module_, operation).results;
   const std::span<const ir::Type> expected = frames_.front().results;
-  if (!std::equal(found.begin(), found.end(), expected.begin(), expected.end())) {
-    stack_.reject("returns " + ir::describe_types(found) + " instead of " + ir::describe_types(expected));
+  if (!module_.types.are_subtypes(found, expected)) {
+    stack_.reject("returns " + module_.types.describe(found) + " instead of " +
+                  module_.types.describe(expected));
   }
   leave(ir::Exit::TailCall, {});
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 #include "ir/module.h"
@@ -29,7 +30,7 @@ struct BodyContext {
 class BodyReader {
  public:
   BodyReader(const ir::Module& module, const BodyContext& context)
-      : module_(module), context_(context), handlers_(module) {}
+      : module_(module), context_(context), handlers_(module), stack_(module.types) {}
 
   // The caller must leave the body empty before the next call. Throws a Failure with the instruction's
   // offset.
@@ -52,6 +53,8 @@ class BodyReader {
     HandlerScopes::Scope scope = kNone;      // whose handlers cover the arm at hand
     HandlerScopes::Scope own_scope = kNone;  // of a try or a try_table that can be reached
 
+    std::uint32_t set_outside = 0;  // how many of `newly_set_` were set before it
+
     [[nodiscard]] std::span<const ir::Type> label_types() const {
       return opener == ir::Op::Loop ? params : results;
     }
@@ -61,13 +64,23 @@ class BodyReader {
   struct Held {
     ir::Value value = ir::Value::None;
     std::uint32_t stretch = kNone;
+    bool is_set = false;  // of a variable that cannot be null: whether it may be read
+  };
+
+  struct ReferenceBranch {
+    ir::Operation test;
+    bool is_taken_if_true;
+    ir::Type operand;
+    // What each side gets the reference as. It gets none for Void.
+    ir::Type taken = ir::Type::Void;
+    ir::Type not_taken = ir::Type::Void;
   };
 
   void read_instruction(Cursor& in);
 
   // Control instructions, in body_control.cpp.
   void open_frame(ir::Op opener, Cursor& in);
-  void read_block_type(Cursor& in, Frame& frame) const;
+  void read_block_type(Cursor& in, Frame& frame);
   std::span<const ir::Value> pop_results();
   void start_else();
   void end_frame();
@@ -88,6 +101,15 @@ class BodyReader {
   void rethrow(std::uint32_t depth);
   void end_with_throw();
   void cover_call();
+
+  // References, in body_references.cpp.
+  [[nodiscard]] ir::Type reference_on_top() const;
+  void take_reference(ir::Op op);
+  void push_null(ir::Type type);
+  ir::Value narrow_to(ir::Value value, ir::Type type);
+  void branch_on_reference(std::uint32_t depth, const ReferenceBranch& branch);
+  void branch_on_null(std::uint32_t depth, bool is_taken_if_null);
+  void branch_on_cast(Cursor& in, bool is_taken_if_it_fits);
 
   void get_local(std::uint32_t local);
   void set_local(std::uint32_t local, bool keeps_operand);
@@ -111,7 +133,10 @@ class BodyReader {
   DeclaredLocals locals_;
   std::vector<Frame> frames_;
   List<Held> held_;
-  std::optional<bool> is_taken_;  // the hint for the instruction at hand
+  std::vector<std::uint32_t>
+      newly_set_;  // the variables that cannot be null, as the open scopes have set them
+  std::unordered_set<ir::Type> single_results_;  // for the spans of frames to point to
+  std::optional<bool> is_taken_;                 // the hint for the instruction at hand
 };
 
 }  // namespace reloop::wasm

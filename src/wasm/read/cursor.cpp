@@ -1,9 +1,7 @@
 #include "wasm/read/cursor.h"
 
-#include "ir/typing.h"
 #include "support/bits.h"
 #include "support/utf8.h"
-#include "wasm/binary.h"
 
 namespace reloop::wasm {
 
@@ -75,23 +73,6 @@ std::string_view Cursor::name() {
   const std::string_view text = bytes(count());
   if (!is_utf8(text)) fail("a name is not valid UTF-8");
   return text;
-}
-
-ir::Type Cursor::value_type() {
-  const std::uint8_t code = byte();
-  for (unsigned type = 0; type < ir::kValueTypes; ++type) {
-    if (kTypeCodes[type] == code) return static_cast<ir::Type>(type);
-  }
-  if (code == 0x63 || code == 0x64) unsupported(kFunctionReferences);
-
-  if (code >= 0x6a && code <= 0x74) unsupported(kGarbageCollection);
-  fail("unknown value type " + hex_byte(code));
-}
-
-ir::Type Cursor::reference_type() {
-  const ir::Type type = value_type();
-  if (!ir::is_reference(type)) fail("expected a reference type, not " + std::string(ir::name_of(type)));
-  return type;
 }
 
 void Cursor::finish(std::string_view part) const {

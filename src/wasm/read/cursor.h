@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "ir/type.h"
 #include "support/failure.h"
 #include "support/tuning.h"
 
@@ -13,10 +12,6 @@ namespace reloop::wasm {
 
 // Refuses a proposal that the reader does not implement.
 [[noreturn]] void unsupported(std::string_view feature);
-
-inline constexpr std::string_view kGarbageCollection = "garbage collection (GC)";
-inline constexpr std::string_view kFunctionReferences = "typed function references (part of GC)";
-inline constexpr std::string_view kMultipleMemories = "multiple memories (multi-memory)";
 
 // For messages: "0x7f".
 std::string hex_byte(std::uint8_t byte);
@@ -44,6 +39,8 @@ class Cursor {
   }
 
   std::uint32_t u32() { return peek() < 0x80 ? byte() : static_cast<std::uint32_t>(leb(32, false)); }
+  // An address, an offset or a size.
+  std::uint64_t address(bool is_64) { return is_64 ? leb(64, false) : u32(); }
   std::int64_t signed_int(unsigned bits) {
     return peek() < 0x40 ? byte() : static_cast<std::int64_t>(leb(bits, true));
   }
@@ -56,9 +53,6 @@ class Cursor {
   // A length and that many bytes.
   Cursor part();
   std::string_view name();
-
-  ir::Type value_type();
-  ir::Type reference_type();
 
   // Fails if bytes are left in this `part`.
   void finish(std::string_view part) const;

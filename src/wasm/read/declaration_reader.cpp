@@ -1,8 +1,8 @@
 #include "wasm/read/declaration_reader.h"
 
 #include "ir/verify.h"
-#include "support/wasm_limits.h"
 #include "wasm/read/decoder.h"
+#include "wasm/read/type_reader.h"
 
 namespace reloop::wasm {
 namespace {
@@ -13,7 +13,7 @@ class DeclarationReader {
 
   void read(Section id) {
     switch (id) {
-      case Section::Type: return in_.list([&] { read_signature(); });
+      case Section::Type: return in_.list([&] { read_type_group(in_, module_.types); });
       case Section::Import: return in_.list([&] { read_import(); });
       case Section::Function: return read_definitions(ir::EntityKind::Function);
       case Section::Table: return read_definitions(ir::EntityKind::Table);
@@ -29,26 +29,6 @@ class DeclarationReader {
   }
 
  private:
-  std::vector<ir::Type> read_types(std::uint32_t limit, const char* what) {
-    std::vector<ir::Type> types(in_.count());
-    if (types.size() > limit) {
-      fail("a type has " + std::to_string(types.size()) + " " + what + "; engines allow at most " +
-           std::to_string(limit));
-    }
-    for (ir::Type& type : types) type = in_.value_type();
-    return types;
-  }
-
-  void read_signature() {
-    const std::uint8_t form = in_.byte();
-    // Recursive groups, subtypes, arrays and structs.
-    if ((form >= 0x4e && form <= 0x50) || form == 0x5e || form == 0x5f) unsupported(kGarbageCollection);
-    if (form != kFunctionTypeCode) fail("unknown kind of type " + hex_byte(form));
-    ir::Signature& signature = module_.types.emplace_back();
-    signature.params = read_types(kMaxParams, "parameters");
-    signature.results = read_types(kMaxResults, "results");
-  }
-
   ir::EntityKind read_kind() {
     const std::uint8_t kind = in_.byte();
     if (kind > index_of(ir::EntityKind::Tag)) fail("unknown kind of import or export " + hex_byte(kind));
@@ -58,17 +38,17 @@ class DeclarationReader {
   // Returns the flags.
   std::uint8_t read_limits(ir::Limits& limits, std::uint8_t allowed_flags) {
     const std::uint8_t flags = in_.byte();
-    if (flags >= kIndex64 && flags < 2 * kIndex64) unsupported("64-bit memories or tables (memory64)");
-    if ((flags & ~allowed_flags) != 0) fail("unknown flags of limits " + hex_byte(flags));
-    limits.min = in_.u32();
-    if ((flags & kHasMaximum) != 0) limits.max = in_.u32();
+    if ((flags & ~(allowed_flags | kIndex64)) != 0) fail("unknown flags of limits " + hex_byte(flags));
+    limits.is_64 = (flags & kIndex64) != 0;
+    limits.min = in_.address(limits.is_64);
+    if ((flags & kHasMaximum) != 0) limits.max = in_.address(limits.is_64);
     return flags;
   }
 
   ir::Initializer read_initializer() {
     ir::Initializer code;
-    for (ir::Operation next = read_immediates(in_, read_opcode(in_)); next.op != ir::Op::End;
-         next = read_immediates(in_, read_opcode(in_))) {
+    for (ir::Operation next = read_immediates(in_, read_opcode(in_), module_); next.op != ir::Op::End;
+         next = read_immediates(in_, read_opcode(in_), module_)) {
       code.push_back(next);
       if (ir::info(next.op).is_structural) break;  // it cannot be read on from, and the verifier refuses it
     }
@@ -78,28 +58,29 @@ class DeclarationReader {
   void read_function(ir::Function& function) {
     function.id = size_of(module_.functions) - 1;
     function.type = in_.u32();
-    if (function.type >= module_.types.size()) fail("unknown type " + std::to_string(function.type));
+    ir::verify_function_type(module_, function.type);
   }
 
   void read_table(ir::TableDecl& table) {
-    constexpr std::uint8_t kHasInitializer = 0x40;
-    if (in_.peek() == kHasInitializer) unsupported(kFunctionReferences);
-    table.type = in_.reference_type();
+    const bool has_initializer = !table.import && in_.peek() == kHasInitializer;
+    if (has_initializer && in_.bytes(2)[1] != 0) fail("unknown kind of table");
+    table.type = read_reference_type(in_, module_.types);
     read_limits(table.limits, kHasMaximum);
-    ir::verify_table(table);
+    if (has_initializer) {
+      table.init = read_initializer();
+      ir::verify_initializer(module_, table.init, table.type);
+    }
+    ir::verify_table(module_, table);
   }
 
   void read_memory(ir::Memory& memory) {
-    if (module_.memories.size() > 1) unsupported(kMultipleMemories);
     memory.is_shared = (read_limits(memory.limits, kHasMaximum | kShared) & kShared) != 0;
     ir::verify_memory(memory);
   }
 
   void read_global(ir::Global& global) {
-    global.type = in_.value_type();
-    const std::uint8_t mutability = in_.byte();
-    if (mutability > 1) fail("unknown mutability " + hex_byte(mutability));
-    global.is_mutable = mutability == 1;
+    global.type = read_value_type(in_, module_.types);
+    global.is_mutable = read_mutability(in_);
     if (!global.import) global.init = read_initializer();
     ir::verify_global(module_, size_of(module_.globals) - 1);
   }
@@ -143,10 +124,10 @@ class DeclarationReader {
     item.index = in_.u32();
   }
 
-  ir::Operation read_element_expression() {
+  void read_element_expression(ir::ElementSegment& segment) {
     const ir::Initializer code = read_initializer();
-    if (code.size() != 1) fail("type mismatch: an element must be one ref.func, ref.null or global.get");
-    return code.front();
+    ir::verify_initializer(module_, code, segment.type);
+    segment.items.insert(segment.items.end(), code.begin(), code.end());
   }
 
   void read_element() {
@@ -156,6 +137,7 @@ class DeclarationReader {
     if (flags >= 2 * kHasExpressions) fail("unknown kind of element segment " + std::to_string(flags));
     const bool is_explicit = (flags & kExplicitIndex) != 0;
     const bool has_expressions = (flags & kHasExpressions) != 0;
+    if (!has_expressions) segment.type = ir::non_null(ir::Type::FuncRef);
     if ((flags & kNotActive) != 0) {
       segment.mode = is_explicit ? ir::SegmentMode::Declared : ir::SegmentMode::Passive;
     } else {
@@ -163,12 +145,12 @@ class DeclarationReader {
       segment.offset = read_initializer();
     }
     if (is_explicit || segment.mode != ir::SegmentMode::Active) {
-      if (has_expressions) segment.type = in_.reference_type();
+      if (has_expressions) segment.type = read_reference_type(in_, module_.types);
       if (!has_expressions && in_.byte() != 0) fail("unknown kind of element");
     }
     in_.list([&] {
-      segment.items.push_back(has_expressions ? read_element_expression()
-                                              : ir::Operation::of(ir::Op::RefFunc, in_.u32()));
+      if (has_expressions) return read_element_expression(segment);
+      segment.items.push_back(ir::Operation::of(ir::Op::RefFunc, in_.u32()));
     });
     ir::verify_element(module_, segment);
   }
@@ -178,7 +160,7 @@ class DeclarationReader {
     segment.input_offset = in_.offset();
     const std::uint32_t flags = in_.u32();
     if (flags > kExplicitIndex) fail("unknown kind of data segment " + std::to_string(flags));
-    if (flags == kExplicitIndex && in_.u32() != 0) unsupported(kMultipleMemories);
+    if (flags == kExplicitIndex) segment.memory = in_.u32();
     if (flags == kNotActive) {
       segment.mode = ir::SegmentMode::Passive;
     } else {

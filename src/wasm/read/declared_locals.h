@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "ir/body.h"
-#include "wasm/read/cursor.h"
+#include "wasm/read/type_reader.h"
 
 namespace reloop::wasm {
 
 class DeclaredLocals {
  public:
   // Reads the declarations at the start of a body. The parameters become the first variables.
-  void read(Cursor& in, ir::Body& body, std::span<const ir::Type> params) {
+  void read(Cursor& in, const ir::TypeStore& types, ir::Body& body, std::span<const ir::Type> params) {
     body_ = &body;
     runs_.clear();
     if (!far_.empty()) far_ = decltype(far_)();
@@ -22,7 +22,7 @@ class DeclaredLocals {
     in.list([&] {
       total += in.u32();
       if (total > UINT32_MAX) fail("too many locals");
-      runs_.push_back({static_cast<std::uint32_t>(total), in.value_type()});
+      runs_.push_back({static_cast<std::uint32_t>(total), read_value_type(in, types)});
     });
     near_.assign(std::min<std::uint64_t>(total, params.size() + in.remaining()), kNone);
     for (std::size_t i = 0; i < params.size(); ++i) near_[i] = body.add_variable(params[i]);

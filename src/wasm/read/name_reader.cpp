@@ -39,6 +39,22 @@ void read_local_names(Cursor& in, ir::Module& module, std::vector<NameList>& loc
   });
 }
 
+void name_types(Cursor& in, ir::TypeStore& types) {
+  for (const Name& name : read_name_list(in)) {
+    if (name.index < types.size()) types.set_name(name.index, name.text);
+  }
+}
+
+void name_fields(Cursor& in, ir::TypeStore& types) {
+  in.list([&] {
+    const std::uint32_t type = in.u32();
+    for (const Name& name : read_name_list(in)) {
+      if (type < types.size() && name.index < types[type].fields.size())
+        types.set_field_name(type, name.index, name.text);
+    }
+  });
+}
+
 }  // namespace
 
 void read_names(Cursor in, ir::Module& module, std::vector<NameList>& locals) {
@@ -49,6 +65,8 @@ void read_names(Cursor in, ir::Module& module, std::vector<NameList>& locals) {
       case NameKind::Module: module.name = part.name(); break;
       case NameKind::Function: name_items(part, module.functions); break;
       case NameKind::Local: read_local_names(part, module, locals); break;
+      case NameKind::Type: name_types(part, module.types); break;
+      case NameKind::Field: name_fields(part, module.types); break;
       case NameKind::Table: name_items(part, module.tables); break;
       case NameKind::Memory: name_items(part, module.memories); break;
       case NameKind::Tag: name_items(part, module.tags); break;

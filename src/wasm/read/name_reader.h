@@ -16,8 +16,8 @@ struct Name {
 
 using NameList = std::vector<Name>;
 
-// Names the module and its parts, and fills `locals`, which has a list for each function. Names of types and
-// labels are skipped, since neither survives. After a Failure, the names read so far stay.
+// Names the module and its parts, and fills `locals`, which has a list for each function. Names of labels
+// are skipped, since none survives. After a Failure, the names read so far stay.
 void read_names(Cursor in, ir::Module& module, std::vector<NameList>& locals);
 
 }  // namespace reloop::wasm

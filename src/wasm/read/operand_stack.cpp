@@ -21,8 +21,9 @@ namespace reloop::wasm {
   std::rotate(first, first + present, first + count);
 }
 
-[[gnu::noinline]] void OperandStack::mismatch(ir::Type expected, ir::Type found) const {
-  reject("needs " + std::string(ir::name_of(expected)) + ", not " + std::string(ir::name_of(found)));
+[[gnu::noinline]] void OperandStack::check_fit(ir::Type expected, ir::Type found) const {
+  if (found == kAnyType || expected == kAnyType || store_.is_subtype(found, expected)) return;
+  reject("needs " + store_.name_of(expected) + ", not " + store_.name_of(found));
 }
 
 }  // namespace reloop::wasm

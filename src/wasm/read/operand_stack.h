@@ -22,6 +22,8 @@ class OperandStack {
     bool is_bottomless = false;  // after a branch, any operands may be taken from it
   };
 
+  explicit OperandStack(const ir::TypeStore& store) : store_(store) {}
+
   Floor floor;
   ir::Op user = ir::Op::Nop;  // the instruction at hand, for messages
 
@@ -49,37 +51,42 @@ class OperandStack {
     return depth < height_ - floor.height ? types_[height_ - 1 - depth] : kAnyType;
   }
 
-  // Checks the types of the top operands, and returns their values, which last until the next push. With
-  // `takes_i32`, an i32 must follow them.
-  std::span<const ir::Value> peek(std::span<const ir::Type> types, bool takes_i32 = false) {
-    const std::uint32_t count = size_of(types) + (takes_i32 ? 1 : 0);
-    if (height_ - floor.height < count) fill_up(count);
-    const std::uint32_t first = height_ - count;
-    for (std::uint32_t i = 0; i < count; ++i) {
-      const ir::Type expected = i < types.size() ? types[i] : ir::Type::I32;
-      const ir::Type found = types_[first + i];
-      if (found != expected && found != kAnyType && expected != kAnyType) mismatch(expected, found);
-    }
-    return {values_.data() + first, count};
+  // Checks the types of the top operands, and returns their values, which last until the next push.
+  std::span<const ir::Value> peek(std::span<const ir::Type> types) {
+    return check_top(size_of(types), [&](std::uint32_t i) { return types[i]; });
   }
 
-  std::span<const ir::Value> pop(std::span<const ir::Type> types, bool takes_i32 = false) {
-    const std::span<const ir::Value> values = peek(types, takes_i32);
-    height_ -= size_of(values);
-    return values;
+  std::span<const ir::Value> pop(std::span<const ir::Type> types) { return take(peek(types)); }
+  std::span<const ir::Value> pop(const ir::Typing& typing) {
+    return take(check_top(typing.operand_count(), [&](std::uint32_t i) { return typing.operand(i); }));
   }
-
-  ir::Value pop(ir::Type type) { return pop({&type, 1}).front(); }
+  ir::Value pop(ir::Type type) { return pop(std::span(&type, 1)).front(); }
 
   [[noreturn, gnu::noinline]] void reject(const std::string& problem) const {
     fail("type mismatch: " + std::string(ir::info(user).name) + " " + problem);
   }
 
  private:
+  template <class Expected>
+  std::span<const ir::Value> check_top(std::uint32_t count, const Expected& expected) {
+    if (height_ - floor.height < count) fill_up(count);
+    const std::uint32_t first = height_ - count;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      if (types_[first + i] != expected(i)) check_fit(expected(i), types_[first + i]);
+    }
+    return {values_.data() + first, count};
+  }
+
+  std::span<const ir::Value> take(std::span<const ir::Value> top) {
+    height_ -= size_of(top);
+    return top;
+  }
+
   void grow();
   void fill_up(std::uint32_t count);
-  [[noreturn]] void mismatch(ir::Type expected, ir::Type found) const;
+  void check_fit(ir::Type expected, ir::Type found) const;
 
+  const ir::TypeStore& store_;
   std::vector<ir::Type> types_;
   std::vector<ir::Value> values_;
   std::uint32_t height_ = 0;

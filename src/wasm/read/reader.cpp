@@ -57,7 +57,8 @@ class ModuleReader {
   void read_preamble() {
     const std::string_view preamble = in_.bytes(kPreamble.size());
     if (!has_magic_number(preamble)) fail("this is not a WebAssembly module: the magic number is missing");
-    if (preamble.ends_with(std::string_view("\1\0", 2))) unsupported("the component model (components)");
+    if (preamble[4] != 0 && preamble.ends_with(std::string_view("\1\0", 2)))
+      unsupported("the component model (components)");
     if (preamble != kPreamble) fail("unknown version of the binary format");
   }
 

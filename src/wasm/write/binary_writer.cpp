@@ -1,4 +1,5 @@
 #include "ir/function_lists.h"
+#include "ir/typing.h"
 #include "support/failure.h"
 #include "support/wasm_limits.h"
 #include "wasm/write/bodies.h"
@@ -92,7 +93,7 @@ class BinaryWriter {
     };
     switch (id) {
       case Section::Type:
-        return section(layout_.types().items, [&](auto i) { write_signature(module_.types[i]); });
+        return section(layout_.type_groups(), [&](ir::TypeGroup group) { write_type_group(group); });
       case Section::Import: return section(layout_.imports(), [&](const auto& item) { write_import(item); });
       case Section::Function: return definitions(EntityKind::Function);
       case Section::Table: return definitions(EntityKind::Table);
@@ -114,25 +115,49 @@ class BinaryWriter {
     }
   }
 
-  void write_signature(const ir::Signature& signature) {
-    out_.byte(kFunctionTypeCode);
-    for (const auto* types : {&signature.params, &signature.results}) {
-      out_.list(*types, [&](ir::Type type) { out_.type(type); });
+  void write_type_group(ir::TypeGroup group) {
+    if (group.size() > 1) {
+      out_.byte(kGroupCode);
+      out_.u32(group.size());
+    }
+    for (std::uint32_t type = group.first; type < group.end; ++type) write_type(module_.types[type]);
+  }
+
+  void write_type(const ir::DefinedType& type) {
+    if (!type.is_final || type.supertype != kNone) {
+      out_.byte(type.is_final ? kFinalSubtypeCode : kOpenSubtypeCode);
+      out_.u32(type.supertype == kNone ? 0 : 1);
+      if (type.supertype != kNone) out_.u32(layout_.types().number[type.supertype]);
+    }
+    out_.byte(kTypeKindCodes[index_of(type.kind)]);
+    if (type.kind == ir::TypeKind::Function) {
+      for (const auto* types : {&type.signature.params, &type.signature.results})
+        out_.list(*types, [&](ir::Type one) { out_.type(one); });
+    }
+    if (type.kind == ir::TypeKind::Struct) out_.u32(type.fields.size());
+    for (const ir::Field& field : type.fields) {
+      out_.type(field.type);
+      out_.byte(field.is_mutable ? 1 : 0);
     }
   }
 
   void write_limits(const ir::Limits& limits, bool is_shared) {
-    out_.byte((limits.max ? kHasMaximum : 0) | (is_shared ? kShared : 0));
-    out_.u32(limits.min);
-    if (limits.max) out_.u32(*limits.max);
+    out_.byte((limits.max ? kHasMaximum : 0) | (is_shared ? kShared : 0) | (limits.is_64 ? kIndex64 : 0));
+    out_.u64(limits.min);
+    if (limits.max) out_.u64(*limits.max);
+  }
+
+  void write_table(const ir::TableDecl& table) {
+    if (!table.init.empty()) out_.bytes += {static_cast<char>(kHasInitializer), '\0'};
+    out_.type(table.type);
+    write_limits(table.limits, false);
+    if (!table.init.empty()) out_.expression(table.init);
   }
 
   void write_entity(EntityKind kind, std::uint32_t index) {
     switch (kind) {
       case EntityKind::Function: return out_.u32(layout_.types().number[module_.functions[index].type]);
-      case EntityKind::Table:
-        out_.type(module_.tables[index].type);
-        return write_limits(module_.tables[index].limits, false);
+      case EntityKind::Table: return write_table(module_.tables[index]);
       case EntityKind::Memory:
         return write_limits(module_.memories[index].limits, module_.memories[index].is_shared);
       case EntityKind::Tag:
@@ -163,20 +188,27 @@ class BinaryWriter {
     const bool holds_indices = is_function_list(segment);
     const bool is_active = segment.mode == ir::SegmentMode::Active;
     const std::uint32_t table = is_active ? layout_[EntityKind::Table].number[segment.table] : 0;
-    const bool names_table = is_active && (table != 0 || segment.type != ir::Type::FuncRef);
+    const bool names_table =
+        is_active && (table != 0 || (!holds_indices && segment.type != ir::Type::FuncRef));
     out_.byte((is_active ? 0 : kNotActive) | (holds_indices ? 0 : kHasExpressions) |
               (names_table || segment.mode == ir::SegmentMode::Declared ? kExplicitIndex : 0));
     if (names_table) out_.u32(table);
     if (is_active) out_.expression(segment.offset);
-    if (names_table || !is_active) out_.byte(holds_indices ? 0 : kTypeCodes[index_of(segment.type)]);
-    out_.list(segment.items, [&](const ir::Operation& item) {
-      holds_indices ? out_.entity(EntityKind::Function, item.function()) : out_.expression({&item, 1});
-    });
+    if (holds_indices) {
+      if (names_table || !is_active) out_.byte(0);
+      return out_.list(segment.items, [&](const ir::Operation& item) {
+        out_.entity(EntityKind::Function, item.function());
+      });
+    }
+    if (names_table || !is_active) out_.type(segment.type);
+    out_.list(ir::split_elements(module_, segment), [&](auto element) { out_.expression(element); });
   }
 
   void write_data(const ir::DataSegment& segment) {
     const bool is_active = segment.mode == ir::SegmentMode::Active;
-    out_.byte(is_active ? 0 : kNotActive);
+    const std::uint32_t memory = is_active ? layout_[EntityKind::Memory].number[segment.memory] : 0;
+    out_.byte((is_active ? 0 : kNotActive) | (memory == 0 ? 0 : kExplicitIndex));
+    if (memory != 0) out_.u32(memory);
     if (is_active) out_.expression(segment.offset);
     out_.sized(segment.bytes);
   }
@@ -217,9 +249,9 @@ class BinaryWriter {
                          [&](std::uint32_t i) -> auto& { return entities[layout_[kind].items[i]].name; });
   }
 
-  template <class Segment>
-  static NameMap segment_names(const std::vector<Segment>& segments) {
-    return collect_names(segments.size(), [&](std::uint32_t i) -> auto& { return segments[i].name; });
+  template <class Item>
+  static NameMap item_names(const std::vector<Item>& items) {
+    return collect_names(items.size(), [&](std::uint32_t i) -> auto& { return items[i].name; });
   }
 
   // The name section's entry for each function that names a parameter or a local.
@@ -236,6 +268,20 @@ class BinaryWriter {
     return entries;
   }
 
+  // The same for each type that names a field.
+  [[nodiscard]] std::vector<std::string> field_name_entries() const {
+    std::vector<std::string> entries;
+    for (const std::uint32_t type : layout_.types().items) {
+      const NameMap fields = item_names(module_.types[type].fields);
+      if (fields.empty()) continue;
+      Encoder entry(layout_);
+      entry.u32(layout_.types().number[type]);
+      write_name_map(entry, fields);
+      entries.push_back(std::move(entry.bytes));
+    }
+    return entries;
+  }
+
   // Empty if nothing has a name.
   [[nodiscard]] std::string name_section() const {
     Encoder names(layout_);
@@ -244,16 +290,22 @@ class BinaryWriter {
     };
     if (!module_.name.empty()) names.part(index_of(NameKind::Module), [&] { names.sized(module_.name); });
     subsection(NameKind::Function, entity_names(EntityKind::Function, module_.functions));
-    const std::vector<std::string> locals = local_name_entries();
-    if (!locals.empty()) {
-      names.part(index_of(NameKind::Local),
-                 [&] { names.list(locals, [&](const auto& entry) { names.bytes += entry; }); });
-    }
+    const auto nested_subsection = [&](NameKind kind, const std::vector<std::string>& entries) {
+      if (entries.empty()) return;
+      names.part(index_of(kind),
+                 [&] { names.list(entries, [&](const auto& entry) { names.bytes += entry; }); });
+    };
+    nested_subsection(NameKind::Local, local_name_entries());
+    const std::vector<std::uint32_t>& types = layout_.types().items;
+    subsection(NameKind::Type, collect_names(types.size(), [&](std::uint32_t i) -> auto& {
+                 return module_.types[types[i]].name;
+               }));
     subsection(NameKind::Table, entity_names(EntityKind::Table, module_.tables));
     subsection(NameKind::Memory, entity_names(EntityKind::Memory, module_.memories));
     subsection(NameKind::Global, entity_names(EntityKind::Global, module_.globals));
-    subsection(NameKind::Element, segment_names(module_.elements));
-    subsection(NameKind::Data, segment_names(module_.data));
+    subsection(NameKind::Element, item_names(module_.elements));
+    subsection(NameKind::Data, item_names(module_.data));
+    nested_subsection(NameKind::Field, field_name_entries());
     subsection(NameKind::Tag, entity_names(EntityKind::Tag, module_.tags));
     return std::move(names.bytes);
   }

@@ -3,8 +3,8 @@
 namespace reloop::wasm {
 namespace {
 
-// An opcode with a prefix, and 16 bytes.
-constexpr std::size_t kLongestInstruction = 19;
+// An opcode with a prefix, an alignment, a memory, a 64-bit offset and a lane.
+constexpr std::size_t kLongestInstruction = 3 + 1 + 5 + 10 + 1;
 
 // Writes to memory that is known to have room, which is several times as fast as appending to a string.
 struct Pen {
@@ -12,7 +12,9 @@ struct Pen {
 
   void byte(unsigned value) { *at++ = static_cast<char>(value); }
 
-  void u32(std::uint32_t value) {
+  void u32(std::uint32_t value) { u64(value); }
+
+  void u64(std::uint64_t value) {
     for (; value >= 0x80; value >>= 7) byte(value | 0x80);
     byte(value);
   }
@@ -26,15 +28,28 @@ struct Pen {
     for (unsigned i = 0; i < bytes; ++i) byte(bits >> 8 * i);
   }
 
-  void memarg(ir::MemArg memarg) {
-    byte(memarg.align);
-    u32(static_cast<std::uint32_t>(memarg.offset));
+  void memarg(ir::MemArg memarg, const Layout& layout) {
+    const std::uint32_t memory = layout[ir::EntityKind::Memory].number[memarg.memory];
+    byte(memarg.align | (memory == 0 ? 0 : kNamesMemory));
+    if (memory != 0) u32(memory);
+    u64(memarg.offset);
+  }
+
+  void heap_type(ir::Type reference, const Layout& layout) {
+    if (ir::is_defined(reference)) return s64(layout.types().number[ir::defined_index(reference)]);
+    byte(kTypeCodes[index_of(ir::nullable(reference))]);
+  }
+
+  void type(ir::Type type, const Layout& layout) {
+    if (index_of(type) < kTypeCodes.size()) return byte(kTypeCodes[index_of(type)]);
+    byte(ir::is_non_null(type) ? kNonNullCode : kNullableCode);
+    heap_type(type, layout);
   }
 
   void block_type(const ir::Operation& scope, const Layout& layout) {
     if (const std::optional<std::uint32_t> type = scope.block_type_index())
       return s64(layout.types().number[*type]);
-    byte(kTypeCodes[index_of(scope.named_type())]);
+    type(scope.named_type(), layout);
   }
 
   void instruction(const ir::Operation& operation, const Layout& layout) {
@@ -44,7 +59,10 @@ struct Pen {
       byte(row.code);
     } else {
       byte(row.prefix);
-      u32(row.code);
+      // The code of a cast to a nullable type is the next.
+      const bool allows_null =
+          row.immediate == Immediate::CastType && !ir::is_non_null(operation.named_type());
+      u32(row.code + (allows_null ? 1 : 0));
     }
     switch (row.immediate) {
       case Immediate::None: break;
@@ -56,17 +74,21 @@ struct Pen {
       case Immediate::Shuffle:
         for (const std::uint8_t lane : operation.vector()) byte(lane);
         break;
-      case Immediate::MemArg: memarg(operation.memarg()); break;
-      case Immediate::MemArgLane: memarg(operation.memarg()); [[fallthrough]];
+      case Immediate::MemArg: memarg(operation.memarg(), layout); break;
+      case Immediate::MemArgLane: memarg(operation.memarg(), layout); [[fallthrough]];
       case Immediate::Lane: byte(operation.lane()); break;
       case Immediate::Fence: byte(0); break;
       case Immediate::Local: u32(operation.local()); break;
       case Immediate::Depth: u32(operation.depth()); break;
-      case Immediate::SelectType: byte(1); [[fallthrough]];
+      case Immediate::Field:
+      case Immediate::TypeLength:
+        u32(layout.types().number[operation.type_index()]);
+        u32(row.immediate == Immediate::Field ? operation.field() : operation.length());
+        break;
       case Immediate::RefType:
-      case Immediate::TryTable:
-        byte(kTypeCodes[index_of(operation.named_type())]);
-        break;  // `body` has the clauses.
+      case Immediate::CastType: heap_type(operation.named_type(), layout); break;
+      case Immediate::SelectType: byte(1); [[fallthrough]];
+      case Immediate::TryTable: type(operation.named_type(), layout); break;  // `body` has the clauses.
       case Immediate::BlockType: block_type(operation, layout); break;
       case Immediate::DepthTable: u32(operation.depths().count - 1); break;  // `body` has the depths.
       default:
@@ -79,10 +101,17 @@ struct Pen {
 
 }  // namespace
 
-void Encoder::u32(std::size_t value) {
-  std::array<char, 5> room{};
+void Encoder::u64(std::uint64_t value) {
+  std::array<char, 10> room{};
   Pen pen{room.data()};
-  pen.u32(static_cast<std::uint32_t>(value));
+  pen.u64(value);
+  bytes.append(room.data(), pen.at - room.data());
+}
+
+void Encoder::type(ir::Type type) {
+  std::array<char, 6> room{};
+  Pen pen{room.data()};
+  pen.type(type, layout_);
   bytes.append(room.data(), pen.at - room.data());
 }
 

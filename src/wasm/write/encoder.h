@@ -18,9 +18,10 @@ class Encoder {
   std::string bytes;
 
   void byte(unsigned value) { bytes.push_back(static_cast<char>(value)); }
-  void type(ir::Type type) { byte(kTypeCodes[index_of(type)]); }
+  void type(ir::Type type);
 
-  void u32(std::size_t value);
+  void u32(std::size_t value) { u64(value); }
+  void u64(std::uint64_t value);
 
   // The length, then the bytes.
   void sized(std::string_view content) {

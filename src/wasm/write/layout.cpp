@@ -1,7 +1,6 @@
 #include "wasm/write/layout.h"
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "ir/survey.h"
@@ -9,12 +8,13 @@
 #include "support/failure.h"
 #include "support/parallel.h"
 #include "support/wasm_limits.h"
+#include "wasm/write/type_order.h"
 
 namespace reloop::wasm {
 namespace {
 
 void check_signature_size(const ir::Module& module, std::uint32_t type, std::uint32_t user) {
-  const ir::Signature& signature = module.types[type];
+  const ir::Signature& signature = module.types.signature(type);
   if (signature.params.size() <= kMaxParams && signature.results.size() <= kMaxResults) return;
   throw Failure(Error{.cause = "a signature has " + std::to_string(signature.params.size()) +
                                " parameters and " + std::to_string(signature.results.size()) +
@@ -37,15 +37,36 @@ void add_payload_types(ir::Module& module) {
         if (type != kNone) continue;
         ir::Signature signature{{}, {values.begin(), values.end()}};
         signature.results.insert(signature.results.end(), refs, ir::Type::ExnRef);
-        type = size_of(module.types);
-        module.types.push_back(std::move(signature));
+        type = module.types.intern(std::move(signature));
         check_signature_size(module, type, function);
       }
     }
   }
 }
 
-// What the functions of a module refer to.
+// The defined types that a body may name other than by an index: each that a local could have once, and that
+// of each cast or test.
+std::vector<ir::Type> find_named_types(const ir::Body& body) {
+  std::vector<ir::Type> types;
+  const auto add = [&](ir::Type type) {
+    if (ir::is_defined(type)) types.push_back(type);
+  };
+  for (const ir::Block& block : body.blocks) {
+    for (const ir::Value param : block.params) add(body[param].type);
+    for (const ir::Value inst : block.code) add(body[inst].type);
+    ir::for_each_use(body, block, [&](ir::Value value) { add(body[value].type); });
+  }
+  std::sort(types.begin(), types.end());
+  types.erase(std::unique(types.begin(), types.end()), types.end());
+  for (const ir::Block& block : body.blocks) {
+    for (const ir::Value inst : block.code) {
+      if (ir::info(body[inst].op).immediate == ir::Immediate::CastType) add(body[inst].named_type());
+    }
+  }
+  return types;
+}
+
+// What the parts of a module refer to.
 struct Usage {
   std::vector<std::uint32_t> types;  // how often each is named
   std::vector<bool> references;      // the functions that a ref.func names
@@ -53,27 +74,49 @@ struct Usage {
 
   Usage(const ir::Module& module, unsigned jobs)
       : types(module.types.size()), references(module.functions.size()) {
-    for (const ir::Tag& tag : module.tags) {
-      for (const std::uint32_t type : {tag.type, tag.payload_types[0], tag.payload_types[1]}) {
-        if (type != kNone) ++types[type];
-      }
-    }
+    visit_declarations(module);
     std::vector<ir::Survey> surveys(module.functions.size());
+    std::vector<std::vector<ir::Type>> named_types(module.functions.size());
     parallel_for(surveys.size(), jobs, [&](std::size_t i) {
       module.functions[i].body.prefetch();
       surveys[i] = ir::Survey(module.functions[i].body);
+      if (module.features.has(ir::Feature::Gc)) named_types[i] = find_named_types(module.functions[i].body);
     });
     for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
       const auto use_type = [&](std::uint32_t type) {
-        if (types[type]++ == 0) check_signature_size(module, type, function);
+        if (types[type]++ == 0 && module.types[type].kind == ir::TypeKind::Function)
+          check_signature_size(module, type, function);
       };
       use_type(module.functions[function].type);
+      for (const ir::Type type : named_types[function]) use(type);
       for (const ir::Mention& mention : surveys[function].mentions) {
         if (mention.space == ir::Space::Type) use_type(mention.index);
         if (mention.space == ir::Space::Data) data_segments = true;
         if (mention.op == ir::Op::RefFunc) references[mention.index] = true;
       }
     }
+  }
+
+ private:
+  void use(ir::Type type) {
+    if (ir::is_defined(type)) ++types[ir::defined_index(type)];
+  }
+
+  void visit_declarations(const ir::Module& module) {
+    for (const ir::Tag& tag : module.tags) {
+      for (const std::uint32_t type : {tag.type, tag.payload_types[0], tag.payload_types[1]}) {
+        if (type != kNone) ++types[type];
+      }
+    }
+    for (const ir::Global& global : module.globals) use(global.type);
+    for (const ir::TableDecl& table : module.tables) use(table.type);
+    for (const ir::ElementSegment& segment : module.elements) use(segment.type);
+    ir::for_each_initializer(module, [&](const ir::Initializer& code) {
+      for (const ir::Operation& operation : code) {
+        if (operation.op == ir::Op::RefNull) use(operation.named_type());
+        if (ir::info(operation.op).effects.allocates) ++types[operation.type_index()];
+      }
+    });
   }
 };
 
@@ -89,12 +132,6 @@ void declare_references(ir::Module& module, const std::vector<bool>& referenced)
 }
 
 }  // namespace
-
-bool is_function_list(const ir::ElementSegment& segment) {
-  return segment.type == ir::Type::FuncRef &&
-         std::all_of(segment.items.begin(), segment.items.end(),
-                     [](const ir::Operation& item) { return item.op == ir::Op::RefFunc; });
-}
 
 Layout::Layout(ir::Module& module, unsigned jobs) {
   find_imports(ir::EntityKind::Function, module.functions);
@@ -146,30 +183,14 @@ void Layout::number_entities() {
   }
 }
 
-// The most used types come first, since the first 128 indices take one byte.
 void Layout::number_types(const ir::Module& module, const std::vector<std::uint32_t>& uses) {
-  std::map<std::string, std::uint32_t> first_with;
-  std::vector<std::uint32_t> original(uses.size(), kNone);
-  std::vector<std::uint32_t> total(uses.size());
-  for (std::uint32_t type = 0; type < uses.size(); ++type) {
-    if (uses[type] == 0) continue;
-    const ir::Signature& signature = module.types[type];
-    const std::string key = ir::describe_types(signature.params) + ir::describe_types(signature.results);
-    original[type] = first_with.emplace(key, type).first->second;
-    total[original[type]] += uses[type];
-  }
-  std::vector<std::uint64_t> keys;
-  for (std::uint32_t type = 0; type < uses.size(); ++type) {
-    if (original[type] == type) keys.push_back(std::uint64_t{~total[type]} << 32 | type);
-  }
-  std::sort(keys.begin(), keys.end());
-  for (const std::uint64_t key : keys) types_.items.push_back(static_cast<std::uint32_t>(key));
-
   types_.number.assign(uses.size(), kNone);
-  for (std::uint32_t i = 0; i < types_.items.size(); ++i) types_.number[types_.items[i]] = i;
-  for (std::uint32_t type = 0; type < uses.size(); ++type) {
-    if (uses[type] != 0) types_.number[type] = types_.number[original[type]];
+  for (const std::uint32_t type : order_types(module.types, uses)) {
+    types_.add(type);
+    if (module.types.group_of(type).first == type) type_groups_.push_back(module.types.group_of(type));
   }
+  for (std::uint32_t type = 0; type < uses.size(); ++type)
+    types_.number[type] = types_.number[module.types.canonical(type)];
 }
 
 }  // namespace reloop::wasm

@@ -9,9 +9,6 @@
 
 namespace reloop::wasm {
 
-// Whether a segment can be written as bare function indices.
-bool is_function_list(const ir::ElementSegment& segment);
-
 struct IndexSpace {
   std::vector<std::uint32_t> items;   // by index in the output, the place in the module's list
   std::vector<std::uint32_t> number;  // the reverse
@@ -42,6 +39,8 @@ class Layout {
   // The index that an item of the module has in the output.
   [[nodiscard]] std::uint32_t number(ir::Reference reference) const;
   [[nodiscard]] const IndexSpace& types() const { return types_; }
+  // The recursion groups of the output, in order, as ranges of the module's types.
+  [[nodiscard]] std::span<const ir::TypeGroup> type_groups() const { return type_groups_; }
   [[nodiscard]] std::span<const ImportRef> imports() const { return imports_; }
   [[nodiscard]] bool needs_data_count() const { return needs_data_count_; }
 
@@ -53,6 +52,7 @@ class Layout {
 
   std::array<IndexSpace, 5> spaces_;
   IndexSpace types_;
+  std::vector<ir::TypeGroup> type_groups_;
   std::vector<ImportRef> imports_;
   bool needs_data_count_ = false;
 };

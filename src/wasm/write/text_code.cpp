@@ -21,8 +21,9 @@ Identifiers identifiers_of(const std::vector<Item>& items, const IndexSpace* spa
 }
 
 // Declares the locals in a range, with one list for each run of unnamed ones.
-std::vector<std::string> local_lists(const char* keyword, std::span<const Local> locals,
-                                     const Identifiers& names, std::uint32_t first, std::uint32_t end) {
+std::vector<std::string> local_lists(const char* keyword, const ir::TypeSpelling& spell,
+                                     std::span<const Local> locals, const Identifiers& names,
+                                     std::uint32_t first, std::uint32_t end) {
   std::vector<std::string> lists;
   for (std::uint32_t i = first; i < end; ++i) {
     if (i == first || names.is_named(i) || names.is_named(i - 1)) {
@@ -30,7 +31,7 @@ std::vector<std::string> local_lists(const char* keyword, std::span<const Local>
     } else {
       lists.back().pop_back();
     }
-    lists.back().append(" ").append(ir::name_of(locals[i].type)).append(")");
+    lists.back().append(" ").append(spell(locals[i].type)).append(")");
   }
   return lists;
 }
@@ -106,14 +107,40 @@ CodePrinter::CodePrinter(const ir::Module& module, const Layout& layout, bool sh
                 identifiers_of(module.globals, &layout[ir::EntityKind::Global]),
                 identifiers_of(module.tags, &layout[ir::EntityKind::Tag])},
       elements_(identifiers_of(module.elements)),
-      data_(identifiers_of(module.data)) {}
-
-std::string CodePrinter::type_use(std::uint32_t type) const {
-  return " (type " + std::to_string(layout_.types().number[type]) + ")";
+      data_(identifiers_of(module.data)) {
+  std::vector<std::string_view> names;
+  for (const std::uint32_t type : layout.types().items) {
+    names.push_back(module.types[type].name);
+    fields_.push_back(identifiers_of(module.types[type].fields));
+  }
+  type_names_ = Identifiers(names);
+  for (const std::uint32_t number : layout.types().number)
+    types_.words.push_back(number == kNone ? "" : type_names_.use(number));
 }
 
-std::string CodePrinter::signature(const ir::Signature& signature) {
-  return ir::spell_types("param", signature.params) + ir::spell_types("result", signature.results);
+std::string CodePrinter::type_definition(std::uint32_t index) const {
+  const ir::DefinedType& type = module_.types[index];
+  const std::uint32_t number = layout_.types().number[index];
+  std::string shape = std::array{"(func", "(struct", "(array"}[index_of(type.kind)];
+  if (type.kind == ir::TypeKind::Function) shape += signature(type.signature);
+  for (std::uint32_t i = 0; i < type.fields.size(); ++i) {
+    const ir::Field& field = type.fields[i];
+    const std::string stored =
+        field.is_mutable ? " (mut " + types_(field.type) + ")" : " " + types_(field.type);
+    const std::string name = fields_[number].is_named(i) ? " " + fields_[number].use(i) : "";
+    shape += type.kind == ir::TypeKind::Array ? stored : " (field" + name + stored + ")";
+  }
+  shape += ")";
+  const std::string head = "type " + type_names_.declaration(number) + " ";
+  if (type.is_final && type.supertype == kNone) return head + shape;
+  return head + (type.is_final ? "(sub final " : "(sub ") +
+         (type.supertype == kNone ? "" : types_.words[type.supertype] + " ") + shape + ")";
+}
+
+std::string CodePrinter::type_use(std::uint32_t type) const { return " (type " + types_.words[type] + ")"; }
+
+std::string CodePrinter::signature(const ir::Signature& signature) const {
+  return types_.list("param", signature.params) + types_.list("result", signature.results);
 }
 
 std::string CodePrinter::imported_signature(std::uint32_t function) const {
@@ -125,8 +152,9 @@ std::string CodePrinter::imported_signature(std::uint32_t function) const {
   for (const ir::Type param : type.params) params.push_back({param, kNone});
   const Identifiers names(std::vector<std::string_view>(own.begin(), own.end()));
   std::string text;
-  for (const std::string& list : local_lists("param", params, names, 0, size_of(params))) text += " " + list;
-  return text + ir::spell_types("result", type.results);
+  for (const std::string& list : local_lists("param", types_, params, names, 0, size_of(params)))
+    text += " " + list;
+  return text + types_.list("result", type.results);
 }
 
 std::string CodePrinter::expression(std::span<const ir::Operation> operations) const {
@@ -139,6 +167,29 @@ std::string CodePrinter::expression(std::span<const ir::Operation> operations) c
   return text;
 }
 
+// A module's only memory goes without saying.
+void CodePrinter::append_memories(std::string& text, const ir::Operation& operation) const {
+  if (module_.memories.size() < 2) return;
+  operation.for_each_reference([&](ir::Reference reference) {
+    if (reference.space == ir::Space::Memory) text += " " + use(ir::EntityKind::Memory, reference.index);
+  });
+}
+
+void CodePrinter::append_type_immediates(std::string& text, const ir::Operation& operation) const {
+  const std::uint32_t type = operation.type_index();
+  text += " " + types_.words[type];
+  switch (ir::info(operation.op).immediate) {
+    case ir::Immediate::Field:
+      text += " " + fields_[layout_.types().number[type]].use(operation.field());
+      break;
+    case ir::Immediate::TypeLength: text += " " + std::to_string(operation.length()); break;
+    case ir::Immediate::TypeData: text += " " + data_.use(operation.data()); break;
+    case ir::Immediate::TypeElement: text += " " + elements_.use(operation.element()); break;
+    case ir::Immediate::TwoTypes: text += " " + types_.words[operation.source()]; break;
+    default: break;
+  }
+}
+
 // Leaves out locals and labels, which belong to a function.
 void CodePrinter::append_operation(std::string& text, const ir::Operation& operation) const {
   using ir::Immediate;
@@ -146,6 +197,8 @@ void CodePrinter::append_operation(std::string& text, const ir::Operation& opera
   const auto add = [&](const std::string& word) { text.append(" ").append(word); };
   const auto add_table = [&](std::uint32_t table) { add(use(ir::EntityKind::Table, table)); };
   text += ir::info(operation.op).name;
+  append_memories(text, operation);
+  if (ir::starts_with_type(operation.op)) return append_type_immediates(text, operation);
   switch (ir::info(operation.op).immediate) {
     case Immediate::Function: return add(use(ir::EntityKind::Function, operation.function()));
     case Immediate::Tag: return add(use(ir::EntityKind::Tag, operation.tag()));
@@ -156,6 +209,8 @@ void CodePrinter::append_operation(std::string& text, const ir::Operation& opera
     case Immediate::Element: return add(elements_.use(operation.element()));
     case Immediate::DataMemory:
     case Immediate::Data: return add(data_.use(operation.data()));
+    case Immediate::RefType:
+    case Immediate::CastType: return add(types_.immediate(operation));
     case Immediate::Indirect:
       if (module_.tables.size() > 1) add_table(operation.table());
       text += type_use(operation.type_index());
@@ -168,8 +223,8 @@ void CodePrinter::append_operation(std::string& text, const ir::Operation& opera
 void CodePrinter::append_types(std::string& text, const ir::Operation& operation) const {
   const ir::Type result = operation.named_type();
   if (const std::optional<std::uint32_t> type = operation.block_type_index())
-    text += type_use(*type) + signature(module_.types[*type]);
-  if (result != ir::Type::Void) text += ir::spell_types("result", {&result, 1});
+    text += type_use(*type) + signature(module_.types.signature(*type));
+  if (result != ir::Type::Void) text += types_.list("result", {&result, 1});
 }
 
 std::string CodePrinter::clause_head(const Clause& clause) const {
@@ -227,13 +282,13 @@ std::string CodePrinter::function(std::uint32_t function, const Code& code, std:
 
   std::string text(indent, ' ');
   text += "(func " + declaration(ir::EntityKind::Function, function) + type_use(source.type);
-  for (const std::string& list : local_lists("param", code.locals, locals, 0, size_of(type.params)))
+  for (const std::string& list : local_lists("param", types_, code.locals, locals, 0, size_of(type.params)))
     text += " " + list;
-  text += ir::spell_types("result", type.results);
+  text += types_.list("result", type.results);
   if (!source.name.empty() && !is_identifier(source.name)) text += "  ;; " + string_literal(source.name);
   text += '\n';
   for (const std::string& list :
-       local_lists("local", code.locals, locals, size_of(type.params), size_of(code.locals))) {
+       local_lists("local", types_, code.locals, locals, size_of(type.params), size_of(code.locals))) {
     text.append(indent + 2, ' ').append(list).append("\n");
   }
   append_code(text, source.body, code, locals, indent + 2, lines);

@@ -1,6 +1,7 @@
 // Functions and instructions in the text format.
 #pragma once
 
+#include "ir/spelling.h"
 #include "wasm/codegen/code.h"
 #include "wasm/write/layout.h"
 #include "wasm/write/text_names.h"
@@ -27,9 +28,13 @@ class CodePrinter {
   [[nodiscard]] const Identifiers& elements() const { return elements_; }
   [[nodiscard]] const Identifiers& data() const { return data_; }
 
+  [[nodiscard]] const ir::TypeSpelling& types() const { return types_; }
+  // What stands between the brackets of a type's definition.
+  [[nodiscard]] std::string type_definition(std::uint32_t type) const;
+
   // Each of these four starts with a space, unless it is empty.
   [[nodiscard]] std::string type_use(std::uint32_t type) const;
-  [[nodiscard]] static std::string signature(const ir::Signature& signature);
+  [[nodiscard]] std::string signature(const ir::Signature& signature) const;
   [[nodiscard]] std::string imported_signature(std::uint32_t function) const;
   [[nodiscard]] std::string expression(std::span<const ir::Operation> operations) const;
 
@@ -41,6 +46,8 @@ class CodePrinter {
 
  private:
   void append_operation(std::string& text, const ir::Operation& operation) const;
+  void append_memories(std::string& text, const ir::Operation& operation) const;
+  void append_type_immediates(std::string& text, const ir::Operation& operation) const;
   void append_types(std::string& text, const ir::Operation& operation) const;
   [[nodiscard]] std::string clause_head(const Clause& clause) const;
   void append_code(std::string& text, const ir::Body& body, const Code& code, const Identifiers& locals,
@@ -52,6 +59,9 @@ class CodePrinter {
   std::array<Identifiers, 5> entities_;
   Identifiers elements_;
   Identifiers data_;
+  Identifiers type_names_;
+  std::vector<Identifiers> fields_;  // by the index of their type in the output
+  ir::TypeSpelling types_;
 };
 
 }  // namespace reloop::wasm

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <utility>
 
+#include "ir/typing.h"
 #include "wasm/branch_hints.h"
 #include "wasm/write/bodies.h"
 #include "wasm/write/text_code.h"
@@ -17,10 +18,7 @@ class TextWriter {
 
   std::string write_module(const WriteOptions& options, GeneratorStats& stats) {
     text_ = module_.name.empty() ? "(module\n" : "(module " + Identifiers({module_.name}).use(0) + "\n";
-    for (std::uint32_t i = 0; i < layout_.types().items.size(); ++i) {
-      const ir::Signature& signature = module_.types[layout_.types().items[i]];
-      field("type (;" + std::to_string(i) + ";) (func" + CodePrinter::signature(signature) + ")");
-    }
+    for (const ir::TypeGroup group : layout_.type_groups()) write_type_group(group);
     for (const ImportRef& item : layout_.imports()) field(imported(item.kind, item.index, *item.import));
     for (const Kind kind : {Kind::Table, Kind::Memory, Kind::Tag, Kind::Global}) {
       for (const std::uint32_t index : layout_[kind].defined()) field(entity(kind, index));
@@ -55,10 +53,19 @@ class TextWriter {
   }
 
   static std::string limits(const ir::Limits& limits) {
-    return " " + std::to_string(limits.min) + (limits.max ? " " + std::to_string(*limits.max) : "");
+    return (limits.is_64 ? " i64 " : " ") + std::to_string(limits.min) +
+           (limits.max ? " " + std::to_string(*limits.max) : "");
   }
 
   void field(const std::string& content) { text_.append("  (").append(content).append(")\n"); }
+
+  void write_type_group(ir::TypeGroup group) {
+    if (group.size() == 1) return field(printer_.type_definition(group.first));
+    text_ += "  (rec\n";
+    for (std::uint32_t type = group.first; type < group.end; ++type)
+      text_ += "    (" + printer_.type_definition(type) + ")\n";
+    text_ += "  )\n";
+  }
 
   void write_functions(std::span<const std::uint32_t> functions, const WriteOptions& options,
                        GeneratorStats& stats, std::size_t indent) {
@@ -85,17 +92,17 @@ class TextWriter {
         return head + printer_.type_use(module_.functions[index].type) + printer_.imported_signature(index);
       case Kind::Table:
         return head + limits(module_.tables[index].limits) + " " +
-               std::string(ir::name_of(module_.tables[index].type));
+               printer_.types()(module_.tables[index].type) + printer_.expression(module_.tables[index].init);
       case Kind::Memory:
         return head + limits(module_.memories[index].limits) +
                (module_.memories[index].is_shared ? " shared" : "");
       case Kind::Tag:
         return head + printer_.type_use(module_.tags[index].type) +
-               CodePrinter::signature(module_.types[module_.tags[index].type]);
+               printer_.signature(module_.types.signature(module_.tags[index].type));
       case Kind::Global: break;
     }
     const ir::Global& global = module_.globals[index];
-    const std::string type(ir::name_of(global.type));
+    const std::string type = printer_.types()(global.type);
     return head + (global.is_mutable ? " (mut " + type + ")" : " " + type) +
            (global.import ? "" : printer_.expression(global.init));
   }
@@ -117,7 +124,11 @@ class TextWriter {
       text += " (table " + printer_.use(Kind::Table, segment.table) + ")" + offset(segment.offset);
     }
     if (!is_function_list(segment)) {
-      return text + " " + std::string(ir::name_of(segment.type)) + printer_.expression(segment.items);
+      text += " " + printer_.types()(segment.type);
+      for (const std::span<const ir::Operation> element : ir::split_elements(module_, segment))
+        text += element.size() == 1 ? printer_.expression(element)
+                                    : " (item" + printer_.expression(element) + ")";
+      return text;
     }
     text += " func";
     for (const ir::Operation& item : segment.items)
@@ -127,9 +138,12 @@ class TextWriter {
 
   [[nodiscard]] std::string data_segment(std::uint32_t index) const {
     const ir::DataSegment& segment = module_.data[index];
-    return "data " + printer_.data().declaration(index) +
-           (segment.mode == ir::SegmentMode::Active ? offset(segment.offset) : "") + " " +
-           string_literal(segment.bytes, false);
+    std::string text = "data " + printer_.data().declaration(index);
+    if (segment.mode == ir::SegmentMode::Active) {
+      if (module_.memories.size() > 1) text += " (memory " + printer_.use(Kind::Memory, segment.memory) + ")";
+      text += offset(segment.offset);
+    }
+    return text + " " + string_literal(segment.bytes, false);
   }
 
   ir::Module& module_;
