@@ -221,6 +221,12 @@ struct CompileOptions {
   std::vector<std::string> skip_passes = {};  ///< Passes to leave out.
   /// The calls to functions whose name matches one of these are kept. `*` stands for any text.
   std::vector<std::string> no_inline = {};
+  /// Writes the positions as DWARF. At level 0, each named variable also gets a local of its own.
+  bool debug = false;
+  /// If set, Compiled::source_map is filled, and the module says that it is at this URL, unless that is
+  /// empty.
+  std::optional<std::string> source_map_url = {};
+  bool strip = false;  ///< Leaves out names, and the custom sections that no engine or loader needs.
 };
 
 struct CompileStats {
@@ -247,6 +253,7 @@ struct Compiled {
   std::vector<Remark> remarks;
   /// What is valid but can hardly be meant, such as a segment that does not fit. For a person to read.
   std::vector<std::string> warnings;
+  std::string source_map;  ///< As JSON, if the options ask for one.
 };
 
 /// Use a module and its functions from one thread at a time. Separate modules share nothing.

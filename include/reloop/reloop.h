@@ -278,6 +278,10 @@ typedef struct reloop_compile_options {
   size_t skip_pass_count;
   const char* const* no_inline; /* Patterns for the names of functions whose calls are kept. */
   size_t no_inline_count;
+  bool debug; /* Writes the positions as DWARF. At level 0, each named variable also gets a local of its own.
+               */
+  const char* source_map_url; /* If not NULL, the result has a source map, which the module says is there. */
+  bool strip;
 } reloop_compile_options;
 
 reloop_compile_options reloop_default_compile_options(void);
@@ -307,10 +311,12 @@ typedef struct reloop_compiled {
   size_t remark_count;
   const char* const* warnings; /* What is valid but can hardly be meant, for a person to read. */
   size_t warning_count;
+  const char* source_map; /* As JSON; empty unless the options ask for one. */
 } reloop_compiled;
 
 /* Fills `compiled`; after an error it is empty. `options` may be NULL, for the defaults. The bytes, the
- * remarks, the warnings and the message last until the module is compiled again or destroyed. */
+ * remarks, the warnings, the source map and the message last until the module is compiled again or destroyed.
+ */
 const char* reloop_module_compile(reloop_module* module, const reloop_compile_options* options,
                                   reloop_compiled* compiled);
 

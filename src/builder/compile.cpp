@@ -8,11 +8,11 @@
 namespace reloop::builder {
 namespace {
 
-ir::Module finished_copy(const ModuleState& state, unsigned jobs) {
-  if (state.error) throw Failure(*state.error);
+ir::Module finished_copy(const ModuleState& state, const service::Options& options) {
   ir::Module module = state.module;
   ir::verify_declarations(module);
-  parallel_for(state.functions.size(), jobs, [&](std::size_t i) { state.functions[i].finish(module); });
+  parallel_for(state.functions.size(), options.pipeline.jobs,
+               [&](std::size_t i) { state.functions[i].finish(module, options.keeps_named_locals()); });
   return module;
 }
 
@@ -27,6 +27,9 @@ service::Options service_options(const CompileOptions& given) {
   options.pipeline.remarks = given.remarks;
   options.enabled = service::features_named(given.enable);
   options.disabled = service::features_named(given.disable);
+  options.debug = given.debug;
+  options.strip = given.strip;
+  options.source_map = options.source_map_url = given.source_map_url;
   if (given.engine) {
     options.engine = *given.engine;
     options.growth_budget = given.engine->growth_budget;
@@ -37,7 +40,9 @@ service::Options service_options(const CompileOptions& given) {
 }  // namespace
 
 Compiled compile(const ModuleState& state, const CompileOptions& options) {
-  ir::Module module = finished_copy(state, options.jobs);
+  if (state.error) throw Failure(*state.error);
+  const service::Request request{.options = service_options(options)};
+  ir::Module module = finished_copy(state, request.options);
   if (options.level < 0 || options.level > 2)
     fail("the level is 0, 1 or 2, not " + std::to_string(options.level));
   Compiled compiled;
@@ -47,12 +52,12 @@ Compiled compile(const ModuleState& state, const CompileOptions& options) {
     stats.blocks += function.body.blocks.size();
   }
 
-  const service::Request request{.options = service_options(options)};
   service::Response response;
   service::Job job{request, request.options, response};
   service::compile_module(job, module);
 
   compiled.bytes = std::move(response.output);
+  compiled.source_map = std::move(response.source_map);
   compiled.warnings = std::move(response.warnings);
   for (passes::Remark& remark : response.remarks) {
     compiled.remarks.push_back({std::string(remark.pass), std::move(remark.function), std::move(remark.block),

@@ -7,7 +7,7 @@
 #include "builder/instruction.h"
 #include "builder/module_state.h"
 #include "ir/cfg.h"
-#include "ir/ssa.h"
+#include "ir/named_locals.h"
 #include "ir/verify.h"
 #include "ir/weight.h"
 
@@ -261,7 +261,7 @@ void FunctionState::ret(std::span<const Operand> results) {
 
 void FunctionState::unreachable() { close(ir::Exit::Unreachable); }
 
-void FunctionState::finish(ir::Module& copy) const {
+void FunctionState::finish(ir::Module& copy, bool keeps_named_locals) const {
   ir::Function& function = copy.functions[index_];
   const auto reject = [&](BlockId block, const char* cause) {
     throw Failure(Error{cause, copy.function_label(index_), ir::block_label(function.body, block)});
@@ -277,7 +277,7 @@ void FunctionState::finish(ir::Module& copy) const {
     if (!blocks_[block].is_closed) reject(block, "the block is left open: it has no terminator");
   }
   ir::verify_function(copy, index_, ir::Form::Variables);
-  ir::build_ssa(function.body);
+  keeps_named_locals ? ir::build_ssa_around_named_locals(function.body) : ir::build_ssa(function.body);
 }
 
 }  // namespace reloop::builder

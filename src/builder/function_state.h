@@ -38,7 +38,7 @@ class FunctionState {
   void unreachable();
 
   // Checks this function's body in `copy`, a copy of the module, and brings it into SSA form.
-  void finish(ir::Module& copy) const;
+  void finish(ir::Module& copy, bool keeps_named_locals) const;
 
  private:
   // Handlers cover one call each, so a client's block may become a row of blocks in the body.

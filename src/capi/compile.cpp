@@ -18,13 +18,16 @@ CompileOptions compile_options(const reloop_compile_options& given) {
   options.disable = convert_each(given.disable, given.disable_count, name_of);
   options.skip_passes = convert_each(given.skip_passes, given.skip_pass_count, name_of);
   options.no_inline = convert_each(given.no_inline, given.no_inline_count, name_of);
+  options.debug = given.debug;
+  if (given.source_map_url != nullptr) options.source_map_url = given.source_map_url;
+  options.strip = given.strip;
   if (given.engine != nullptr) options.engine = engine_options(*given.engine);
   return options;
 }
 
 reloop_compiled compile_module(reloop_module& module, const CompileOptions& options) {
   module.compiled = builder::compile(module.state, options);
-  const auto& [bytes, stats, remarks, warnings] = module.compiled;
+  const auto& [bytes, stats, remarks, warnings, source_map] = module.compiled;
   module.remarks.clear();
   for (const auto& [pass, function, block, text] : remarks) {
     module.remarks.push_back(
@@ -39,7 +42,8 @@ reloop_compiled compile_module(reloop_module& module, const CompileOptions& opti
           module.remarks.data(),
           module.remarks.size(),
           module.warnings.data(),
-          module.warnings.size()};
+          module.warnings.size(),
+          source_map.c_str()};
 }
 
 }  // namespace

@@ -201,6 +201,17 @@ bool is_same_file(const std::string& input, const std::string& output) {
          source->st_ino == target->st_ino;
 }
 
+bool is_same_output(const std::string& one, const std::string& other) {
+  if (one == "-" || other == "-") return one == other || is_same_file(one == "-" ? other : one, "-");
+  std::error_code ignored;
+  const auto full_path = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(follow_links(path, "write"), ignored),
+                                             ignored);
+  };
+  return is_same_file(one, other) ||
+         (!std::filesystem::exists(one, ignored) && full_path(one) == full_path(other));
+}
+
 bool is_descriptor(const std::string& output) {
   return output == "-" || is_descriptor_link(follow_links(output, "write"));
 }

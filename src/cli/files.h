@@ -18,6 +18,9 @@ void write_file(const std::string& path, std::string_view bytes, bool is_binary)
 // Whether both lead to one regular file, by whatever names, links or descriptors.
 bool is_same_file(const std::string& input, const std::string& output);
 
+// The same for two outputs, which need not exist yet.
+bool is_same_output(const std::string& one, const std::string& other);
+
 // Whether it names an open descriptor, as `-` and /dev/fd/3 do.
 bool is_descriptor(const std::string& output);
 

@@ -146,6 +146,12 @@ bool Body::has_handlers() const {
   return std::any_of(blocks.begin(), blocks.end(), [](const Block& block) { return !block.tags.empty(); });
 }
 
+bool Body::has_positions() const {
+  return !positions_.empty() || current_position_ != Position::None ||
+         std::any_of(blocks.begin(), blocks.end(),
+                     [](const Block& block) { return block.position != Position::None; });
+}
+
 bool Body::takes_exception(const Edge& handler) const {
   return std::any_of(handler.args.begin(), handler.args.end(), [&](Value arg) {
     return is_caught(arg) && (*this)[arg].payload_position() == Operation::kWholeException;

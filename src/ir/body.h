@@ -141,7 +141,8 @@ struct EdgeRef {
 
 struct Variable {
   Type type = Type::I32;
-  std::string name;  // may be empty
+  std::string name;            // may be empty
+  bool has_own_local = false;  // Its LocalGet and LocalSet stay in SSA form: see ir/named_locals.h.
 };
 
 class Body {
@@ -190,6 +191,10 @@ class Body {
   // Whether it belongs to no block. Equal ones are one value.
   [[nodiscard]] bool is_blockless(Value value) const { return is_constant(value) || is_caught(value); }
   [[nodiscard]] bool has_handlers() const;
+  // `variable` may be kNone.
+  [[nodiscard]] bool has_own_local(std::uint32_t variable) const {
+    return variable < variables.size() && variables[variable].has_own_local;
+  }
   // Whether a handler hands on the exception itself, as an exnref.
   [[nodiscard]] bool takes_exception(const Edge& handler) const;
 
@@ -205,6 +210,7 @@ class Body {
     current_position_ = position;
   }
   [[nodiscard]] Position current_position() const { return current_position_; }
+  [[nodiscard]] bool has_positions() const;
   // Replaces the position of each value and each ending that has one by `map(position)`.
   template <class Map>
   void map_positions(const Map& map) {

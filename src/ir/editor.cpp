@@ -136,8 +136,15 @@ void Editor::remove_unreachable_blocks() {
 }
 
 void Editor::set_ending(BlockId block, Ending ending) {
+  if (ending.position == Position::None) ending.position = body_.current_position();
   body_.blocks[block].set_ending(std::move(ending));
   note(Changed::Graph);
+}
+
+void Editor::set_goto(BlockId block, Edge edge) {
+  Ending jump = Ending::jump(std::move(edge));
+  jump.position = body_.blocks[block].position;
+  set_ending(block, std::move(jump));
 }
 
 Ending Editor::take_ending(BlockId block) {

@@ -40,6 +40,26 @@ class Editor {
   // A copy of an instruction or a parameter of `source`, which may be this body, with the same operands.
   Value clone(const Body& source, Value value) { return body_.clone(source, value); }
 
+  // Positions. Code keeps its own wherever it moves, and so does a copy or a rewritten instruction.
+
+  // Gives this position to the instructions and endings that `make` makes, but for copies of those that have
+  // one.
+  template <class Make>
+  void at(Position position, const Make& make) {
+    const Position outer = body_.current_position();
+    body_.start_position(position);
+    make();
+    body_.start_position(outer);
+  }
+  // These are for code that comes to stand for code from `other` too. It keeps its position only if that is
+  // the same.
+  void merge_position(Value inst, Position other) {
+    body_.set_position(inst, common_position(body_.position(inst), other));
+  }
+  void merge_ending_position(BlockId block, Position other) {
+    body_.blocks[block].position = common_position(body_.blocks[block].position, other);
+  }
+
   // Instructions.
 
   // Turns an instruction into another with results of the same types.
@@ -121,7 +141,8 @@ class Editor {
   void remove_unreachable_blocks();
 
   void set_ending(BlockId block, Ending ending);
-  void set_goto(BlockId block, Edge edge) { set_ending(block, Ending::jump(std::move(edge))); }
+  // The jump has the position of the ending that it replaces.
+  void set_goto(BlockId block, Edge edge);
   // The block is left to trap.
   Ending take_ending(BlockId block);
   void set_exit_operand(BlockId block, std::size_t index, Value value) {

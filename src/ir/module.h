@@ -117,6 +117,13 @@ struct CustomSection {
   std::uint8_t after = UINT8_MAX;  // the id of the section that it follows; 0 for first, UINT8_MAX for last
 };
 
+// What the code generator does for a debugger.
+enum class Debugging : std::uint8_t {
+  None,
+  Positions,  // It says where each instruction comes from, and makes the same code.
+  Steps,      // It also keeps the input's order and merges nothing: see ir/named_locals.h.
+};
+
 struct Module {
   std::string name;
   TypeStore types;  // may hold repeats and unused ones
@@ -131,6 +138,9 @@ struct Module {
   std::vector<DataSegment> data;
   std::vector<CustomSection> custom_sections;
   Positions positions;
+  Debugging debugging = Debugging::None;
+  bool has_line_table = false;          // whether the positions came as DWARF, or are to be written so
+  std::string source_map_url;           // may be empty
   Features features = Features::all();  // what the output may use: see ir/features_used.h
 
   [[nodiscard]] std::uint32_t size(Space space) const;

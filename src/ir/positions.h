@@ -69,4 +69,10 @@ struct Mark {
   Position position;
 };
 
+// What a source map or a line table says of a binary module.
+struct MarkedOffsets {
+  Positions positions;
+  std::vector<Mark> marks;  // in order. Of several at one offset, the last counts
+};
+
 }  // namespace reloop::ir

@@ -101,9 +101,9 @@ class SsaBuilder {
     std::size_t kept = 0;
     for (const Value value : block.code) {
       const Inst& inst = body_[value];
-      if (inst.op == Op::LocalGet) {
+      if (inst.op == Op::LocalGet && !body_.variables[inst.local()].has_own_local) {
         reads_[value] = current_[inst.local()];
-      } else if (inst.op == Op::LocalSet) {
+      } else if (inst.op == Op::LocalSet && !body_.variables[inst.local()].has_own_local) {
         const Value assigned = reads_[body_.operands(value)[0]];
         assign(id, inst.local(), assigned);
         if (!is_merge(assigned) && body_[assigned].variable == kNone && !body_.is_constant(assigned)) {

@@ -145,7 +145,8 @@ class BodyVerifier {
   }
 
   [[nodiscard]] Typing checked_typing(const Inst& inst) const {
-    if (form_ == Form::Variables && (inst.op == Op::LocalGet || inst.op == Op::LocalSet)) {
+    const bool is_access = inst.op == Op::LocalGet || inst.op == Op::LocalSet;
+    if (is_access && (form_ == Form::Variables || body_.has_own_local(inst.local()))) {
       if (inst.local() >= body_.variables.size()) reject("unknown variable " + std::to_string(inst.local()));
       const std::span<const Type> type(&body_.variables[inst.local()].type, 1);
       return inst.op == Op::LocalGet ? Typing({}, type) : Typing(type, {});

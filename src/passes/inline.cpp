@@ -28,7 +28,11 @@ void splice(const ir::Module& module, Editor& edit, const CallInBlock& site, con
     copier.bind(callee.blocks[0].params[i], body.operands(site.call)[i]);
   std::vector<BlockId> blocks(callee.blocks.size());
   std::iota(blocks.begin(), blocks.end(), 0);
-  const BlockId first = copier.copy(blocks);
+  // Code that has no positions of its own counts as part of the call.
+  const ir::Position position = body.position(site.call);
+  const BlockId first = size_of(body.blocks);
+  edit.at(position != ir::Position::None && callee.has_positions() ? ir::Position::None : position,
+          [&] { copier.copy(blocks); });
   edit.set_goto(site.block, {first});
   for (BlockId id = first; !site.handlers.tags.empty() && id < first + blocks.size(); ++id)
     cover_with_handlers(module, edit, id, site);
@@ -38,8 +42,10 @@ void splice(const ir::Module& module, Editor& edit, const CallInBlock& site, con
     if (block.exit != ir::Exit::TailCall) continue;
     const Value call = block.code.back();
     edit.truncate_code(id, block.code.size() - 1);
-    end_with_call(edit, id, site, body[call],
-                  std::vector(body.operands(call).begin(), body.operands(call).end()));
+    edit.at(body.position(call), [&] {
+      end_with_call(edit, id, site, body[call],
+                    std::vector(body.operands(call).begin(), body.operands(call).end()));
+    });
   }
 }
 

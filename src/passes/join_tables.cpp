@@ -95,7 +95,7 @@ class TableJoiner {
       const auto [from, index] = source->edge;
       ir::Edge jump = jump_from(*source, table);
       if (index == kNone) {
-        guard(from, std::move(jump));
+        edit_.at(body_.blocks[from].position, [&] { guard(from, std::move(jump)); });
       } else {
         jump.weight = body_[source->edge].weight;
         edit_.set_edge(source->edge, std::move(jump));

@@ -55,6 +55,7 @@ class SwitchLowering {
         block_(block),
         value_(body_.blocks[block].operands[0]),
         type_(body_[value_].type),
+        position_(body_.blocks[block].position),
         edges_(edit.take_ending(block).edges),
         default_(edges_.back()),
         table_edge_(edges_.size(), kNone),
@@ -69,10 +70,15 @@ class SwitchLowering {
 
   void run_as_chain() {
     for (const Run& run : runs_) clusters_.push_back({{&run, 1}, run.weight});
-    chain(block_, clusters_);
+    edit_.at(position_, [&] { chain(block_, clusters_); });
   }
 
   void run(double dominant_share) {
+    edit_.at(position_, [&] { lower(dominant_share); });
+  }
+
+ private:
+  void lower(double dominant_share) {
     if (runs_.empty()) return edit_.set_goto(block_, default_);
     if (has_dominant_run(switch_, dominant_share)) test_heaviest_run_first();
     find_clusters();
@@ -84,7 +90,6 @@ class SwitchLowering {
     search();
   }
 
- private:
   void test_heaviest_run_first() {
     const double total = weight_of(runs_) + default_.weight;
     const auto hottest = std::max_element(runs_.begin(), runs_.end(),
@@ -238,6 +243,7 @@ class SwitchLowering {
   BlockId block_;
   Value value_;
   ir::Type type_;
+  ir::Position position_;
   ir::EdgeList edges_;
   Edge default_;
   std::vector<std::uint32_t> table_edge_;  // an edge's place in the table at hand

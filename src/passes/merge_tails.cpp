@@ -260,6 +260,7 @@ class TailMerger {
         tails_.set_operand(edit, blocks[0], depth, i, edit.add_param(merged, type, body_[args[0]].variable));
       }
     }
+    tails_.merge_positions(edit, blocks, length);
     edit.move_code(blocks[0], body_.blocks[blocks[0]].code.size() - length, merged);
     edit.set_ending(merged, edit.take_ending(blocks[0]));
     for (const BlockId id : blocks.subspan(1)) edit.truncate_code(id, body_.blocks[id].code.size() - length);

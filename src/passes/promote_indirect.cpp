@@ -42,7 +42,8 @@ class Promoter {
       }
     }
     cut_at_calls(edit, sites);
-    for (std::size_t i = 0; i < sites.size(); ++i) add_guards(edit, sites[i], guards[i]);
+    for (std::size_t i = 0; i < sites.size(); ++i)
+      edit.at(edit.body().position(sites[i].call), [&] { add_guards(edit, sites[i], guards[i]); });
   }
 
  private:

@@ -64,6 +64,8 @@ class SwitchSharer {
     // Each switch must assign all the parameters, so those that pass very different things stay apart.
     if (params_.size() > 2 * most_args + 4) return false;
     const BlockId block = edit_.add_block();
+    tails_.merge_positions(edit_, switches_, length_);
+    shared.position = body_.blocks[first_].position;
     move_tail(block, operands);
     edit_.set_ending(block, std::move(shared));
     jump_to(block);
@@ -164,7 +166,7 @@ class SwitchSharer {
 }  // namespace
 
 void share_switches(const FunctionContext& context) {
-  if (!context.lowering->may_dispatch()) return;
+  if (!context.lowering->may_dispatch() || context.module.debugging == ir::Debugging::Steps) return;
   const ir::Body& body = context.body;
   const auto groups = group_switches(body);
   if (groups.empty()) return;

@@ -154,7 +154,8 @@ bool return_early(Editor& edit) {
         returns = edit.add_block();
         edit.set_edge({id, i}, {returns, edge.weight});
       }
-      edit.set_ending(returns, ir::Ending::returning(edge.args));
+      edit.at(body.blocks[edge.to].position,
+              [&] { edit.set_ending(returns, ir::Ending::returning(edge.args)); });
       changed = true;
     }
   }

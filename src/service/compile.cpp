@@ -6,9 +6,12 @@
 #include "formats/write/cfg_writer.h"
 #include "ir/features_used.h"
 #include "ir/function_lists.h"
+#include "ir/named_locals.h"
+#include "service/debug_options.h"
 #include "service/engine_limits.h"
 #include "service/job.h"
 #include "service/segment_warnings.h"
+#include "support/parallel.h"
 #include "support/stopwatch.h"
 #include "wasm/write/writer.h"
 
@@ -44,7 +47,11 @@ void write_module(Job& job, ir::Module& module, bool has_weights, std::optional<
   } else {
     check_bodies_can_fit(module);
     warn_of_module_limits(module, response.warnings);
-    response.output = wasm::write_binary(module, write_options, generated);
+    link_source_map(options, module);
+    std::vector<ir::Mark> marks;
+    response.output =
+        wasm::write_binary(module, write_options, generated, options.source_map ? &marks : nullptr);
+    if (options.source_map) response.source_map = source_map_of(module.positions, marks);
     response.kind = OutputKind::Binary;
   }
   response.stats.dispatchers += generated.dispatchers;
@@ -66,6 +73,7 @@ void write_absence(Job& job, const std::string& fate) {
 
 void compile_module(Job& job, ir::Module& module) {
   const Options& options = job.options;
+  choose_debugging(job, module);
   const ir::Features given = job.has_binary_input() ? ir::Features() : ir::kWasm2;
   ir::choose_features(module, {given, options.enabled, options.disabled}, options.pipeline.jobs);
   job.warn(find_misplaced_segments(module));
@@ -75,6 +83,7 @@ void compile_module(Job& job, ir::Module& module) {
   const std::size_t input_functions = module.functions.size();
   const std::optional<FollowedFunction> shown =
       job.run_passes(module, job.chosen_function(module), options.emit != "cfg");
+  if (options.strip) strip(module);
   warn_of_unlisted_functions(module, input_functions, job.response.warnings);
   const bool is_text = options.emit == "wat" || options.emit == "cfg";
   if (shown && !shown->position && is_text) return write_absence(job, shown->fate);
@@ -82,7 +91,15 @@ void compile_module(Job& job, ir::Module& module) {
 }
 
 void compile(Job& job) {
-  ir::Module module = job.read_module();
+  const Options& options = job.options;
+  ir::Module module = job.read_module(options.keeps_named_locals());
+  parallel_for(options.keeps_named_locals() ? module.functions.size() : 0, options.pipeline.jobs,
+               [&](std::uint32_t i) {
+                 if (module.functions[i].import) return;
+                 in_function(module.function_label(i), [&] {
+                   ir::build_ssa_around_named_locals(module.functions[i].body, options.max_merges);
+                 });
+               });
   compile_module(job, module);
 }
 

@@ -5,6 +5,7 @@
 #include "formats/literals.h"
 #include "formats/read/cfg_reader.h"
 #include "formats/read/declaration_sources.h"
+#include "formats/read/source_map_reader.h"
 #include "ir/verify.h"
 #include "support/stopwatch.h"
 #include "wasm/read/reader.h"
@@ -28,7 +29,12 @@ ir::Module Job::read_module(bool keep_variables) {
   Stats& stats = response.stats;
   ir::Module module;
   if (has_binary_input()) {
-    module = wasm::read_module(request.input, {jobs, keep_variables, options.max_merges}, response.warnings);
+    wasm::ReadOptions reading{jobs, keep_variables, options.max_merges};
+    if (options.input_source_map)
+      reading.source_map = formats::read_source_map(*options.input_source_map, request.input.size());
+    reading.reads_line_table = !options.strip || options.source_map;
+    reading.warns_of_dropped_sections = !options.strip;
+    module = wasm::read_module(request.input, std::move(reading), response.warnings);
     for (const ir::Function& function : module.functions) stats.blocks += function.body.blocks.size();
   } else {
     std::optional<ParsedInput> input(std::in_place, request.input, request.document, options);

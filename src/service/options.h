@@ -31,6 +31,11 @@ struct Options {
   bool instrument = false;
   std::optional<std::string>
       profile;  // its text; the command line holds the file's path here until it reads it
+  bool debug = false;
+  bool strip = false;
+  std::optional<std::string> source_map;  // the name of the file that the caller will give it
+  std::optional<std::string> source_map_url;
+  std::optional<std::string> input_source_map;  // its text, or its path, as for `profile`
   bool stats = false;
   std::uint32_t max_input_bytes = 500'000'000;
   std::uint32_t max_depth = 64;
@@ -39,6 +44,10 @@ struct Options {
   std::uint32_t max_listing_bytes = 1U << 29;
 
   [[nodiscard]] EngineOptions engine_options() const;
+  // Whether the module is to be read for a debugger: see ir/named_locals.h.
+  [[nodiscard]] bool keeps_named_locals() const {
+    return debug && pipeline.level == 0 && !pipeline.passes && emit != "cfg";
+  }
 };
 
 struct Option {

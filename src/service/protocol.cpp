@@ -128,6 +128,7 @@ std::string response_json(const std::string& id, Response response) {
   } else {
     object.add_string("output", response.output);
   }
+  if (!response.source_map.empty()) object.add_string("source_map", response.source_map);
   if (response.errors.empty()) object.add("stats", stats_json(response.stats));
   if (!response.log.empty()) object.add_string("log", response.log);
   JsonList warnings;

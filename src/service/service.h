@@ -46,6 +46,7 @@ enum class OutputKind : std::uint8_t { Text, Json, Binary };
 struct Response {
   std::string output;
   OutputKind kind = OutputKind::Text;
+  std::string source_map;  // if the options ask for one
   Stats stats;
   std::string log;                      // what options such as --print-after ask to see besides the output
   std::vector<passes::Remark> remarks;  // those in the log, as data

@@ -49,8 +49,10 @@ class Flattener {
     });
   }
 
-  // Empties the block, and returns how it ended.
+  // Empties the block, and returns how it ended. Its code comes to run where the source says that it does
+  // not, so it loses its positions.
   ir::Ending hoist(BlockId id, BlockId into) {
+    for (const Value inst : body_.blocks[id].code) edit_.merge_position(inst, ir::Position::None);
     edit_.move_code(id, 0, into);
     return edit_.take_ending(id);
   }
@@ -131,6 +133,7 @@ class Flattener {
     } else if (side == 0 && !(is_boolean(a) && is_boolean(b))) {
       return false;
     }
+    edit_.merge_ending_position(id, second.position);
     ir::Ending joined = edit_.take_ending(id);
     join_edges(joined, side, hoist(next, id), second_side);
     joined.operands[0] =

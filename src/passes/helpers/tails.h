@@ -74,6 +74,15 @@ class Tails {
     edit.set_argument(edge, index, value);
   }
 
+  // The tail of the first block is about to stand for those of the others.
+  void merge_positions(Editor& edit, std::span<const BlockId> blocks, std::uint32_t length) const {
+    for (const BlockId id : blocks.subspan(1)) {
+      edit.merge_ending_position(blocks[0], body_.blocks[id].position);
+      for (std::uint32_t depth = 1; depth <= length; ++depth)
+        edit.merge_position(inst(blocks[0], depth), body_.position(inst(id, depth)));
+    }
+  }
+
  private:
   // The edge, and the position on it, of a terminator's column that is no operand.
   [[nodiscard]] std::pair<ir::EdgeRef, std::size_t> find_argument(BlockId id, std::size_t column) const {

@@ -7,28 +7,40 @@
 #include <vector>
 
 #include "ir/operation.h"
+#include "ir/positions.h"
 #include "reloop/engine.h"
 #include "support/list.h"
 
 namespace reloop::wasm {
 
-// What an instruction was made for. One that only nests the code, or serves several origins, has none.
+// What an instruction was made for. One that only nests the code, or serves several origins, has none. For a
+// debugger, origins are positions in the source, in place of blocks and edges.
 class Origin {
  public:
-  enum class Kind : std::uint8_t { None, Block, Edge, Dispatcher };
+  enum class Kind : std::uint8_t { None, Block, Edge, Dispatcher, Source };
 
   constexpr Origin() = default;
   static constexpr Origin block(BlockId block) { return {Kind::Block, block}; }
   // Edges are counted through the body's blocks, in their order.
   static constexpr Origin edge(EdgeId edge) { return {Kind::Edge, edge}; }
   static constexpr Origin dispatcher() { return {Kind::Dispatcher, 0}; }
+  static constexpr Origin source(ir::Position position) {
+    const auto number = static_cast<std::uint32_t>(position);
+    return number >> (32 - kKindBits) == 0 ? Origin(Kind::Source, number) : Origin();
+  }
 
-  [[nodiscard]] constexpr Kind kind() const { return static_cast<Kind>(place_ & 3); }
-  [[nodiscard]] constexpr std::uint32_t id() const { return place_ >> 2; }
+  [[nodiscard]] constexpr Kind kind() const { return static_cast<Kind>(place_ & ((1U << kKindBits) - 1)); }
+  [[nodiscard]] constexpr std::uint32_t id() const { return place_ >> kKindBits; }
+  [[nodiscard]] constexpr ir::Position position() const {
+    return kind() == Kind::Source ? ir::Position{id()} : ir::Position::None;
+  }
   bool operator==(const Origin&) const = default;
 
  private:
-  constexpr Origin(Kind kind, std::uint32_t id) : place_(id << 2 | static_cast<std::uint32_t>(kind)) {}
+  static constexpr unsigned kKindBits = 3;
+
+  constexpr Origin(Kind kind, std::uint32_t id)
+      : place_(id << kKindBits | static_cast<std::uint32_t>(kind)) {}
 
   std::uint32_t place_ = 0;  // one word, so that an instruction fits in 32 bytes
 };
@@ -46,6 +58,9 @@ struct Instruction : ir::Operation {
 
 inline bool accesses_local(ir::Op op) { return ir::info(op).family == ir::Family::Local; }
 inline bool opens_scope(ir::Op op) { return ir::info(op).family == ir::Family::Scope; }
+inline bool only_nests(ir::Op op) {
+  return op != ir::Op::If && (opens_scope(op) || ir::info(op).family == ir::Family::ArmEnd);
+}
 
 // Of a try_table.
 struct Clause {

@@ -1,6 +1,7 @@
 #include "wasm/codegen/emitter.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/typing.h"
 #include "wasm/branch_hints.h"
@@ -19,18 +20,36 @@ class Emitter {
         body_(function.body),
         plan_(plan),
         code_(code),
-        out_(code.instructions) {}
+        out_(code.instructions),
+        debugging_(function.module.debugging) {}
 
   void run() {
     out_.clear();
     code_.tables.clear();
     code_.clauses.clear();
+    if (debugging_ == ir::Debugging::Steps) add_named_locals();
     label_ = size_of(code_.locals);
     if (plan_.dispatchers != 0) code_.locals.push_back({ir::Type::I32, kNone});
     for (const Step& step : plan_.steps) emit_step(step);
   }
 
  private:
+  // Variable i of a function's parameters has local i already.
+  void add_named_locals() {
+    for (std::uint32_t variable = 0; variable < body_.variables.size(); ++variable) {
+      const bool is_param = variable < body_.blocks[0].params.size();
+      named_locals_.push_back(is_param ? variable : size_of(code_.locals));
+      if (!is_param && body_.has_own_local(variable))
+        code_.locals.push_back({body_.variables[variable].type, variable});
+    }
+  }
+
+  // The origin of a block's own branch, return or trap.
+  [[nodiscard]] Origin origin_of(BlockId block) const {
+    return debugging_ == ir::Debugging::None ? Origin::block(block)
+                                             : Origin::source(body_.blocks[block].position);
+  }
+
   [[nodiscard]] Origin origin_of(const Step& step) const {
     switch (step.kind) {
       case StepKind::Block:
@@ -40,13 +59,15 @@ class Emitter {
       case StepKind::Else:
       case StepKind::End: return {};
       case StepKind::Br: return origin_;  // it ends what came before it
-      case StepKind::EdgeCode: return Origin::edge(description_.edges[step.id]);
+      case StepKind::EdgeCode:
+        if (debugging_ != ir::Debugging::None) return origin_of(description_.graph.edges()[step.id].from);
+        return Origin::edge(description_.edges[step.id]);
       case StepKind::HandlerCode: return Origin::edge(description_.handlers[step.id]);
       case StepKind::SetLabel:
       case StepKind::IfLabel:
       case StepKind::BrIfLabel:
       case StepKind::BrTableLabel: return Origin::dispatcher();
-      default: return step.id == kNone ? Origin() : Origin::block(step.id);
+      default: return step.id == kNone ? Origin() : origin_of(step.id);
     }
   }
 
@@ -82,7 +103,7 @@ class Emitter {
       case StepKind::SetLabelToValue: return set_label_to_value(step);
       case StepKind::Return:
         push_operands(step);
-        if (step.implicit) return;
+        if (step.implicit && debugging_ != ir::Debugging::Steps) return;
         return add(Op::Return, -static_cast<int>(body_.blocks[step.id].operands.size()));
       case StepKind::Unreachable:
         if (step.id == kNone || !has_left(step.id)) add(Op::Unreachable, 0);
@@ -139,12 +160,37 @@ class Emitter {
   void compute(ir::Value value) {
     const ir::Inst& inst = body_[value];
     add(inst, static_cast<int>(body_.result_count(value)) - inst.operand_count);
+    if (inst.op == Op::LocalGet || inst.op == Op::LocalSet)
+      out_.back().set_local(named_locals_[inst.local()]);
     if (inst.op != Op::Select || !ir::is_reference(inst.type)) return;
     out_.back().op = Op::SelectTyped;
     out_.back().set_named_type(inst.type);
   }
 
-  RELOOP_FLATTEN void emit_items(Position from, Position to) {
+  void emit_items(Position from, Position to) {
+    if (debugging_ == ir::Debugging::None) return emit_run(from, to);
+    // An instruction has its position from the first push of an operand, so that a breakpoint stops before
+    // those, up to the stores of its results.
+    const Origin outer = origin_;
+    const auto is_instruction = [&](Item item) {
+      return item.kind == Item::Compute && !body_.is_constant(item.value);
+    };
+    const auto takes_result = [](Item item) {
+      return item.kind == Item::Set || item.kind == Item::Tee || item.kind == Item::Drop;
+    };
+    const List<Item>& items = function_.form.items;
+    while (from < to) {
+      Position end = from;
+      while (end < to && !is_instruction(items[end])) ++end;
+      const ir::Value inst = end < to ? items[end++].value : ir::Value::None;
+      while (end < to && takes_result(items[end])) ++end;
+      origin_ = inst == ir::Value::None ? outer : Origin::source(body_.position(inst));
+      emit_run(std::exchange(from, end), end);
+    }
+    origin_ = outer;
+  }
+
+  RELOOP_FLATTEN void emit_run(Position from, Position to) {
     for (Position position = from; position < to; ++position) {
       const auto [value, kind] = function_.form.items[position];
       switch (kind) {
@@ -163,8 +209,11 @@ class Emitter {
     const BlockItems& items = function_.form.blocks[block];
     if (body_.blocks[block].tags.empty()) {
       emit_items(items.begin, items.operands);
-      if (body_.blocks[block].exit == ir::Exit::Goto) emit_copies(function_.copies_hoisted_to(block));
-      return;
+      if (body_.blocks[block].exit != ir::Exit::Goto) return;
+      // A jump may need no code, and a breakpoint on its line needs some.
+      const bool has_own_line = origin_ != Origin() && (out_.empty() || out_.back().origin != origin_);
+      if (debugging_ == ir::Debugging::Steps && has_own_line) add(Op::Nop, 0);
+      return emit_copies(function_.copies_hoisted_to(block));
     }
     emit_items(items.begin, items.branch);
     emit_copies(function_.copies_hoisted_to(block));
@@ -335,6 +384,8 @@ class Emitter {
   const Plan& plan_;
   Code& code_;
   List<Instruction>& out_;
+  ir::Debugging debugging_;
+  std::vector<std::uint32_t> named_locals_;  // for each variable that has a local of its own
   Origin origin_;
   std::uint32_t label_ = 0;
 };

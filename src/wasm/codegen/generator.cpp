@@ -93,12 +93,18 @@ void Generator::generate(const ir::Module& module, std::uint32_t index, Code& co
   state_->description.graph.set_has_results(!signature.results.empty());
   state_->structure(body, module.functions[index].growth_spent, stats);
   emit(function, state_->description, state_->plan, code);
-  use_block_results(code, signature);
-  keep_on_stack(code);
-  shorten_exits(code, signature);
-  remove_drops(code);
+  if (module.debugging == ir::Debugging::Steps) {
+    // A nop with an origin is a place for a breakpoint. The others are room for the peepholes.
+    code.instructions.erase_if(
+        [](const Instruction& one) { return one.op == ir::Op::Nop && one.origin == Origin(); });
+  } else {
+    use_block_results(code, signature);
+    keep_on_stack(code);
+    shorten_exits(code, signature);
+    remove_drops(code);
+  }
   relax_locals(module, signature, code);
-  renumber_locals(code, size_of(signature.params));
+  if (module.debugging != ir::Debugging::Steps) renumber_locals(code, size_of(signature.params));
   if (code.locals.size() > kMaxLocals) {
     fail("it keeps " + std::to_string(code.locals.size()) + " values at once, and engines allow " +
          std::to_string(kMaxLocals) + " locals");

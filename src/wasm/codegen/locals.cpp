@@ -21,7 +21,8 @@ void LocalAllocator::run(const ir::Body& body, const StackForm& form, const Live
   busy_.clear();
   for (const ir::Value param : body.blocks[0].params) {
     local_[webs.find(param)] = size_of(locals);
-    busy_.emplace_back(std::max<Position>(webs.hull(webs.find(param)).to, 1), size_of(locals));
+    const Position last_use = std::max<Position>(webs.hull(webs.find(param)).to, 1);
+    busy_.emplace_back(body.has_own_local(body[param].variable) ? kNone : last_use, size_of(locals));
     locals.push_back({body[param].type, body[param].variable});
   }
   starts_.clear();

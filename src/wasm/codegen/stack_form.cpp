@@ -18,6 +18,7 @@ void Stackifier::run(const ir::Module& module, const ir::Body& body, const ir::C
   body_ = &body;
   form_ = &form;
   has_handlers_ = body.has_handlers();
+  keeps_order_ = module.debugging == ir::Debugging::Steps;
   count_uses(cfg);
   values_.assign(body.value_count());
   next_write_.assign(body.variables.size(), kNone);
@@ -176,6 +177,7 @@ bool Stackifier::can_move_here(const ValueState& value) {
     return end > value.index + 1;
   };
   if (value.deadline != kNone && !slots_[value.deadline].is_placed) return false;
+  if (keeps_order_) return !would_pass(ends_.any, [](ir::Effects) { return true; });
   const ir::Effects own = value.effects;
   if (own.is_pure() || !would_pass(ends_.any, [](ir::Effects) { return true; })) return true;
   if (own.must_run() && would_pass(ends_.observable, is_observable)) return false;

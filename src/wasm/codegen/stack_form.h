@@ -88,6 +88,7 @@ class Stackifier {
   const ir::Body* body_ = nullptr;
   StackForm* form_ = nullptr;
   bool has_handlers_ = false;
+  bool keeps_order_ = false;
   ir::ValueMap<ValueState> values_;
   ir::ValueMap<ParamPlace> params_;
   List<ir::Value> pending_;

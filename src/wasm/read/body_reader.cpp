@@ -7,7 +7,7 @@
 namespace reloop::wasm {
 
 ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const NameList& local_names,
-                           std::span<const BranchHint> hints) {
+                           std::span<const BranchHint> hints, std::span<const ir::Mark> marks) {
   const std::size_t start = in.offset();
   std::size_t offset = start;
   const auto read_code = [&] {
@@ -31,11 +31,14 @@ ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const Name
       for (; !hints.empty() && hints[0].offset <= offset - start; hints = hints.subspan(1)) {
         if (hints[0].offset == offset - start) is_taken_ = hints[0].is_taken;
       }
+      for (; !marks.empty() && marks[0].offset <= offset; marks = marks.subspan(1))
+        body_.start_position(marks[0].position);
       read_instruction(in);
     }
   };
   locating(offset, read_code);
   leave(ir::Exit::Return, stack_.pop(signature.results));
+  body_.start_position(ir::Position::None);
   in.finish("function");
   handlers_.finish(body_);
   for (const Name& local : local_names) locals_.set_name(local.index, local.text);

@@ -35,7 +35,7 @@ class BodyReader {
   // The caller must leave the body empty before the next call. Throws a Failure with the instruction's
   // offset.
   ir::Body& read(Cursor in, const ir::Signature& signature, const NameList& local_names,
-                 std::span<const BranchHint> hints);
+                 std::span<const BranchHint> hints, std::span<const ir::Mark> marks);
 
   // Whether the last body had a `try`.
   [[nodiscard]] bool saw_older_exceptions() const { return saw_older_exceptions_; }

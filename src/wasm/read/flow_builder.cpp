@@ -31,6 +31,7 @@ void FlowBuilder::merge(Label edges, Label& into) {
 BlockId FlowBuilder::close(ir::Exit exit, std::span<const ir::Value> operands) {
   ir::Block& block = body_->blocks[open()];
   block.exit = exit;
+  block.position = body_->current_position();
   block.operands.assign(operands.begin(), operands.end());
   return std::exchange(open_, kNone);
 }

@@ -10,6 +10,7 @@
 #include "wasm/read/body_reader.h"
 #include "wasm/read/declaration_reader.h"
 #include "wasm/read/hint_reader.h"
+#include "wasm/read/line_table_reader.h"
 
 namespace reloop::wasm {
 namespace {
@@ -38,22 +39,24 @@ class ModuleReader {
   ModuleReader(std::string_view bytes, std::vector<std::string>& warnings)
       : in_(bytes), warnings_(warnings) {}
 
-  ir::Module read(const ReadOptions& options) {
+  ir::Module read(ReadOptions& options) {
     in_.locating([&] { read_preamble(); });
     while (!in_.at_end()) in_.locating([&] { read_section(); });
     in_.locating([&] { check_counts(); });
     apply_names();
     read_hints();
+    read_positions(options);
     read_bodies(options);
-    if (!dropped_.empty()) {
-      warnings_.push_back(
-          "dropped the custom sections that describe the input's bytes, which rewriting changes: " +
-          dropped_);
-    }
+    if (options.warns_of_dropped_sections) warn_of_dropped_sections();
     return std::move(module_);
   }
 
  private:
+  struct Dropped {
+    std::string_view name;
+    bool is_dwarf;  // It is written anew with the line table, as far as that needs it.
+  };
+
   void read_preamble() {
     const std::string_view preamble = in_.bytes(kPreamble.size());
     if (!has_magic_number(preamble)) fail("this is not a WebAssembly module: the magic number is missing");
@@ -76,6 +79,7 @@ class ModuleReader {
     }
     previous_ = static_cast<std::uint8_t>(id);
     if (id == Section::Code) {
+      code_ = content;
       content.list([&] { bodies_.push_back(content.part()); });
     } else if (id == Section::DataCount) {
       data_count_ = content.u32();
@@ -96,7 +100,7 @@ class ModuleReader {
     } else if (name == kBranchHintSection) {
       hint_section_ = content;
     } else if (describes_old_bytes(name)) {
-      dropped_ += (dropped_.empty() ? "" : ", ") + quote(name);
+      dropped_.push_back({name, debug_.add(name, content.bytes(content.remaining()))});
     } else {
       module_.custom_sections.push_back(
           {std::string(name), std::string(content.bytes(content.remaining())), previous_});
@@ -134,6 +138,53 @@ class ModuleReader {
     }
   }
 
+  void read_positions(ReadOptions& options) {
+    ir::MarkedOffsets read;
+    if (options.reads_line_table && !debug_.line.empty()) {
+      const DebugInfo info = read_debug_info(debug_);
+      const std::vector<Error> damage = mistakes_of([&] { read = read_line_table(debug_, info, code_); });
+      module_.has_line_table = damage.empty();
+      if (!damage.empty())
+        warnings_.push_back("dropped the damaged line table '.debug_line': " + damage[0].message());
+      if (damage.empty() && !info.beyond_lines.empty() && options.warns_of_dropped_sections)
+        warnings_.push_back("kept the source lines, but dropped the " + info.beyond_lines +
+                            " that '.debug_info' describes");
+      std::erase_if(dropped_, [&](Dropped section) {
+        return damage.empty() ? section.is_dwarf : section.name == ".debug_line";
+      });
+    }
+    if (options.source_map) {
+      read = std::move(*options.source_map);
+      std::erase_if(dropped_, [](Dropped section) { return section.name == "sourceMappingURL"; });
+    }
+    module_.positions = std::move(read.positions);
+    marks_ = std::move(read.marks);
+  }
+
+  // A mark on the body's length counts, and one in an earlier function does not.
+  [[nodiscard]] std::span<const ir::Mark> marks_of(std::uint32_t body) const {
+    const auto first_from = [&](std::size_t offset) {
+      return std::partition_point(marks_.begin(), marks_.end(),
+                                  [&](ir::Mark mark) { return mark.offset < offset; }) -
+             marks_.begin();
+    };
+    const auto end_of = [](const Cursor& part) { return part.offset() + part.remaining(); };
+    const auto first = first_from(body == 0 ? 0 : end_of(bodies_[body - 1]));
+    return std::span(marks_).subspan(first, first_from(end_of(bodies_[body])) - first);
+  }
+
+  void warn_of_dropped_sections() {
+    std::string names;
+    for (const Dropped& section : dropped_) {
+      names += (names.empty() ? "" : ", ") + quote(section.name);
+      if (section.name == "sourceMappingURL")
+        names += " (--input-source-map and --output-source-map rewrite the map)";
+    }
+    if (!names.empty())
+      warnings_.push_back(
+          "dropped the custom sections that describe the input's bytes, which rewriting changes: " + names);
+  }
+
   void read_bodies(const ReadOptions& options) {
     const BodyContext context{declared_functions(module_), data_count_.has_value(), options.keep_variables};
     const std::uint32_t imported = size_of(module_.functions) - size_of(bodies_);
@@ -145,7 +196,7 @@ class ModuleReader {
           const std::uint32_t function = imported + order[job];
           in_function(module_.function_label(function), [&] {
             ir::Body& body = reader.read(bodies_[order[job]], module_.signature(function),
-                                         local_names_[function], hints_[function]);
+                                         local_names_[function], hints_[function], marks_of(order[job]));
             module_.functions[function].has_older_exceptions = reader.saw_older_exceptions();
             module_.functions[function].body =
                 options.keep_variables ? std::exchange(body, {}) : ir::take_as_ssa(body, options.max_merges);
@@ -164,13 +215,15 @@ class ModuleReader {
   std::vector<NameList> local_names_;
   std::optional<Cursor> hint_section_;
   std::vector<BranchHints> hints_;
-  std::string dropped_;
+  Cursor code_{""};
+  DebugSections debug_;
+  std::vector<ir::Mark> marks_;
+  std::vector<Dropped> dropped_;
 };
 
 }  // namespace
 
-ir::Module read_module(std::string_view bytes, const ReadOptions& options,
-                       std::vector<std::string>& warnings) {
+ir::Module read_module(std::string_view bytes, ReadOptions options, std::vector<std::string>& warnings) {
   return ModuleReader(bytes, warnings).read(options);
 }
 

@@ -14,6 +14,9 @@ struct ReadOptions {
   unsigned jobs = 0;
   bool keep_variables = false;  // leave the bodies in variable form
   std::uint32_t max_merges = ir::kMaxMerges;
+  std::optional<ir::MarkedOffsets> source_map;  // if given, its positions stand in for those of a line table
+  bool reads_line_table = true;
+  bool warns_of_dropped_sections = true;
 };
 
 inline bool has_magic_number(std::string_view bytes) {
@@ -21,7 +24,6 @@ inline bool has_magic_number(std::string_view bytes) {
 }
 
 // Throws Failure. Adds a warning for each part of the module that it has to drop.
-ir::Module read_module(std::string_view bytes, const ReadOptions& options,
-                       std::vector<std::string>& warnings);
+ir::Module read_module(std::string_view bytes, ReadOptions options, std::vector<std::string>& warnings);
 
 }  // namespace reloop::wasm

@@ -4,6 +4,7 @@
 #include "support/wasm_limits.h"
 #include "wasm/write/bodies.h"
 #include "wasm/write/encoder.h"
+#include "wasm/write/line_table_writer.h"
 #include "wasm/write/writer.h"
 
 namespace reloop::wasm {
@@ -48,11 +49,35 @@ class BinaryWriter {
     for (const Section id : kSectionOrder) {
       if (id == Section::Code && options.branch_hints) write_branch_hints();
       write_section(id);
+      if (id == Section::Code) code_end_ = size_of(out_.bytes);
       write_custom_sections(index_of(id), index_of(id));
+    }
+    if (module_.has_line_table) {
+      for (const DebugSection& section : write_line_table(module_.positions, marked_functions()))
+        write_custom_section(section.name, section.bytes);
     }
     if (!names_.empty()) write_custom_section("name", names_);
     write_custom_sections(index_of(Section::Tag) + 1, UINT8_MAX);
+    if (!module_.source_map_url.empty()) {
+      Encoder url(layout_);
+      url.sized(module_.source_map_url);
+      write_custom_section("sourceMappingURL", url.bytes);
+    }
     return std::move(out_.bytes);
+  }
+
+  // After `run`. In a source map a position lasts until the next mark, so each function ends with one.
+  [[nodiscard]] std::vector<ir::Mark> marks() const {
+    const std::vector<MarkedFunction> functions = marked_functions();
+    const std::uint32_t code_start =
+        functions.empty() ? 0 : code_end_ - functions.back().address - functions.back().size;
+    std::vector<ir::Mark> marks;
+    for (const MarkedFunction& function : functions) {
+      const std::uint32_t start = code_start + function.address;
+      for (const ir::Mark& mark : function.marks) marks.push_back({start + mark.offset, mark.position});
+      if (!function.marks.empty()) marks.push_back({start + function.size, ir::Position::None});
+    }
+    return marks;
   }
 
  private:
@@ -60,11 +85,31 @@ class BinaryWriter {
     std::string code;
     std::string local_names;  // the function's entry in the name section, if it has one
     BranchHints hints;
+    std::vector<ir::Mark> marks;
   };
+
+  // With their addresses in the code section.
+  [[nodiscard]] std::vector<MarkedFunction> marked_functions() const {
+    std::vector<MarkedFunction> functions;
+    Encoder lengths(layout_);
+    lengths.u32(bodies_.size());
+    std::uint32_t code_before = 0;
+    for (const std::uint32_t function : layout_[EntityKind::Function].defined()) {
+      const EncodedBody& body = bodies_[functions.size()];
+      lengths.u32(body.code.size());
+      functions.push_back({module_.functions[function].name, size_of(lengths.bytes) + code_before,
+                           size_of(body.code), body.marks});
+      code_before += size_of(body.code);
+    }
+    return functions;
+  }
 
   [[nodiscard]] EncodedBody encode_body(std::uint32_t function, const Code& code) const {
     Encoder body(layout_);
-    BranchHints hints = body.body(code, module_.signature(function).params.size());
+    std::vector<ir::Mark> marks;
+    BranchHints hints = body.body(code, module_.signature(function).params.size(),
+                                  module_.debugging == ir::Debugging::None ? nullptr : &marks);
+    if (marks.size() == 1 && marks[0].position == ir::Position::None) marks.clear();
     if (body.bytes.size() > kMaxBodyBytes) {
       fail("its code takes " + std::to_string(body.bytes.size()) +
            " bytes; engines allow a function at most " + std::to_string(kMaxBodyBytes));
@@ -72,7 +117,7 @@ class BinaryWriter {
     const NameMap locals = collect_names(code.locals.size(), [&](std::uint32_t i) {
       return local_name(module_.functions[function].body, code.locals[i]);
     });
-    return {std::move(body.bytes), encode_local_names(function, locals), std::move(hints)};
+    return {std::move(body.bytes), encode_local_names(function, locals), std::move(hints), std::move(marks)};
   }
 
   [[nodiscard]] std::string encode_local_names(std::uint32_t function, const NameMap& locals) const {
@@ -316,12 +361,17 @@ class BinaryWriter {
   Encoder out_;
   std::vector<EncodedBody> bodies_;
   std::string names_;
+  std::uint32_t code_end_ = 0;
 };
 
 }  // namespace
 
-std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats) {
-  return BinaryWriter(module, options.jobs).run(options, stats);
+std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats,
+                         std::vector<ir::Mark>* marks) {
+  BinaryWriter writer(module, options.jobs);
+  std::string bytes = writer.run(options, stats);
+  if (marks != nullptr) *marks = writer.marks();
+  return bytes;
 }
 
 }  // namespace reloop::wasm

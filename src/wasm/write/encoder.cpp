@@ -99,6 +99,14 @@ struct Pen {
   }
 };
 
+// What only nests the code stays with the position before it. The first position starts with the body, where
+// an engine places an overflow of the stack.
+void mark_position(std::vector<ir::Mark>& marks, const Instruction& next, std::uint32_t offset) {
+  const ir::Position position = next.origin.position();
+  if (!marks.empty() && marks.back().position == position) return;
+  if (!only_nests(next.op)) marks.push_back({marks.empty() ? 0 : offset, position});
+}
+
 }  // namespace
 
 void Encoder::u64(std::uint64_t value) {
@@ -137,7 +145,7 @@ void Encoder::clause(const Clause& clause) {
   u32(clause.depth);
 }
 
-RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params) {
+RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params, std::vector<ir::Mark>* marks) {
   List<std::pair<std::uint32_t, ir::Type>, 16> runs;
   for (const Local& local : std::span(code.locals).subspan(params)) {
     if (runs.empty() || runs.back().second != local.type) runs.push_back({0, local.type});
@@ -160,6 +168,7 @@ RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params) {
   for (const Instruction& next : code.instructions) {
     if (written() + kLongestInstruction > room.size()) flush();
     if (next.is_taken) hints.push_back({size_of(bytes) + written(), *next.is_taken});
+    if (marks != nullptr) mark_position(*marks, next, size_of(bytes) + written());
     pen.instruction(next, layout_);
     if (next.op == ir::Op::BrTable) {
       flush();

@@ -51,7 +51,8 @@ class Encoder {
   // A constant expression, with its `end`.
   void expression(std::span<const ir::Operation> operations);
   // A function's local declarations and instructions, with the last `end`, into an empty encoder.
-  BranchHints body(const Code& code, std::size_t params);
+  // If `marks` is not null, it gets the offsets at which the position changes.
+  BranchHints body(const Code& code, std::size_t params, std::vector<ir::Mark>* marks = nullptr);
 
  private:
   void clause(const Clause& clause);

@@ -73,6 +73,15 @@ std::vector<std::string> scope_labels(const Code& code) {
   return labels;
 }
 
+// Binaryen writes and reads positions in this form too.
+std::string comment_on(const ir::Positions& positions, ir::Position position) {
+  if (position == ir::Position::None) return ";;@\n";
+  const std::string text = positions.spell(position);
+  const bool is_plain =
+      std::all_of(text.begin(), text.end(), [](char byte) { return byte >= ' ' && byte <= '~'; });
+  return ";;@ " + (is_plain ? text : string_literal(text)) + "\n";
+}
+
 std::string comment_on(Origin origin, const ir::Body& body,
                        std::span<const std::pair<BlockId, BlockId>> edges) {
   const auto word = [&](BlockId block) {
@@ -242,10 +251,15 @@ void CodePrinter::append_code(std::string& text, const ir::Body& body, const Cod
   for (const Instruction& instruction : code.instructions) {
     const bool closes = instruction.op == ir::Op::End || instruction.op == ir::Op::Else;
     const std::size_t margin = std::min(indent + 2 * (scopes.depth() - (closes ? 1 : 0)), kMaxIndent);
-    const bool is_announced = instruction.origin != origin && instruction.origin != Origin();
+    const bool shows_positions = module_.debugging != ir::Debugging::None;
+    const bool is_announced =
+        shows_positions ? instruction.origin.position() != origin.position() && !only_nests(instruction.op)
+                        : instruction.origin != origin && instruction.origin != Origin();
     if (is_announced) {
       origin = instruction.origin;
-      text.append(margin, ' ').append(comment_on(origin, body, edges));
+      text.append(margin, ' ')
+          .append(shows_positions ? comment_on(module_.positions, origin.position())
+                                  : comment_on(origin, body, edges));
     }
     if (lines != nullptr) lines->insert(lines->end(), is_announced ? 2 : 1, &instruction);
     text.append(margin, ' ');

@@ -15,7 +15,9 @@ struct WriteOptions {
   bool branch_hints = false;  // the text format shows them as comments
 };
 
-std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats);
+// If `marks` is not null, it gets the positions of the code, by offsets into the result.
+std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats,
+                         std::vector<ir::Mark>* marks = nullptr);
 
 // With `only`, the text of that one function.
 std::string write_text(ir::Module& module, const WriteOptions& options, GeneratorStats& stats,

@@ -117,7 +117,8 @@ export function observeInterpreted(module) {
 
 /** An instance of a compiled module, which takes and throws what the interpreter does. */
 class WasmMachine {
-  constructor(module, bytes, serve) {
+  constructor(module, bytes, serve, onTrap) {
+    this.onTrap = onTrap;
     const imports = module.functions.filter((func) => func.import);
     const env = Object.fromEntries(imports.map(({ name }) => [name, (...args) => this.#callImport(serve, name, args)]));
     this.tags = new Map((module.tags ?? []).map(({ name, params }) => [name, params]));
@@ -153,6 +154,7 @@ class WasmMachine {
 
   #fromEngine(error) {
     if (error instanceof WebAssembly.RuntimeError) {
+      this.onTrap?.(error);
       return new Trap(TRAP_KINDS.find(([, words]) => words.test(error.message))?.[0] ?? error.message);
     }
     if (!(error instanceof WebAssembly.Exception)) return error;
@@ -164,4 +166,5 @@ class WasmMachine {
 const toJavaScript = (values, types) => values.map((value, i) => (types[i] === 'i32' ? Number(value) : value));
 
 /** `bytes` is `module` compiled. */
-export const observeWasm = (module, bytes) => observe(module, (serve) => new WasmMachine(module, bytes, serve));
+/** `onTrap`, if given, sees the error of each trap. */
+export const observeWasm = (module, bytes, onTrap) => observe(module, (serve) => new WasmMachine(module, bytes, serve, onTrap));

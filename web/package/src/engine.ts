@@ -21,6 +21,7 @@ interface ReplyHead {
   errors?: [Mistake, ...Mistake[]];
   stats: Stats;
   warnings?: string[];
+  source_map?: string;
   log?: string;
 }
 
@@ -86,10 +87,10 @@ export class Engine {
     const instance = this.#instance ?? this.#instantiate();
     // If the call ends in a trap, the stack pointer is lost, and the next call starts afresh.
     this.#instance = undefined;
-    const [{ errors, stats, warnings = [], log = '' }, output] = call(instance, headBytes, bytes);
+    const [{ errors, stats, warnings = [], log = '', source_map }, output] = call(instance, headBytes, bytes);
     this.#instance = instance;
     if (errors) throw new ReloopError(errors);
-    return { output: output as Response['output'], stats, warnings, log };
+    return { output: output as Response['output'], stats, warnings, log, ...(source_map !== undefined && { source_map }) };
   }
 
   #instantiate(): Instance {

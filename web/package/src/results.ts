@@ -76,6 +76,8 @@ export interface Stats {
 
 export interface Response {
   output: Uint8Array<ArrayBuffer> | string | Plan | Analysis;
+  /** As JSON text, with the option `output-source-map`. */
+  source_map?: string;
   stats: Stats;
   /** What had to be dropped from a binary input. */
   warnings: string[];
