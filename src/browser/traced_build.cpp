@@ -8,31 +8,44 @@
 namespace reloop::browser {
 namespace {
 
+// A value of this type for an import that no host gives: zero, null, or else the i31 0.
+ir::Initializer stand_in_for(const ir::Module& module, const ir::Import& import, ir::Type type) {
+  ir::Body zeros;
+  if (!ir::is_non_null(type)) return {zeros[zeros.constant(type, 0)]};
+  ir::Initializer code{ir::Operation::of(ir::Op::I32Const), ir::Operation::of(ir::Op::RefI31)};
+  if (type == ir::non_null(ir::Type::ExternRef)) {
+    code.push_back(ir::Operation::of(ir::Op::ExternConvertAny));
+  } else if (!module.types.is_subtype(ir::non_null(ir::Type::I31Ref), type)) {
+    fail("the page has no " + module.types.name_of(type) + " for the import " + quote(import.name));
+  }
+  return code;
+}
+
 // Imported memories, tables, tags and globals become the module's own, empty or zero.
 void adopt_imported_state(ir::Module& module) {
   for (ir::Memory& memory : module.memories) memory.import.reset();
-  for (ir::TableDecl& table : module.tables) table.import.reset();
   for (auto& tag : module.tags) tag.import.reset();
-  ir::Body zeros;
+  for (ir::TableDecl& table : module.tables) {
+    if (table.import && ir::is_non_null(table.type))
+      table.init = stand_in_for(module, *table.import, table.type);
+    table.import.reset();
+  }
   for (ir::Global& global : module.globals) {
-    if (!global.import) continue;
-    const ir::Value zero = zeros.constant(global.type, 0);
-    global.init = {zeros[zero]};
+    if (global.import) global.init = stand_in_for(module, *global.import, global.type);
   }
-  // Many engines let a constant expression read only imported globals, so each such read becomes that zero
+  // Many engines let a constant expression read only imported globals, so each such read becomes that value
   // too.
-  const auto inline_imports = [&](std::vector<ir::Operation>& operations) {
-    for (ir::Operation& operation : operations) {
-      if (operation.op == ir::Op::GlobalGet && module.globals[operation.global()].import)
-        operation = module.globals[operation.global()].init[0];
+  ir::for_each_initializer(module, [&](ir::Initializer& code) {
+    ir::Initializer inlined;
+    for (const ir::Operation& operation : code) {
+      const bool is_import = operation.op == ir::Op::GlobalGet && module.globals[operation.global()].import;
+      const std::span<const ir::Operation> steps =
+          is_import ? std::span<const ir::Operation>(module.globals[operation.global()].init)
+                    : std::span(&operation, 1);
+      inlined.insert(inlined.end(), steps.begin(), steps.end());
     }
-  };
-  for (ir::Global& global : module.globals) inline_imports(global.init);
-  for (ir::DataSegment& segment : module.data) inline_imports(segment.offset);
-  for (ir::ElementSegment& segment : module.elements) {
-    inline_imports(segment.offset);
-    inline_imports(segment.items);
-  }
+    code = std::move(inlined);
+  });
   for (ir::Global& global : module.globals) global.import.reset();
 }
 

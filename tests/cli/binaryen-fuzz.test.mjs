@@ -1,56 +1,104 @@
-// Modules from Binaryen's fuzzer behave after every pass as they did before. SEEDS=1000 tries more of them.
+// Modules from Binaryen's fuzzer behave after every pass as they did before. SEEDS=1000 tries more of them, from
+// FIRST_SEED on. WASM_OPT names a native wasm-opt of version 121 or later, which is quicker than npm's.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
+import { setFlagsFromString } from 'node:v8';
 
 import { compile, passConfigurations } from './programs/configurations.mjs';
 import { Random } from './programs/random.mjs';
+import { pathOf } from './reloop.mjs';
 
-const FEATURES = ['sign-ext', 'nontrapping-float-to-int', 'bulk-memory', 'multivalue', 'mutable-globals', 'tail-call'];
+const SCALAR = ['sign-ext', 'nontrapping-float-to-int', 'bulk-memory', 'multivalue', 'mutable-globals', 'tail-call'];
+const WASM_3 = [...SCALAR, 'reference-types', 'gc', 'exception-handling', 'simd', 'memory64', 'multimemory', 'extended-const'];
+const RECENT = process.env.WASM_OPT ?? pathOf('node_modules/binaryen/bin/wasm-opt');
+
+// Binaryen's fuzzer mixes the two encodings of exceptions.
+setFlagsFromString('--wasm-allow-mixed-eh-for-testing');
+
+const folder = mkdtempSync(join(tmpdir(), 'reloop-fuzz-'));
+after(() => rmSync(folder, { recursive: true }));
 
 /** --denan keeps out NaNs, whose bits an engine may choose. */
-function fuzzModule(random, folder) {
+function fuzzModule(random, tool, features) {
   const [noise, output] = [join(folder, 'noise'), join(folder, 'fuzz.wasm')];
   writeFileSync(noise, Buffer.from(random.list(30000, () => random.below(256))));
-  execFileSync('wasm-opt', [noise, '-ttf', '--denan', ...FEATURES.map((name) => `--enable-${name}`), '-o', output], {
-    stdio: 'pipe',
-  });
+  execFileSync(tool, [noise, '-ttf', '--denan', ...features.map((name) => `--enable-${name}`), '-o', output], { stdio: 'pipe' });
   return readFileSync(output);
 }
 
-/** Calls every export, and lists what is logged, returned and left in memory. '3' converts to any number type. */
+const shown = (value) => (Array.isArray(value) ? value.map(shown) : Object(value) === value ? typeof value : value);
+
+/** Each imported function logs its arguments and gives 0, but for the one that is meant to throw. */
+function importsOf(module, events) {
+  const imports = {};
+  for (const { module: from, name, kind } of WebAssembly.Module.imports(module)) {
+    const call = (...values) => {
+      events.push(name, shown(values));
+      if (name === 'throw') throw new Error('from the host');
+      return name === 'table-get' ? null : 0;
+    };
+    const tag = name === 'jstag' ? WebAssembly.JSTag : new WebAssembly.Tag({ parameters: ['i32'] });
+    (imports[from] ??= {})[name] = kind === 'tag' ? tag : call;
+  }
+  return imports;
+}
+
+/** '3' converts to any number type, and null to most references. */
+function callExport(item) {
+  const outcomes = [];
+  for (const argument of ['3', null]) {
+    try {
+      outcomes.push(shown(item(...Array(item.length).fill(argument))));
+    } catch (error) {
+      outcomes.push(error instanceof Error ? error.name : 'an exception');
+    }
+  }
+  return outcomes;
+}
+
+/** Calls every export, and lists what is logged, returned and left in memory. */
 function observeExports(bytes) {
   const events = [];
-  const log = (value) => events.push(value);
-  const support = new Proxy({}, { get: () => log });
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes), { 'fuzzing-support': support });
+  const module = new WebAssembly.Module(bytes);
+  let exports;
+  try {
+    ({ exports } = new WebAssembly.Instance(module, importsOf(module, events)));
+  } catch (error) {
+    return [...events, error.name];
+  }
   for (const [name, item] of Object.entries(exports)) {
+    if (item instanceof WebAssembly.Memory) events.push(createHash('sha1').update(new Uint8Array(item.buffer)).digest('hex'));
     if (typeof item !== 'function') continue;
     exports.hangLimitInitializer?.();
-    try {
-      events.push(name, item(...Array(item.length).fill('3')));
-    } catch (error) {
-      if (!(error instanceof WebAssembly.RuntimeError)) throw error;
-      events.push(name, 'trap');
-    }
+    events.push(name, callExport(item));
   }
   if (exports.memory) events.push(createHash('sha1').update(new Uint8Array(exports.memory.buffer)).digest('hex'));
   return events;
 }
 
-test('modules from wasm-opt -ttf keep their behaviour', (t) => {
-  const folder = mkdtempSync(join(tmpdir(), 'reloop-fuzz-'));
-  t.after(() => rmSync(folder, { recursive: true }));
-  for (let seed = 0; seed < Number(process.env.SEEDS ?? 6); seed++) {
+function checkSeeds(t, count, tool, features, extra) {
+  const first = Number(process.env.FIRST_SEED ?? 0);
+  let ran = 0;
+  for (let seed = first; seed < first + Number(process.env.SEEDS ?? count); seed++) {
     const random = new Random(seed);
-    const original = fuzzModule(random, folder);
+    const original = fuzzModule(random, tool, features);
     const expected = observeExports(original);
+    ran += expected.length > 1 ? 1 : 0;
     for (const flags of [['-O0'], ['-O1'], ['-O2'], ...passConfigurations(random, 3)]) {
-      assert.deepEqual(observeExports(compile(original, flags)), expected, `seed ${seed}, ${flags.join(' ')}`);
+      assert.deepEqual(observeExports(compile(original, [...flags, ...extra])), expected, `seed ${seed}, ${flags.join(' ')}`);
     }
+    const asJson = compile(original, ['-O1', '--emit', 'cfg', ...extra]);
+    assert.deepEqual(observeExports(compile(asJson, ['-O1'])), expected, `seed ${seed}, through CFG JSON`);
   }
-});
+  t.diagnostic(`${ran} modules ran`);
+  assert.ok(ran > 0);
+}
+
+test('modules from wasm-opt -ttf keep their behaviour', (t) => checkSeeds(t, 6, 'wasm-opt', SCALAR, []));
+
+test('so do those with all of WebAssembly 3.0', (t) => checkSeeds(t, 5, RECENT, WASM_3, ['--enable', 'exnref']));

@@ -17,6 +17,7 @@ test('each example computes what it says', () => {
     'interpreter.json': ['factorial', [6], 720],
     'irreducible.json': ['collatz', [27], 111],
     'nested-loops.json': ['count_primes', [100], 25],
+    'shapes.json': ['area', [4], 70],
   };
   assert.deepEqual(readdirSync(pathOf('examples')).filter((name) => name.endsWith('.json')).sort(), Object.keys(calls));
   for (const [file, [name, args, result]] of Object.entries(calls)) {

@@ -21,6 +21,11 @@ for (const name of ['build_gcd', 'build_gcd_c', 'binaryen_gcd']) {
   });
 }
 
+test('build_lists maps a closure over a list, and catches a list that is too short', () => {
+  const { nth_scaled: nthScaled } = exportsOf(execFileSync(program('build_lists')));
+  assert.deepEqual([nthScaled(5, 3, 0), nthScaled(1000, 7, 999), nthScaled(5, 3, 8), nthScaled(0, 1, 0)], [3, 7000, -4, -1]);
+});
+
 test('build_catch_c counts calls until one throws, and cleans up after any other exception', () => {
   const module = new WebAssembly.Module(execFileSync(program('build_catch_c')));
   const log = [];

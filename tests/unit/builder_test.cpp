@@ -109,7 +109,7 @@ struct EveryInstruction : Building {
 
 TEST_CASE("builder: every instruction of the opcode table gives a valid module") {
   for (const ir::OpInfo& row : ir::all_ops()) {
-    if (row.is_structural || row.feature == ir::Feature::Gc) continue;  // Those have a test of their own.
+    if (row.is_structural || row.feature == ir::Feature::Gc) continue;  // See builder_types_test.cpp.
     CAPTURE(std::string(row.name));
     EveryInstruction building;
     auto [text, operands] = building.immediates(row.immediate);

@@ -1,6 +1,10 @@
 // CFG JSON, version 1.
 
-export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128' | 'funcref' | 'externref' | 'exnref';
+export type ReferenceType =
+  | `${'func' | 'extern' | 'exn' | 'any' | 'eq' | 'i31' | 'struct' | 'array' | 'null' | 'nullfunc' | 'nullextern' | 'nullexn'}ref`
+  | `(ref ${string})`;
+
+export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128' | ReferenceType;
 
 /** `7` and `"7"` are the same id. */
 export type BlockId = string | number;
@@ -79,11 +83,28 @@ interface Entity extends Named {
   export?: boolean | string | readonly string[];
 }
 
+/** `"[name:] [mut] type"`, where the type may also be `i8` or `i16`. */
+export type Field = string | Commented & { type: string; debug_name?: string };
+
+export type CfgType = Named & {
+  /** Its supertype, which comes before it. */
+  extends?: Reference;
+  /** By default, it is unless a type extends it. */
+  final?: boolean;
+} & ({ struct: readonly Field[] } | { array: Field } | { params?: readonly string[]; results?: readonly string[] });
+
+/** A recursion group. A cast can tell its members apart, even if they are defined alike. */
+export interface TypeGroup extends Commented {
+  group: readonly CfgType[];
+}
+
 export interface CfgFunction extends Entity {
   /** Each `"name: type"` or `"type"`. */
   params?: readonly string[];
   results?: readonly string[];
   locals?: readonly string[];
+  /** A declared type with the same `params` and `results`. */
+  type?: Reference;
   /** False keeps the calls to it. */
   inline?: boolean;
   /** The first block by default. */
@@ -92,9 +113,13 @@ export interface CfgFunction extends Entity {
   blocks?: readonly Block[];
 }
 
-export interface CfgMemory extends Entity {
+interface Limits {
+  address?: 'i32' | 'i64';
   min?: number;
   max?: number;
+}
+
+export interface CfgMemory extends Entity, Limits {
   shared?: boolean;
 }
 
@@ -104,13 +129,14 @@ export interface CfgGlobal extends Entity {
   init?: Constant;
 }
 
-export interface CfgTable extends Entity {
-  type?: 'funcref' | 'externref' | 'exnref';
-  min?: number;
-  max?: number;
+export interface CfgTable extends Entity, Limits {
+  type?: ReferenceType;
+  /** What each entry starts as; null by default. */
+  init?: Constant;
 }
 
 export interface CfgTag extends Entity {
+  type?: Reference;
   params?: readonly string[];
 }
 
@@ -118,9 +144,9 @@ export interface ElementSegment extends Named {
   mode?: 'active' | 'passive' | 'declared';
   table?: Reference;
   offset?: Constant;
-  type?: 'funcref' | 'externref' | 'exnref';
+  type?: ReferenceType;
   functions?: readonly Reference[];
-  items?: readonly string[];
+  items?: readonly Constant[];
 }
 
 type Bytes = { text: string } | { base64: string };
@@ -131,6 +157,7 @@ export type CustomSection = Commented & Bytes & { name: string; after?: number }
 
 export interface CfgModule extends Commented {
   name?: string;
+  types?: readonly (CfgType | TypeGroup)[];
   functions?: readonly CfgFunction[];
   memories?: readonly CfgMemory[];
   globals?: readonly CfgGlobal[];

@@ -7,6 +7,7 @@ import exceptions from '../../../examples/exceptions.json?raw';
 import interpreter from '../../../examples/interpreter.json?raw';
 import irreducible from '../../../examples/irreducible.json?raw';
 import nestedLoops from '../../../examples/nested-loops.json?raw';
+import shapes from '../../../examples/shapes.json?raw';
 
 export interface Example {
   title: string;
@@ -63,6 +64,12 @@ export const EXAMPLES: Example[] = [
     lesson: 'A handler is one more edge, drawn dotted, and the block that it leads to is placed like any other. Run it to see the odd numbers take that edge, and with a negative n to see an exception that nothing catches.',
     input: exceptions,
     args: { n: '5' },
+  },
+  {
+    title: 'Structs and casts',
+    lesson: 'The engine collects these objects, so the module has no memory. One loop builds a list of two kinds of shape, and the other tells them apart with a test and a cast.',
+    input: shapes,
+    args: { n: '4' },
   },
 ];
 

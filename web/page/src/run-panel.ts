@@ -1,7 +1,7 @@
 // The panel that calls an export, and shows what came of it.
 import { type Child, byId, html, onClick, part } from './dom';
 import type { Callable, Subject } from './inspection';
-import { at, count, messageOf } from './util';
+import { at, count, isReference, messageOf } from './util';
 import { Channel } from './workers/channel';
 import type { Call, Run, Value } from './workers/run';
 
@@ -18,7 +18,7 @@ function parseInteger(text: string, bits: number): bigint | undefined {
 function parseArgument(typed: string, { name, type }: Callable['params'][number]): Value {
   const text = typed.trim().toLowerCase();
   if (type === 'v128') throw new Error('JavaScript cannot pass a v128.');
-  if (type.endsWith('ref')) return null;
+  if (isReference(type)) return null;
   if (type.startsWith('f')) {
     if (Object.hasOwn(FLOAT_WORDS, text)) return FLOAT_WORDS[text] ?? NaN;
     if (text !== '' && !Number.isNaN(Number(text))) return Number(text);
@@ -106,7 +106,7 @@ export class RunPanel {
   #showFields(): void {
     this.#fields.replaceChildren(...(this.#exports[this.#select.selectedIndex]?.params ?? []).map(({ name, type }) => {
       const input = html('input', { value: this.#typed.get(name) ?? '0', title: type, autocomplete: 'off', spellcheck: 'false' });
-      input.disabled = type.endsWith('ref');
+      input.disabled = isReference(type);
       input.addEventListener('input', () => this.#typed.set(name, input.value));
       return html('label', {}, html('code', {}, name), input);
     }));

@@ -19,3 +19,6 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 export const toBase64 = (bytes: Uint8Array) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
 
 export const fromBase64 = (text: string) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+
+/** Of a type's name: `funcref`, or `(ref null list)`. */
+export const isReference = (type: string) => type.includes('ref');

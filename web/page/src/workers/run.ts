@@ -1,7 +1,7 @@
 // Calls an export of a traced build, and records where the shown function goes.
 import type { ValueType } from 'reloop';
 import type { Callable, Subject, TracedBuild } from '../inspection';
-import { at, fromBase64, messageOf } from '../util';
+import { at, fromBase64, isReference, messageOf } from '../util';
 import { answerWith } from './channel';
 import { ask } from './engine';
 
@@ -32,11 +32,16 @@ const MAX_PATH = 200;
 const MAX_CALLS = 50;
 const REPORT_MS = 100;
 
-const spell = (value: unknown) => (Object.is(value, -0) ? '-0' : String(value));
+/** A struct or an array is opaque, and cannot even be made a string. */
+function spell(value: unknown): string {
+  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'object' && value !== null) return 'an object';
+  return Object.is(value, -0) ? '-0' : String(value as Value);
+}
 
 function zeroOf(type: ValueType): Value {
   if (type === 'i64') return 0n;
-  return type.endsWith('ref') ? null : 0;
+  return isReference(type) ? null : 0;
 }
 
 /** Stands in for an imported function: notes the call, and returns zeros. */
@@ -69,7 +74,7 @@ function describe(exception: WebAssembly.Exception, tags: TracedBuild['tags'], e
   for (const [position, { name, params }] of tags.entries()) {
     const tag = exports[`(tag ${position})`] as WebAssembly.Tag | undefined;
     if (!tag || !exception.is(tag)) continue;
-    return `${name}(${params.map((type, i) => (type === 'v128' || type === 'exnref' ? type : spell(exception.getArg(tag, i)))).join(', ')})`;
+    return `${name}(${params.map((type, i) => (type === 'v128' || /exn(ref|\))$/.test(type) ? type : spell(exception.getArg(tag, i)))).join(', ')})`;
   }
   return 'from the start function';
 }
