@@ -11,7 +11,7 @@ import { setFlagsFromString } from 'node:v8';
 
 import { compile, passConfigurations } from './programs/configurations.mjs';
 import { Random } from './programs/random.mjs';
-import { pathOf } from './reloop.mjs';
+import { pathOf, run } from './reloop.mjs';
 
 const SCALAR = ['sign-ext', 'nontrapping-float-to-int', 'bulk-memory', 'multivalue', 'mutable-globals', 'tail-call'];
 const WASM_3 = [...SCALAR, 'reference-types', 'gc', 'exception-handling', 'simd', 'memory64', 'multimemory', 'extended-const'];
@@ -87,6 +87,10 @@ function checkSeeds(t, count, tool, features, extra) {
   for (let seed = first; seed < first + Number(process.env.SEEDS ?? count); seed++) {
     const random = new Random(seed);
     const original = fuzzModule(random, tool, features);
+    if (!WebAssembly.validate(original)) {
+      assert.equal(run(['compile', '-', ...extra], original).status, 1, `seed ${seed} is not valid`);
+      continue;
+    }
     const expected = observeExports(original);
     ran += expected.length > 1 ? 1 : 0;
     for (const flags of [['-O0'], ['-O1'], ['-O2'], ...passConfigurations(random, 3)]) {

@@ -2,6 +2,7 @@
 // their range, nested expressions, repeats, and accesses close to each other. Traps are possible but rare, so that
 // most runs get far.
 import { paramTypes, signatureOf } from './interpret.mjs';
+import { ObjectWriter } from './objects.mjs';
 import { ACCESSES, OPERATIONS, TYPES, isFloat, isInteger, isReference } from './operations.mjs';
 import { referenceConstant, referenceValue, tableStatement } from './references.mjs';
 import { VECTOR_ACCESSES, VECTOR_OPERATIONS } from './vectors.mjs';
@@ -77,6 +78,7 @@ export class CodeWriter {
     ];
     this.variables = byType(variablesOf, VALUE_TYPES);
     this.pointer = this.declare('i32');
+    this.objects = scope.hasObjects ? new ObjectWriter(this) : undefined;
   }
 
   declare(type) {
@@ -142,6 +144,7 @@ export class CodeWriter {
       [TYPES.includes(type) ? 8 : 0, () => this.operation(random.pick(MAKERS[type]), depth)],
       [type === 'v128' ? 12 : isReference(type) ? 0 : 1, () => this.#vectorOperation(type, depth)],
       [isReference(type) ? 3 : type === 'i32' ? 1 : 0, () => referenceValue(this, type)],
+      [type === 'i32' && this.objects?.hasStarted ? 3 : 0, () => this.objects.value()],
       [2, () => this.compute(type, `select ${below(type)} ${below(type)} ${this.condition(depth - 1)}`)],
       [isReference(type) ? 0 : 3, () => this.compute(type, this.#access(random.pick(LOADS[type]), type))],
       [
@@ -233,6 +236,7 @@ export class CodeWriter {
       [1, () => (random.chance(60) && this.scope.table.length > 0 ? this.call(this.scope.table[0], true) : this.value(type))],
       [1, () => this.emit(`${this.variable('i32')} = call call_back ${this.value('i32', 0)}`)],
       [1, () => this.emit(random.chance(70) ? `${this.pointer} = i32.and ${this.value('i32')} 15` : this.#bulkMemory())],
+      [this.objects ? 12 : 0, () => this.objects.statement()],
       [this.scope.tags.length > 0 ? 3 : 0, () => this.emit(`call may_throw ${this.value('i32', 0)}`)],
     );
     this.#recent.push(this.#lines.slice(start));

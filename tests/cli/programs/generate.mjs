@@ -4,6 +4,7 @@
 // Every call ends: a function calls only those of a lower tier, but for a few calls that the host allows.
 import { VALUE_TYPES, randomLiteral } from './code.mjs';
 import { FunctionWriter } from './graphs.mjs';
+import { OBJECT_PARTS } from './objects.mjs';
 import { TYPES } from './operations.mjs';
 import { Random } from './random.mjs';
 
@@ -69,9 +70,10 @@ class ModuleWriter {
 
 /**
  * A module with `count` exported functions of up to about `mostBlocks` blocks, and the few that they call.
- * With `exceptions` they throw and catch. With `huge`, one more has over 10,000 instructions.
+ * With `exceptions` they throw and catch, and with `objects` they have structs and arrays. With `huge`,
+ * one more has over 10,000 instructions.
  */
-export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions = false, huge = false } = {}) {
+export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions = false, objects = false, huge = false } = {}) {
   const random = new Random(seed);
   const given = [
     ...HOST_TYPES.map((type) => imported(`log_${type}`, [type])),
@@ -81,7 +83,7 @@ export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions =
     ...(exceptions ? [imported('may_throw', ['i32'])] : []),
     LOG_VECTOR,
   ];
-  const scope = { globals: randomGlobals(random), tags: exceptions ? TAGS : [], callees: given, table: [] };
+  const scope = { globals: randomGlobals(random), tags: exceptions ? TAGS : [], callees: given, table: [], hasObjects: objects };
   const writer = new ModuleWriter(random, scope);
   const signatures = (size, types) => random.list(size, () => randomSignature(random, types));
   const few = Math.ceil(count / 8);
@@ -97,8 +99,9 @@ export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions =
 
   const functions = scope.table.map(({ name }) => name);
   return {
-    functions: [...given, ...writer.functions],
-    globals: scope.globals,
+    ...(objects && { types: OBJECT_PARTS.types }),
+    functions: [...given, ...(objects ? OBJECT_PARTS.functions : []), ...writer.functions],
+    globals: [...scope.globals, ...(objects ? OBJECT_PARTS.globals : [])],
     ...(exceptions && { tags: TAGS }),
     memories: [{ name: 'memory', min: 1, export: true }],
     tables: [

@@ -2,6 +2,7 @@
 // format that generate.mjs writes, in which every variable is declared and every table is named.
 //
 // A funcref is the function's entry in the module, an exnref is a Thrown, and an externref is whatever the host gives.
+import { evaluateOnObjects } from './objects.mjs';
 import { ACCESSES, OPERATIONS, Trap, load, parseLiteral, store, zeroOf } from './operations.mjs';
 import { VECTOR_ACCESSES, VECTOR_OPERATIONS, parseVector } from './vectors.mjs';
 
@@ -160,6 +161,8 @@ export class Interpreter {
         return copy(this.memory, this.memory, indices());
       case 'call':
         return this.#callWith(frame, this.functions.get(words[0]), words.slice(1));
+      case 'call_ref':
+        return this.#callWith(frame, frame.read(words.at(-1)), words.slice(1, -1));
       case 'call_indirect': {
         const [, signature, operands] = text.match(/(\(.*\)) (.*)$/);
         const { items } = this.tables.get(words[0]);
@@ -168,7 +171,7 @@ export class Interpreter {
         return this.#callWith(frame, callee, operands.split(' ').slice(0, -1));
       }
       default:
-        return [frame.read(op, type)];
+        return evaluateOnObjects(frame, op, words) ?? [frame.read(op, type)];
     }
   }
 

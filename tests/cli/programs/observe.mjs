@@ -18,6 +18,9 @@ const TRAP_KINDS = Object.entries({
   'outside the table': /table .*out of bounds/,
   'wrong function': /null function|signature mismatch/,
   'null exception': /rethrowing null/,
+  'null reference': /dereferencing a null/,
+  'outside the array': /array element access out of bounds/,
+  'wrong cast': /illegal cast/,
 });
 
 /** The imports of a generated module, and the record of their calls. */

@@ -7,7 +7,7 @@ export class Trap extends Error {}
 export const TYPES = ['i32', 'i64', 'f32', 'f64'];
 export const isInteger = (type) => type[0] === 'i';
 export const isFloat = (type) => type === 'f32' || type === 'f64';
-export const isReference = (type) => type.endsWith('ref');
+export const isReference = (type) => type.includes('ref');
 export const widthOf = (type) => Number(type.slice(1));
 
 /** Brings a number into its type: wraps an integer, or rounds a float. */
