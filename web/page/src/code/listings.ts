@@ -13,7 +13,7 @@ export interface Listing {
 }
 
 const PINNED = 'The passes inline, merge or remove this function. It is shown as if it were exported.';
-const SKETCH = 'This code is not JavaScript, so it stands in strings. Write JavaScript in the blocks to get a function that runs.';
+const SKETCH = 'This code is not JavaScript, so it stands in strings.';
 
 /** An edge's code goes with the block that the edge leaves. */
 export function wasmListing({ code }: Partial<Inspection> = {}): Listing {
