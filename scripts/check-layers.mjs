@@ -43,7 +43,7 @@ const mistakes = [
     ? sourcesIn(`src/${layer}`).flatMap((path) => mistakesIn(path, layer))
     : [`src/${layer} is not in the list of layers`])),
   ...NEVER_CATCH.flatMap((layer) => sourcesIn(`src/${layer}`))
-    .filter((path) => /\bcatch \(/.test(readFileSync(path, 'utf8')))
+    .filter((path) => /^[^"\n]*\bcatch \(/m.test(readFileSync(path, 'utf8')))
     .map((path) => `${path} may catch only through support/failure.h`),
   ...sourcesIn('src')
     .filter((path) => /^( +)case (ir::)?Exit::.*\n(\1.*\n)*?\1default:/m.test(readFileSync(path, 'utf8')))

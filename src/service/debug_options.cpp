@@ -18,14 +18,18 @@ constexpr std::string_view kSectionsForLoaders[] = {
     // Hosts that refuse a module without its interface: Stellar and the Internet Computer.
     "contractenvmetav0", "contractspecv0", "icp:*"};
 
-void check_debug_options(const Job& job) {
-  const Options& options = job.options;
-  if (options.debug && options.strip)
-    fail("-g writes the debug information that --strip leaves out; give one of them");
+void check_map_url(const Options& options) {
   if (options.source_map_url && !options.source_map)
     fail("--output-source-map-url needs --output-source-map");
   if (options.source_map_url && !is_utf8(*options.source_map_url))
     fail("--output-source-map-url is not valid UTF-8");
+}
+
+void check_debug_options(const Job& job) {
+  const Options& options = job.options;
+  if (options.debug && options.strip)
+    fail("-g writes the debug information that --strip leaves out; give one of them");
+  check_map_url(options);
   if (options.source_map && !options.emit.empty() && options.emit != "wasm")
     fail("a source map describes a binary module, so --output-source-map does not go with --emit " +
          options.emit);
@@ -98,6 +102,22 @@ void link_source_map(const Options& options, ir::Module& module) {
   module.source_map_url = options.source_map_url.value_or(url_of_file(*options.source_map));
   std::erase_if(module.custom_sections,
                 [](const ir::CustomSection& section) { return section.name == "sourceMappingURL"; });
+}
+
+void check_js_map_options(const Options& options) {
+  check_map_url(options);
+  if (options.source_map && options.emit != "js") fail("in `structure`, --output-source-map needs --emit js");
+}
+
+std::string js_map_comment(const Options& options) {
+  std::string comment = "//# sourceMappingURL=";
+  // A space or a quote would end the address, a line break the comment, and `</script` a page's script.
+  for (const char byte : options.source_map_url.value_or(url_of_file(*options.source_map))) {
+    const auto code = static_cast<unsigned char>(byte);
+    const bool is_plain = code > ' ' && code < 0x7f && byte != '"' && byte != '\'' && byte != '<';
+    comment += is_plain ? std::string(1, byte) : "%" + hex_digits(code);
+  }
+  return comment + "\n";
 }
 
 std::string source_map_of(const ir::Positions& positions, std::span<const ir::Mark> marks) {

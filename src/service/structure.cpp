@@ -3,8 +3,9 @@
 
 #include "formats/read/each_function.h"
 #include "formats/write/cfg_writer.h"
-#include "formats/write/javascript.h"
+#include "formats/write/js_source_map.h"
 #include "formats/write/structured.h"
+#include "service/debug_options.h"
 #include "service/job.h"
 #include "support/pattern.h"
 #include "support/stopwatch.h"
@@ -21,6 +22,7 @@ struct Structurer {
 
 struct StructuredText {
   std::string text;
+  std::vector<formats::JsOutput::Mark> marks;  // for a source map
   Stats stats;
   std::optional<Error> warning;
 };
@@ -52,10 +54,15 @@ void write_javascript(const Structurer& own, const formats::FunctionSource& sour
     return std::any_of(patterns.begin(), patterns.end(),
                        [&](const std::string& pattern) { return matches_pattern(source.label, pattern); });
   };
-  const formats::JsFunction function{source.label, position, is_among(options.async_functions),
-                                     is_among(options.generators), options.block_ids};
+  const formats::JsFunction function{source.label,
+                                     position,
+                                     is_among(options.async_functions),
+                                     is_among(options.generators),
+                                     options.block_ids,
+                                     options.source_map.has_value()};
   formats::JsOutput output = formats::write_js(function, *text, own.outline, own.graph, own.plan);
   result.text = std::move(output.text);
+  result.marks = std::move(output.marks);
 }
 
 StructuredText structure_function(Structurer& own, const formats::FunctionSource& source,
@@ -98,15 +105,18 @@ StructuredText structure_function(Structurer& own, const formats::FunctionSource
   return result;
 }
 
+// Leaves the marks' offsets counted from the start of the whole.
 void join_texts(std::vector<StructuredText>& parts, bool is_plan, Response& response) {
   Stats& total = response.stats;
   for (StructuredText& part : parts) {
     if (part.text.empty()) continue;
+    const std::size_t size = part.text.size();
     if (total.functions++ == 0) {
       response.output = std::move(part.text);  // it may be huge, and is often the only one
     } else {
       response.output.append(is_plan ? ",\n" : "\n").append(std::exchange(part.text, {}));
     }
+    for (formats::JsOutput::Mark& mark : part.marks) mark.offset += response.output.size() - size;
     total.blocks += part.stats.blocks;
     total.dispatchers += part.stats.dispatchers;
     total.copied_blocks += part.stats.copied_blocks;
@@ -118,10 +128,26 @@ void join_texts(std::vector<StructuredText>& parts, bool is_plan, Response& resp
   response.kind = is_plan ? OutputKind::Json : OutputKind::Text;
 }
 
+// Puts `declarations` before the functions, and adds their source map if that is asked for.
+void finish_javascript(Job& job, const std::string& declarations, const std::vector<StructuredText>& parts) {
+  Response& response = job.response;
+  response.output.insert(0, declarations);
+  if (!job.options.source_map) return;
+  std::vector<formats::JsOutput::Mark> marks;
+  for (const StructuredText& part : parts) marks.insert(marks.end(), part.marks.begin(), part.marks.end());
+  for (formats::JsOutput::Mark& mark : marks) mark.offset += declarations.size();
+  if (std::none_of(marks.begin(), marks.end(),
+                   [](const formats::JsOutput::Mark& mark) { return static_cast<bool>(mark.at); }))
+    response.warnings.emplace_back("the input has no positions, so the source map is empty");
+  response.source_map = formats::js_source_map(response.output, marks);
+  response.output += js_map_comment(job.options);
+}
+
 }  // namespace
 
 void structure_graphs(Job& job) {
   const Options& options = job.options;
+  check_js_map_options(options);
   job.announce("reading");
   const Stopwatch stopwatch;
   std::string listing;
@@ -161,7 +187,7 @@ void structure_graphs(Job& job) {
         if (!only || i == only) parts[i] = structure_function(own, document.functions[i], i, kind, options);
       });
   join_texts(parts, options.emit.empty() || options.emit == "plan", job.response);
-  if (tags) job.response.output.insert(0, tags->declarations());
+  if (options.emit == "js") finish_javascript(job, tags ? tags->declarations() : "", parts);
   if (options.emit == "dot" && kind.has_several_functions)
     job.response.output.insert(0, "digraph {\n").append("}\n");
   std::vector<Error> warnings;

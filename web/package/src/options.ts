@@ -34,6 +34,10 @@ export interface EngineOptions extends CommonOptions {
   'max-copied-blocks'?: number;
   'max-classic-blocks'?: number;
   'max-merges'?: number;
+  /** Gives `request`'s response a `source_map`. The value is the name of the file that you will save it in. */
+  'output-source-map'?: string;
+  /** Where the output says that its source map is; by default the name of that file. */
+  'output-source-map-url'?: string;
 }
 
 export interface CompileOptions extends EngineOptions {
@@ -52,10 +56,6 @@ export interface CompileOptions extends EngineOptions {
   profile?: string;
   /** Writes the positions as DWARF. At `O: 0`, each named variable also gets a local of its own. */
   g?: boolean;
-  /** Gives `request`'s response a `source_map`. The value is the name of the file that you will save it in. */
-  'output-source-map'?: string;
-  /** Where the output says that its source map is; by default the name of that file. */
-  'output-source-map-url'?: string;
   /** The source map of a binary input, as JSON text. */
   'input-source-map'?: string;
   /** Leaves out names, positions, and the custom sections that no engine or loader needs. */

@@ -69,12 +69,20 @@ function tracer(run: Run, report: (run: Run) => void) {
   };
 }
 
-/** The tag and its values, but for those that JavaScript cannot read. */
+/** JavaScript cannot read a vector or an exception, so the type stands in for those. */
+function valueOf(exception: WebAssembly.Exception, tag: WebAssembly.Tag, position: number, type: string): string {
+  try {
+    return spell(exception.getArg(tag, position));
+  } catch {
+    return type;
+  }
+}
+
 function describe(exception: WebAssembly.Exception, tags: TracedBuild['tags'], exports: WebAssembly.Exports): string {
   for (const [position, { name, params }] of tags.entries()) {
     const tag = exports[`(tag ${position})`] as WebAssembly.Tag | undefined;
     if (!tag || !exception.is(tag)) continue;
-    return `${name}(${params.map((type, i) => (type === 'v128' || /exn(ref|\))$/.test(type) ? type : spell(exception.getArg(tag, i)))).join(', ')})`;
+    return `${name}(${params.map((type, i) => valueOf(exception, tag, i, type)).join(', ')})`;
   }
   return 'from the start function';
 }
