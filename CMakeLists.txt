@@ -41,8 +41,8 @@ if(NOT RELOOP_ENGINE_ONLY)
   endif()
   find_package(Threads REQUIRED)
 
-  reloop_add_library(reloop reloop src/ir src/dataflow src/passes/helpers src/passes src/wasm/read
-                     src/wasm/codegen src/wasm/write src/formats src/formats/read src/formats/write src/service
+  reloop_add_library(reloop reloop src/ir src/dataflow src/passes/helpers src/passes/memory src/passes
+                     src/wasm/read src/wasm/codegen src/wasm/write src/formats src/formats/read src/formats/write src/service
                      src/builder src/capi)
   target_link_libraries(reloop PUBLIC reloop::engine
                                PRIVATE Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

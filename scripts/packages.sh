@@ -25,6 +25,8 @@ is_present() {
     libcli11-dev) has_header CLI/CLI.hpp ;;
     doctest-dev) has_header doctest/doctest.h ;;
     libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.asan*" >/dev/null ;;
+    wasi-libc) [[ -e /usr/lib/wasm32-wasi/libc.a ]] ;;
+    libclang-rt-19-dev-wasm32) [[ -e $(clang-19 --target=wasm32-wasi -print-libgcc-file-name 2>/dev/null) ]] ;;
     *) has_command "$1" ;;
   esac
 }

@@ -14,7 +14,7 @@ format_sources() {
 
 # run_cli_tests PRESET FILE...
 run_cli_tests() {
-  need wabt binaryen graphviz clang-19 lld-19 llvm-19
+  need wabt binaryen graphviz clang-19 lld-19 llvm-19 wasi-libc libclang-rt-19-dev-wasm32
   need_recent_node
   need_node_modules
   RELOOP=$root/build/$1/bin/reloop node --test --test-concurrency="$cores" --test-reporter=spec "${@:2}"

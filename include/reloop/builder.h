@@ -62,7 +62,7 @@ enum class Type : std::uint32_t {
 constexpr Type non_null(Type reference) { return Type{static_cast<std::uint32_t>(reference) | 1U << 30}; }
 constexpr Type nullable(Type reference) { return Type{static_cast<std::uint32_t>(reference) & ~(1U << 30)}; }
 
-/// A function, memory, global, table, tag, data segment or element segment of one module.
+/// A function, memory, global, table, tag, static, data segment or element segment of one module.
 struct Entity {
   builder::Handle handle;
 };
@@ -144,6 +144,7 @@ class Function : public Entity {
   Variable param(std::uint32_t position);
   /// Names are for messages, the name section and the text format. They need not be unique.
   Variable add_variable(Type type, std::string_view name = {});
+  void set_param_name(std::uint32_t position, std::string_view name);
   Block add_block(std::string_view name = {});
   /// Add a block's parameters before any edge to it.
   Value add_param(Block block, Type type);
@@ -169,6 +170,11 @@ class Function : public Entity {
   ///
   /// The tail calls, `throw` and `throw_ref` end the block.
   Value emit(std::string_view instruction, const Operands& operands = {});
+  /// Where a static is, plus `addend`; or a function's slot in the module's first table, which is never 0.
+  Value address(Entity target, std::int32_t addend = 0);
+  /// The address of `size` bytes that last until the function returns, throws or makes a tail call. They are
+  /// the same bytes each time that control passes here.
+  Value stack(std::uint32_t size, std::uint32_t align);
   /// Another result of the call that gave `first`.
   Value result(Value first, std::uint32_t position);
   /// What the variable holds now, whatever it is set to later.
@@ -204,7 +210,25 @@ struct Limits {
 
 enum class Mutability : std::uint8_t { Constant, Mutable };
 enum class Sharing : std::uint8_t { Unshared, Shared };
-enum class Format : std::uint8_t { Binary, Text };
+/// An Object is for wasm-ld.
+enum class Format : std::uint8_t { Binary, Text, Object };
+
+/// Data whose address reloop or the linker chooses.
+struct Static {
+  std::string_view bytes = {};  ///< They are copied.
+  std::uint32_t size = 0;       ///< If it is more than the bytes take, zeros follow them.
+  std::uint32_t align = 1;
+  bool read_only = false;  ///< Equal read-only statics may share their address.
+};
+
+/// Whether the linked module exports a symbol: if the linker is asked to, never, or always.
+enum class Visibility : std::uint8_t { Default, Hidden, Exported };
+
+/// What an object tells the linker of an export or an import.
+struct Linkage {
+  bool weak = false;  ///< Another definition wins over this one. A weak import may stay undefined.
+  Visibility visibility = Visibility::Default;
+};
 
 struct CompileOptions {
   int level = 1;  ///< 0: no passes. 1: those that only shrink. 2: those that trade size for speed too.
@@ -227,6 +251,8 @@ struct CompileOptions {
   /// empty.
   std::optional<std::string> source_map_url = {};
   bool strip = false;  ///< Leaves out names, and the custom sections that no engine or loader needs.
+  /// Bytes of memory for a module's stack slots. If absent, 65536 more than the largest frame takes.
+  std::optional<std::uint32_t> stack_size = {};
 };
 
 struct CompileStats {
@@ -294,6 +320,11 @@ class Module {
   /// A kind of exception, which carries values of these types.
   Entity add_tag(std::string_view name, const std::vector<Type>& values = {});
 
+  /// A module without a memory gets one here, and in Function::stack, that is exported as "memory".
+  Entity add_static(std::string_view name, const Static& contents = {});
+  /// Stores in a static, at `offset`, what Function::address gives for `target` and `addend`.
+  void add_pointer(Entity holder, std::uint32_t offset, Entity target, std::int32_t addend = 0);
+
   /// Segments are passive until they are placed.
   Entity add_data(std::string_view bytes);
   Entity add_elements(const std::vector<Entity>& functions);
@@ -301,10 +332,14 @@ class Module {
   /// global.
   void place(Entity segment, Entity destination, Operand offset);
 
-  /// Makes a memory, global, table or tag, or a function without code, an import.
+  /// Makes a memory, global, table or tag, a function without code or an empty static an import.
   void add_import(Entity entity, std::string_view module, std::string_view name);
   void add_export(Entity entity, std::string_view name);
   void set_start(Entity function);
+  void set_linkage(Entity entity, Linkage linkage);
+  /// Has a function run before the start function. A lower priority runs earlier.
+  void add_constructor(Entity function, std::uint32_t priority = 65535);
+  void add_custom_section(std::string_view name, std::string_view bytes);
   /// Keeps the calls to a function, at every level.
   void forbid_inlining(Entity function);
 

@@ -54,7 +54,8 @@ typedef enum reloop_step_kind {
   RELOOP_STEP_IF_LABEL,
   RELOOP_STEP_BR_IF_LABEL,
   RELOOP_STEP_BR_TABLE_LABEL,
-  RELOOP_STEP_TRY = 17,
+  RELOOP_STEP_SET_LABEL_TO_VALUE,
+  RELOOP_STEP_TRY,
   RELOOP_STEP_LANDING,
   RELOOP_STEP_HANDLER_CODE
 } reloop_step_kind;
@@ -64,7 +65,7 @@ typedef struct reloop_step {
   bool negate;
   bool implicit;
   uint32_t id;
-  uint32_t depth;         /* Of BR, BR_IF and BR_IF_LABEL. */
+  uint32_t depth;         /* Of BR, BR_IF, BR_IF_LABEL and SET_LABEL_TO_VALUE. */
   uint32_t depth_count;   /* Of BR_TABLE, BR_TABLE_LABEL and TRY, */
   const uint32_t* depths; /* which have this many depths. */
 } reloop_step;
@@ -107,6 +108,10 @@ void reloop_engine_destroy(reloop_engine* engine);
 uint32_t reloop_engine_add_block(reloop_engine* engine, reloop_terminator terminator, uint32_t cost);
 uint32_t reloop_engine_add_edge(reloop_engine* engine, uint32_t from, uint32_t to, bool has_code,
                                 float weight);
+
+/* Optional: the value v of a switch on an i32 takes the block's own edge number `edges[v]`, and any other its
+ * default. It allows SET_LABEL_TO_VALUE in the plan. */
+void reloop_engine_add_table(reloop_engine* engine, uint32_t block, const uint32_t* edges, size_t count);
 
 /* As reloop_engine_add_block, for a block in whose code nothing throws, so that any TRY may hold it. */
 uint32_t reloop_engine_add_nothrow_block(reloop_engine* engine, reloop_terminator terminator, uint32_t cost);
@@ -200,6 +205,12 @@ typedef struct reloop_catch {
   bool ref;
 } reloop_catch;
 
+typedef enum reloop_visibility {
+  RELOOP_VISIBILITY_DEFAULT,
+  RELOOP_VISIBILITY_HIDDEN,
+  RELOOP_VISIBILITY_EXPORTED
+} reloop_visibility;
+
 /* An array may be NULL if its count is 0, and a NULL string is an empty one. */
 reloop_module* reloop_module_create(void);
 void reloop_module_destroy(reloop_module* module);
@@ -230,15 +241,24 @@ reloop_ref reloop_add_memory64(reloop_module* module, uint64_t min, uint64_t max
 reloop_ref reloop_add_table64(reloop_module* module, const char* name, reloop_type type, uint64_t min,
                               uint64_t max);
 reloop_ref reloop_add_tag(reloop_module* module, const char* name, const reloop_type* values, size_t count);
+/* It holds `byte_count` bytes, and then zeros if `size` is more. */
+reloop_ref reloop_add_static(reloop_module* module, const char* name, const void* bytes, size_t byte_count,
+                             uint32_t size, uint32_t align, bool read_only);
+void reloop_add_pointer(reloop_module* module, reloop_ref holder, uint32_t offset, reloop_ref target,
+                        int32_t addend);
 reloop_ref reloop_add_data(reloop_module* module, const void* bytes, size_t size);
 reloop_ref reloop_add_elements(reloop_module* module, const reloop_ref* functions, size_t count);
 void reloop_place(reloop_module* module, reloop_ref segment, reloop_ref destination, reloop_ref offset);
 void reloop_add_import(reloop_module* module, reloop_ref entity, const char* from, const char* name);
 void reloop_add_export(reloop_module* module, reloop_ref entity, const char* name);
 void reloop_set_start(reloop_module* module, reloop_ref function);
+void reloop_set_linkage(reloop_module* module, reloop_ref entity, bool weak, reloop_visibility visibility);
+void reloop_add_constructor(reloop_module* module, reloop_ref function, uint32_t priority);
+void reloop_add_custom_section(reloop_module* module, const char* name, const void* bytes, size_t size);
 void reloop_forbid_inlining(reloop_module* module, reloop_ref function);
 
 reloop_ref reloop_param(reloop_function* function, uint32_t position);
+void reloop_set_param_name(reloop_function* function, uint32_t position, const char* name);
 reloop_ref reloop_add_variable(reloop_function* function, reloop_type type, const char* name);
 reloop_ref reloop_add_block(reloop_function* function, const char* name);
 reloop_ref reloop_add_param(reloop_function* function, reloop_ref block, reloop_type type);
@@ -248,6 +268,8 @@ bool reloop_is_open(const reloop_function* function);
 void reloop_set_position(reloop_function* function, const char* file, uint32_t line, uint32_t column);
 reloop_ref reloop_emit(reloop_function* function, const char* instruction, const reloop_ref* operands,
                        size_t count);
+reloop_ref reloop_address(reloop_function* function, reloop_ref target, int32_t addend);
+reloop_ref reloop_stack(reloop_function* function, uint32_t size, uint32_t align);
 reloop_ref reloop_result(reloop_function* function, reloop_ref first, uint32_t position);
 reloop_ref reloop_get(reloop_function* function, reloop_ref variable);
 void reloop_set(reloop_function* function, reloop_ref variable, reloop_ref value);
@@ -282,6 +304,8 @@ typedef struct reloop_compile_options {
                */
   const char* source_map_url; /* If not NULL, the result has a source map, which the module says is there. */
   bool strip;
+  bool object;         /* An object for wasm-ld, in place of a module. */
+  uint32_t stack_size; /* 0 for the default. */
 } reloop_compile_options;
 
 reloop_compile_options reloop_default_compile_options(void);

@@ -61,7 +61,7 @@ service::Response respond(std::string_view head, std::string_view input) {
 std::string instructions_json() {
   formats::JsonList list;
   for (const ir::OpInfo& op : ir::all_ops()) {
-    if (op.is_structural) continue;
+    if (op.is_structural || &op == &ir::info(ir::Op::FunctionAddress)) continue;
     std::string types;
     for (const ir::Type type : std::span(op.params).first(op.arity))
       types.append(ir::name_of(type)).append(" ");

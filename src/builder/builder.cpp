@@ -40,6 +40,18 @@ Value Function::emit(std::string_view instruction, const Operands& operands) {
   return {record(state_, [&] { return state_->emit(instruction, operands); })};
 }
 
+Value Function::address(Entity target, std::int32_t addend) {
+  return {record(state_, [&] { return state_->address(target.handle, addend); })};
+}
+
+Value Function::stack(std::uint32_t size, std::uint32_t align) {
+  return {record(state_, [&] { return state_->stack(size, align); })};
+}
+
+void Function::set_param_name(std::uint32_t position, std::string_view name) {
+  record(state_, [&] { state_->set_param_name(position, name); });
+}
+
 Value Function::result(Value first, std::uint32_t position) {
   return {record(state_, [&] { return state_->result(first.handle, position); })};
 }
@@ -155,6 +167,26 @@ Entity Module::add_table(std::string_view name, Type type, const Limits& element
 
 Entity Module::add_tag(std::string_view name, const std::vector<Type>& values) {
   return {record(state(), [&] { return state_->add_tag(name, values); })};
+}
+
+Entity Module::add_static(std::string_view name, const Static& contents) {
+  return {record(state(), [&] { return state_->add_static(name, contents); })};
+}
+
+void Module::add_pointer(Entity holder, std::uint32_t offset, Entity target, std::int32_t addend) {
+  record(state(), [&] { state_->add_pointer(holder.handle, offset, target.handle, addend); });
+}
+
+void Module::set_linkage(Entity entity, Linkage linkage) {
+  record(state(), [&] { state_->set_linkage(entity.handle, linkage); });
+}
+
+void Module::add_constructor(Entity function, std::uint32_t priority) {
+  record(state(), [&] { state_->add_constructor(function.handle, priority); });
+}
+
+void Module::add_custom_section(std::string_view name, std::string_view bytes) {
+  record(state(), [&] { state_->add_custom_section(name, bytes); });
 }
 
 Entity Module::add_data(std::string_view bytes) {

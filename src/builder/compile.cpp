@@ -18,7 +18,8 @@ ir::Module finished_copy(const ModuleState& state, const service::Options& optio
 
 service::Options service_options(const CompileOptions& given) {
   service::Options options;
-  options.emit = given.format == Format::Text ? "wat" : "wasm";
+  options.emit = given.format == Format::Text ? "wat" : given.format == Format::Object ? "object" : "wasm";
+  options.pipeline.layout.stack_size = given.stack_size;
   options.pipeline.level = given.level;
   options.pipeline.passes = given.passes;
   options.pipeline.skipped_passes = given.skip_passes;

@@ -90,6 +90,10 @@ Handle FunctionState::param(std::uint32_t position) {
   return handle_of(Kind::Variable, position);
 }
 
+void FunctionState::set_param_name(std::uint32_t position, std::string_view name) {
+  body().variables[param(position).bits].name = name;
+}
+
 Handle FunctionState::add_variable(Type type, std::string_view name) {
   return handle_of(Kind::Variable, body().add_variable(owner_.types.use(type), std::string(name)));
 }
@@ -126,8 +130,23 @@ void FunctionState::set_position(std::string_view file, std::uint32_t line, std:
 }
 
 Handle FunctionState::emit(std::string_view instruction, std::span<const Operand> operands) {
+  const ir::Operation operation = parse_instruction(owner_, instruction, operands);
+  return emit(operation, operands);
+}
+
+Handle FunctionState::address(Handle target, std::int32_t addend) {
+  return emit(owner_.address_of(target, addend), {});
+}
+
+Handle FunctionState::stack(std::uint32_t size, std::uint32_t align) {
+  const ir::Operation slot = ir::Operation::of(ir::Op::Stack, size, align);
+  if (auto cause = ir::check_immediates(owner_.module, slot)) fail(std::move(*cause));
+  return emit(slot, {});
+}
+
+Handle FunctionState::emit(ir::Operation operation, std::span<const Operand> operands) {
   ir::Block& block = open_block();
-  ir::Operation operation = parse_instruction(owner_, instruction, operands);
+  if (info(operation.op).family == ir::Family::Stack) owner_.imply_memory();
   const std::string_view name = info(operation.op).name;
   const ir::Typing typing = ir::typing_of(owner_.module, operation);
   expect_count(name, typing.operand_count(), "operand", operands.size());
@@ -270,6 +289,8 @@ void FunctionState::finish(ir::Module& copy, bool keeps_named_locals) const {
     const ir::Block& entry = function.body.blocks[0];
     const bool has_code = blocks_.size() > 1 || !is_open() || entry.code.size() > entry.params.size();
     if (has_code) reject(0, "an imported function cannot have code");
+    for (std::size_t i = 0; i < entry.params.size(); ++i)
+      function.param_names.push_back(function.body.variables[i].name);
     function.body = {};
     return;
   }

@@ -18,6 +18,7 @@ class FunctionState {
 
   Handle param(std::uint32_t position);
   Handle add_variable(Type type, std::string_view name);
+  void set_param_name(std::uint32_t position, std::string_view name);
   Handle add_block(std::string_view name);
   Handle add_param(Handle block, Type type);
   void enter(Handle block);
@@ -25,6 +26,9 @@ class FunctionState {
 
   void set_position(std::string_view file, std::uint32_t line, std::uint32_t column);
   Handle emit(std::string_view instruction, std::span<const Operand> operands);
+  Handle emit(ir::Operation operation, std::span<const Operand> operands);
+  Handle address(Handle target, std::int32_t addend);
+  Handle stack(std::uint32_t size, std::uint32_t align);
   Handle result(Handle first, std::uint32_t position);
   Handle get(Handle variable);
   void set(Handle variable, Handle value);

@@ -120,6 +120,7 @@ class InstructionReader {
         break;
       case ir::Immediate::MemArg:
       case ir::Immediate::MemArgLane: return access();
+      case ir::Immediate::Static: return state_.address_of(take_handle("a static or a function"), 0);
       case ir::Immediate::Indirect: return indirect_call();
       case ir::Immediate::RefType:
       case ir::Immediate::CastType: return cast_or_null();

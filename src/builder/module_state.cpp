@@ -8,8 +8,8 @@
 namespace reloop::builder {
 
 std::string_view describe(Sort sort) {
-  constexpr std::array kNames = {"a function", "a table",        "a memory",          "a global",
-                                 "a tag",      "a data segment", "an element segment"};
+  constexpr std::array kNames = {"a function", "a table",        "a memory",           "a global",
+                                 "a tag",      "a data segment", "an element segment", "a static"};
   return kNames[index_of(sort)];
 }
 
@@ -20,6 +20,7 @@ std::size_t ModuleState::count(Sort sort) const {
     case Sort::Memory: return module.memories.size();
     case Sort::Global: return module.globals.size();
     case Sort::Tag: return module.tags.size();
+    case Sort::Static: return module.statics.size();
     case Sort::Data: return module.data.size();
     case Sort::Elements: return module.elements.size();
   }
@@ -53,7 +54,8 @@ ir::Entity& ModuleState::declaration(Handle entity, std::string_view user) {
     case Sort::Memory: return module.memories[ref.index];
     case Sort::Global: return module.globals[ref.index];
     case Sort::Tag: return module.tags[ref.index];
-    default: fail_needs(user, "a function, table, memory, global or tag", describe(ref.sort));
+    case Sort::Static: return module.statics[ref.index];
+    default: fail_needs(user, "a function, table, memory, global, tag or static", describe(ref.sort));
   }
 }
 
@@ -87,6 +89,7 @@ Handle ModuleState::add_function_of(std::string_view name, std::uint32_t type) {
 }
 
 Handle ModuleState::add_memory(const Limits& pages, Sharing sharing) {
+  drop_implied_memory();
   module.memories.push_back({{}, {pages.min, pages.max, pages.is_64}, sharing == Sharing::Shared});
   return newest(Sort::Memory);
 }
@@ -157,6 +160,7 @@ void ModuleState::add_export(Handle entity, std::string_view name) {
   const std::string user = "export " + quote(name);
   declaration(entity, user);  // refuses a segment
   const EntityRef ref = resolve(entity, user);
+  if (ref.sort == Sort::Static) return module.statics[ref.index].exports.push_back(std::string(name));
   module.exports.push_back({std::string(name), static_cast<ir::EntityKind>(ref.sort), ref.index});
 }
 

@@ -10,7 +10,7 @@
 namespace reloop::builder {
 
 // What an Entity names. The first four are ir::EntityKind's.
-enum class Sort : std::uint8_t { Function, Table, Memory, Global, Tag, Data, Elements };
+enum class Sort : std::uint8_t { Function, Table, Memory, Global, Tag, Data, Elements, Static };
 
 // "a function", "a table", and so on.
 std::string_view describe(Sort sort);
@@ -45,6 +45,16 @@ class ModuleState {
     module.functions[resolve_as(Sort::Function, function, "forbid_inlining")].may_inline = false;
   }
 
+  // Statics and linking, in statics.cpp.
+  Handle add_static(std::string_view name, const Static& contents);
+  void add_pointer(Handle holder, std::uint32_t offset, Handle target, std::int32_t addend);
+  void set_linkage(Handle entity, Linkage linkage);
+  void add_constructor(Handle function, std::uint32_t priority);
+  void add_custom_section(std::string_view name, std::string_view bytes);
+  [[nodiscard]] ir::Operation address_of(Handle target, std::int32_t addend) const;
+  // Gives a module without a memory one, which stands until the client adds its own.
+  void imply_memory();
+
   [[nodiscard]] Handle handle_of(EntityRef entity) const {
     return {this, std::uint64_t{index_of(entity.sort)} << 32 | entity.index, Kind::Entity};
   }
@@ -53,11 +63,14 @@ class ModuleState {
   [[nodiscard]] std::uint32_t resolve_as(Sort sort, Handle entity, std::string_view user) const;
 
  private:
+  void drop_implied_memory();
   [[nodiscard]] std::size_t count(Sort sort) const;
   Handle add_function_of(std::string_view name, std::uint32_t type);
   [[nodiscard]] Handle newest(Sort sort) const;
   ir::Entity& declaration(Handle entity, std::string_view user);
   [[nodiscard]] ir::Operation initializer(Handle value, ir::Type type, std::string_view user) const;
+
+  bool has_implied_memory_ = false;
 };
 
 }  // namespace reloop::builder

@@ -43,6 +43,10 @@ Limits wide_limits_of(std::uint64_t min, std::uint64_t max) {
   return {min, max == UINT64_MAX ? std::nullopt : std::optional(max), true};
 }
 
+std::string_view bytes_of(const void* bytes, std::size_t size) {
+  return {array_of(static_cast<const char*>(bytes), size).data(), size};
+}
+
 Limits limits_of(std::uint32_t min, std::uint32_t max) {
   return {min, max == RELOOP_NONE ? std::nullopt : std::optional(max)};
 }
@@ -186,10 +190,38 @@ reloop_ref reloop_add_tag(reloop_module* module, const char* name, const reloop_
   });
 }
 
-reloop_ref reloop_add_data(reloop_module* module, const void* bytes, size_t size) {
+reloop_ref reloop_add_static(reloop_module* module, const char* name, const void* bytes, size_t byte_count,
+                             uint32_t size, uint32_t align, bool read_only) {
   return with_state(module, [&](ModuleState& state) {
-    return state.add_data({array_of(static_cast<const char*>(bytes), size).data(), size});
+    return state.add_static(text_of(name), {bytes_of(bytes, byte_count), size, align, read_only});
   });
+}
+
+void reloop_add_pointer(reloop_module* module, reloop_ref holder, uint32_t offset, reloop_ref target,
+                        int32_t addend) {
+  with_state(module, [&](ModuleState& state) {
+    state.add_pointer(handle_of(holder), offset, handle_of(target), addend);
+  });
+}
+
+void reloop_set_linkage(reloop_module* module, reloop_ref entity, bool weak, reloop_visibility visibility) {
+  with_state(module, [&](ModuleState& state) {
+    state.set_linkage(handle_of(entity), {weak, checked_enum<reloop::Visibility>(
+                                                    visibility, RELOOP_VISIBILITY_EXPORTED, "visibility")});
+  });
+}
+
+void reloop_add_constructor(reloop_module* module, reloop_ref function, uint32_t priority) {
+  with_state(module, [&](ModuleState& state) { state.add_constructor(handle_of(function), priority); });
+}
+
+void reloop_add_custom_section(reloop_module* module, const char* name, const void* bytes, size_t size) {
+  with_state(module,
+             [&](ModuleState& state) { state.add_custom_section(text_of(name), bytes_of(bytes, size)); });
+}
+
+reloop_ref reloop_add_data(reloop_module* module, const void* bytes, size_t size) {
+  return with_state(module, [&](ModuleState& state) { return state.add_data(bytes_of(bytes, size)); });
 }
 
 reloop_ref reloop_add_elements(reloop_module* module, const reloop_ref* functions, size_t count) {
@@ -255,6 +287,18 @@ reloop_ref reloop_emit(reloop_function* function, const char* instruction, const
   return with_state(function, [&](FunctionState& state) {
     return state.emit(text_of(instruction), operands_of(operands, count));
   });
+}
+
+reloop_ref reloop_address(reloop_function* function, reloop_ref target, int32_t addend) {
+  return with_state(function, [&](FunctionState& state) { return state.address(handle_of(target), addend); });
+}
+
+reloop_ref reloop_stack(reloop_function* function, uint32_t size, uint32_t align) {
+  return with_state(function, [&](FunctionState& state) { return state.stack(size, align); });
+}
+
+void reloop_set_param_name(reloop_function* function, uint32_t position, const char* name) {
+  with_state(function, [&](FunctionState& state) { state.set_param_name(position, text_of(name)); });
 }
 
 reloop_ref reloop_result(reloop_function* function, reloop_ref first, uint32_t position) {

@@ -12,6 +12,9 @@ CompileOptions compile_options(const reloop_compile_options& given) {
                          .jobs = given.jobs,
                          .format = given.text ? Format::Text : Format::Binary,
                          .remarks = given.remarks};
+  if (given.object && given.text) fail("an object has no text format");
+  if (given.object) options.format = Format::Object;
+  if (given.stack_size != 0) options.stack_size = given.stack_size;
   const auto name_of = [](const char* name) { return std::string(text_of(name)); };
   if (given.passes != nullptr) options.passes = convert_each(given.passes, given.pass_count, name_of);
   options.enable = convert_each(given.enable, given.enable_count, name_of);

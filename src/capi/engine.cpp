@@ -131,3 +131,11 @@ const char* reloop_engine_structure(reloop_engine* engine, uint32_t entry, bool 
   engine->graph_error.reset();
   return reloop::capi::report(error, engine->message);
 }
+
+void reloop_engine_add_table(reloop_engine* engine, uint32_t block, const uint32_t* edges, size_t count) {
+  reloop::capi::add_to_graph(engine, [&] {
+    const std::span<const uint32_t> listed = reloop::capi::array_of(edges, count);
+    engine->graph.add_table({block, {listed.begin(), listed.end()}});
+    return block;
+  });
+}

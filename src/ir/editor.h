@@ -30,6 +30,7 @@ class Editor {
 
   Value constant(const Operation& operation) { return body_.constant(operation); }
   Value constant(Type type, std::uint64_t bits) { return body_.constant(type, bits); }
+  Value caught(std::uint32_t position, Type type) { return body_.caught(position, type); }
   Value make(const Operation& operation, Type type, std::initializer_list<Value> args = {}) {
     return body_.make(operation, type, args);
   }

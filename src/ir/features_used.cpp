@@ -203,6 +203,19 @@ void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs)
   amend_listed_features(module, choice.enabled - disabled, disabled);
 }
 
+Features features_used(const Module& module, unsigned jobs) {
+  FeatureFinder finder(module, {});
+  finder.visit_declarations();
+  std::vector<Features> in_functions(module.functions.size());
+  parallel_for(in_functions.size(), jobs, [&](std::size_t i) {
+    FeatureFinder own(module, {});
+    own.visit_function(static_cast<std::uint32_t>(i));
+    in_functions[i] = own.used;
+  });
+  for (const Features features : in_functions) finder.used |= features;
+  return finder.used;
+}
+
 void verify_features(const Module& module, std::uint32_t function) {
   FeatureFinder(module, Features::all() - module.features).visit_function(function);
 }

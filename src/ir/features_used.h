@@ -16,6 +16,9 @@ struct FeatureChoice {
 // module needs one that is disabled.
 void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs);
 
+// Those that the module needs as it stands.
+Features features_used(const Module& module, unsigned jobs);
+
 // Throws such a Failure if a function needs a feature that is not among Module::features.
 void verify_features(const Module& module, std::uint32_t function);
 

@@ -1,6 +1,7 @@
 // Whether the immediates of an instruction make sense in a module.
 #include <algorithm>
 
+#include "ir/statics.h"
 #include "ir/typing.h"
 #include "support/failure.h"
 #include "support/wasm_limits.h"
@@ -156,6 +157,12 @@ std::optional<std::string> check_immediates(const Module& module, const Operatio
     case Immediate::MemArg:
     case Immediate::MemArgLane: return check_access(module, operation, row);
     case Immediate::Lane: return check_lane(row, operation.lane(), 16U / row.width);
+    case Immediate::Static:
+      if (operation.static_index() < module.statics.size()) return std::nullopt;
+      return "unknown static " + std::to_string(operation.static_index());
+    case Immediate::Slot:
+      if (operation.slot_size() > kMostSlotBytes) return "a stack slot takes at most 1 GiB";
+      return check_alignment(operation.slot_alignment());
     case Immediate::Shuffle: return check_shuffle(operation, row);
     case Immediate::Global: return check_global(module, operation);
     case Immediate::Indirect:

@@ -18,10 +18,20 @@ struct Import {
   std::uint32_t position = 0;  // imports are written in this order; ties keep the order of the lists
 };
 
+// How far beyond the linked module a symbol of an object is seen.
+enum class Visibility : std::uint8_t { Default, Hidden, Exported };
+
+// What a linker is told of an export or an import.
+struct Linkage {
+  bool is_weak = false;
+  Visibility visibility = Visibility::Default;
+};
+
 // What every function, global, table, memory and tag has.
 struct Entity {
   std::string name;  // may be empty
   std::optional<Import> import;
+  Linkage linkage;
 };
 
 struct Function : Entity {
@@ -33,6 +43,8 @@ struct Function : Entity {
   // the input has kNone.
   std::uint32_t id = kNone;
   bool may_inline = true;
+  bool may_be_replaced = false;  // by the linker, so that its body says nothing of what a call does
+  bool has_stack = false;        // whether it has instructions of Family::Stack, from prepare_layout on
   std::vector<std::string> param_names;  // of an import, which has no variables; empty, or one for each
   // How much the passes that prepare code generation have grown it, as a fraction of its size.
   double growth_spent = 0;
@@ -97,6 +109,28 @@ struct DataSegment {
   std::uint32_t memory = 0;
 };
 
+// An address that a static holds.
+struct Pointer {
+  std::uint32_t offset = 0;
+  Operation address;  // an Op::Address or an Op::FunctionAddress
+};
+
+// Data whose place in memory is yet to be chosen.
+struct Static : Entity {
+  std::string bytes;  // Zeros follow them, up to `size`.
+  std::uint32_t size = 0;
+  std::uint32_t align = 1;
+  bool is_read_only = false;
+  std::vector<Pointer> pointers;
+  std::vector<std::string> exports;
+};
+
+// A function that runs before all others. A lower priority runs earlier.
+struct Constructor {
+  std::uint32_t function = 0;
+  std::uint32_t priority = 0;
+};
+
 enum class EntityKind : std::uint8_t { Function, Table, Memory, Global, Tag };
 
 constexpr Space space_of(EntityKind kind) { return static_cast<Space>(kind); }
@@ -136,6 +170,8 @@ struct Module {
   std::optional<std::uint32_t> start;
   std::vector<ElementSegment> elements;
   std::vector<DataSegment> data;
+  std::vector<Static> statics;
+  std::vector<Constructor> constructors;
   std::vector<CustomSection> custom_sections;
   Positions positions;
   Debugging debugging = Debugging::None;

@@ -55,6 +55,8 @@ enum class Immediate : std::uint8_t {
   RefType,     // a heap type, for the nullable reference to it
   CastType,    // a heap type; the code tells whether the reference is nullable
   CastBranch,  // flags, a depth and two heap types
+  Static,      // and a number to add to its address
+  Slot,        // a size and an alignment
   SelectType,
   BlockType,
   Depth,
@@ -80,6 +82,7 @@ enum class Family : std::uint8_t {
   Atomic,      // It counts as reading and writing memory, so that no access moves across it.
   Struct,      // It names the type of a struct.
   Array,       // It names the type of an array.
+  Stack,       // It takes or gives back memory of the function's frame.
   Other,
 };
 
@@ -136,6 +139,8 @@ inline std::span<const OpInfo> all_ops() { return kOpTable; }
 std::optional<Op> find_op(std::string_view name);
 
 inline bool is_constant(Op op) { return info(op).family == Family::Constant; }
+// Whether lines of code have it, and WebAssembly does not.
+inline bool is_abstract(Op op) { return info(op).prefix == 0xff && !info(op).is_structural; }
 inline bool is_tail_call(Op op) { return info(op).family == Family::Call && info(op).leaves; }
 inline bool has_memarg(Op op) {
   return info(op).immediate == Immediate::MemArg || info(op).immediate == Immediate::MemArgLane;

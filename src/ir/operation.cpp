@@ -42,6 +42,8 @@ std::span<const Space> spaces_of(Immediate immediate) {
     case Immediate::MemArgLane:
     case Immediate::Fence:
     case Immediate::Local:
+    case Immediate::Static:
+    case Immediate::Slot:
     case Immediate::RefType:
     case Immediate::CastType:
     case Immediate::CastBranch:

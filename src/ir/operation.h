@@ -81,6 +81,11 @@ class Operation {
     RELOOP_ASSERT(has_memarg(op));
     return {words_[kMemoryWord], low_half(), align_};
   }
+  void set_offset(std::uint64_t offset) {
+    RELOOP_ASSERT(has_memarg(op));
+    words_[0] = static_cast<std::uint32_t>(offset);
+    words_[1] = static_cast<std::uint32_t>(offset >> 32);
+  }
   [[nodiscard]] std::uint8_t lane() const {
     RELOOP_ASSERT(has(Immediate::Lane) || has(Immediate::MemArgLane));
     return lane_;
@@ -147,6 +152,21 @@ class Operation {
   [[nodiscard]] ListRun clauses() const {
     RELOOP_ASSERT(op == Op::TryTable);
     return {words_[1], words_[2]};
+  }
+
+  static constexpr Operation of_address(std::uint32_t static_index, std::int32_t addend) {
+    return of(Op::Address, static_index, static_cast<std::uint32_t>(addend));
+  }
+  [[nodiscard]] std::uint32_t static_index() const { return first_as(Immediate::Static); }
+  [[nodiscard]] std::int32_t addend() const {
+    RELOOP_ASSERT(has(Immediate::Static));
+    return static_cast<std::int32_t>(words_[1]);
+  }
+  // Both in bytes.
+  [[nodiscard]] std::uint32_t slot_size() const { return first_as(Immediate::Slot); }
+  [[nodiscard]] std::uint32_t slot_alignment() const {
+    RELOOP_ASSERT(has(Immediate::Slot));
+    return words_[1];
   }
 
   // Of an Op::Caught: which of the tag's values it is, or kWholeException for the exnref.

@@ -87,6 +87,10 @@ void append_plain_immediates(std::string& text, const Operation& operation) {
   if (row.immediate == Immediate::Lane || row.immediate == Immediate::MemArgLane) {
     text.append(" ").append(std::to_string(operation.lane()));
   }
+  if (row.immediate == Immediate::Slot) {
+    text.append(" ").append(std::to_string(operation.slot_size()));
+    text.append(" align=").append(std::to_string(operation.slot_alignment()));
+  }
   if (row.immediate == Immediate::Shuffle) {
     for (const std::uint8_t lane : operation.vector()) text.append(" ").append(std::to_string(lane));
   }

@@ -11,7 +11,10 @@ struct Mention : Reference {
   BlockId block;
 
   [[nodiscard]] bool is_direct_call() const {
-    return space == Space::Function && !is_hint && op != Op::RefFunc;
+    return space == Space::Function && !is_hint && info(op).family == Family::Call;
+  }
+  [[nodiscard]] bool takes_function() const {
+    return space == Space::Function && !is_hint && !is_direct_call();
   }
   bool operator==(const Mention&) const = default;
 };

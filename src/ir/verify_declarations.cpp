@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/statics.h"
 #include "ir/typing.h"
 #include "ir/verify.h"
 #include "support/failure.h"
@@ -167,6 +168,12 @@ void verify_exports(const Module& module) {
     }
     names.emplace_back(item.name);
   }
+  for (const Static& item : module.statics) {
+    for (const std::string& name : item.exports) {
+      verify_name(name);
+      names.emplace_back(name);
+    }
+  }
   std::sort(names.begin(), names.end());
   const auto twice = std::adjacent_find(names.begin(), names.end());
   if (twice != names.end()) {
@@ -195,6 +202,8 @@ void verify_declarations(const Module& module) {
   verify_each("element segment", module.elements,
               [&](const auto& segment) { verify_element(module, segment); });
   verify_each("data segment", module.data, [&](const auto& segment) { verify_data(module, segment); });
+  verify_each("static", module.statics, [&](const Static& item) { verify_static(module, item); });
+  for (const Constructor constructor : module.constructors) verify_constructor(module, constructor);
   verify_exports(module);
   verify_start(module);
   for (const CustomSection& section : module.custom_sections) {

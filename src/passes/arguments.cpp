@@ -58,7 +58,7 @@ class ArgumentPruner {
     calls_.fill(size_of(functions_), [&](const auto& add) {
       for (std::uint32_t caller = 0; caller < functions_.size(); ++caller) {
         for (const ir::Mention& mention : context_.survey(caller).mentions) {
-          if (mention.op == Op::RefFunc) is_fixed_[mention.index] = true;
+          if (mention.takes_function()) is_fixed_[mention.index] = true;
           if (mention.is_direct_call()) add(mention.index, CallSite{caller, mention.inst});
         }
       }

@@ -181,6 +181,7 @@ class Inliner {
     Facts& callee = facts_[index];
     if (callee.size == 0) return "it is imported";
     if (!module_.functions[index].may_inline) return "that is forbidden";
+    if (module_.functions[index].has_stack) return "its stack slots are not laid out yet";
     if (has_costly_handlers(body.blocks[site.block]))
       return "each of its calls would repeat handlers with many arguments";
     const bool is_recursive = components_.of[index] == components_.of[caller];

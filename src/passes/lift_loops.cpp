@@ -71,6 +71,8 @@ class LoopLifter {
     constexpr float kLeastTurns = 16;
     if (!loops_.is_natural(region.loop)) return kSeveralEntries;
     if (region.has_handlers) return "not lifted: it has handlers";
+    if (context_.module.functions[function_].has_stack)
+      return "not lifted: the stack slots are not laid out yet";
     if (inputs.size() + body_.blocks[region.blocks.front()].params.size() > kMaxParams ||
         region.outputs.size() >= kMaxResults || !Regions::can_afford_copy(region)) {
       return "not lifted: too many values go in or out";

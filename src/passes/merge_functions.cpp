@@ -25,8 +25,8 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
   const graph::Order& order = analyses.cfg().order;
   std::vector<std::uint32_t> words;
   const auto add_operation = [&](ir::Operation operation) {
-    const bool is_direct_call =
-        ir::info(operation.op).immediate == ir::Immediate::Function && operation.op != Op::RefFunc;
+    const bool is_direct_call = ir::info(operation.op).immediate == ir::Immediate::Function &&
+                                ir::info(operation.op).family == ir::Family::Call;
     if (is_direct_call) {
       const bool calls_itself = operation.function() == function;
       if (!calls_itself) callees.push_back(operation.function());
@@ -124,7 +124,8 @@ class FunctionMerger {
   [[nodiscard]] std::vector<std::uint32_t> find_candidates() const {
     std::vector<std::uint32_t> candidates;
     for (std::uint32_t function = 0; function < count_; ++function) {
-      if (!module_.functions[function].import) candidates.push_back(function);
+      if (!module_.functions[function].import && !module_.functions[function].may_be_replaced)
+        candidates.push_back(function);
     }
     keep_if_shared(candidates, [&](std::uint32_t function) {
       const ir::Survey& survey = context_.survey(function);
@@ -164,7 +165,7 @@ class FunctionMerger {
       for (const ir::Mention& mention : context_.survey(function).mentions) {
         shows_tables |=
             mention.op == Op::TableGet || ir::info(mention.op).immediate == ir::Immediate::TypeElement;
-        if (mention.op == Op::RefFunc) escapes_[mention.index] = true;
+        if (mention.takes_function()) escapes_[mention.index] = true;
       }
     }
     for_each_declared_function_index(module_, [&](std::uint32_t function, const ir::ElementSegment* segment) {

@@ -38,12 +38,26 @@ void forbid_inlining(ir::Module& module, std::string_view pattern) {
   }
 }
 
+// It has no row in the table of passes, as it is not optional.
+constexpr Pass kLayout{"layout"};
+
+// The layout follows `slots`, which needs the slots that it replaces. It leaves unused values behind.
+void insert_layout(std::vector<const Pass*>& passes) {
+  const auto place = std::find(passes.rbegin(), passes.rend(), find_pass("slots")).base();
+  std::vector<const Pass*> added{&kLayout};
+  if (std::count(passes.begin(), passes.end(), find_pass("dead-code")) > 0)
+    added.push_back(find_pass("dead-code"));
+  passes.insert(place, added.begin(), added.end());
+}
+
 class Pipeline {
  public:
   Pipeline(ir::Module& module, const PipelineOptions& options) : module_(module), options_(options) {
     if (!options.passes) goal_ = options.level < 2 ? Goal::Size : Goal::Speed;
-    for (const Pass* pass : chosen_passes(options)) add_step(*pass);
-    needs_frame_budgets_ = goal_ != Goal::Named && !steps_.empty();
+    std::vector<const Pass*> passes = chosen_passes(options);
+    needs_frame_budgets_ = goal_ != Goal::Named && !passes.empty();
+    if (prepare_layout(module, options.layout.target, options.jobs)) insert_layout(passes);
+    for (const Pass* pass : passes) add_step(*pass);
     if (!options.lower_for) return;
     for (const Pass& pass : lowering_passes()) add_step(pass);
   }
@@ -59,14 +73,15 @@ class Pipeline {
       memos_.resize(module_.functions.size());
       const Step& first = rest.front();
       std::size_t count = 1;
-      if (first.pass->on_module != nullptr) {
+      if (first.pass->on_function == nullptr) {
         run_module_pass(first);
       } else {
         // One function goes through a whole run of passes while it is in the cache, unless someone watches.
-        while (!options_.after_pass && count < rest.size() && rest[count].pass->on_module == nullptr) ++count;
+        while (!options_.after_pass && count < rest.size() && rest[count].pass->on_function != nullptr)
+          ++count;
         run_function_passes(rest.first(count), count < rest.size());
       }
-      if (options_.after_pass) options_.after_pass(first.pass->name, module_);
+      if (options_.after_pass && first.pass != &kLayout) options_.after_pass(first.pass->name, module_);
       rest = rest.subspan(count);
     }
     if (options_.lower_for) report_.times.resize(report_.times.size() - lowering_passes().size());
@@ -109,8 +124,14 @@ class Pipeline {
   void run_module_pass(const Step& step) {
     std::vector<Remark> remarks;
     const Stopwatch stopwatch;
-    survey_all();
-    step.pass->on_module({module_, goal_, options_.jobs, options_.remarks ? &remarks : nullptr, memos_});
+    const ModuleContext context{module_, goal_, options_.jobs, options_.remarks ? &remarks : nullptr, memos_};
+    if (step.pass == &kLayout) {
+      const auto drops_functions = [](const Step& one) { return one.pass->name == "dead-functions"; };
+      lay_out(context, options_.layout, std::any_of(steps_.begin(), steps_.end(), drops_functions));
+    } else {
+      survey_all();
+      step.pass->on_module(context);
+    }
     report_.times[step.slot].ms += stopwatch.milliseconds();
     keep_remarks(step, remarks);
     for (std::uint32_t function = 0; function < module_.functions.size(); ++function) verify(step, function);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "passes/memory/layout.h"
 #include "passes/pass.h"
 
 namespace reloop::passes {
@@ -19,6 +20,7 @@ struct PipelineOptions {
   unsigned jobs = 0;
   bool verify_each = false;
   bool remarks = false;
+  LayoutOptions layout;
   // If set, the lowering passes follow, and prepare the bodies for a code generator with these options.
   std::optional<EngineOptions> lower_for;
   // If set, it sees the whole module after each pass.

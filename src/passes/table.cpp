@@ -14,6 +14,7 @@ constexpr Pass kPassTable[] = {
     {"unreachable", 1, "fold constant branches and remove the blocks that nothing reaches",
      remove_unreachable},
     {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code},
+    {"slots", 1, "keep a stack slot in values if it is only loaded from and stored to", promote_slots},
     {"thread-jumps", 2, "send an edge that carries a constant straight past the branch on it", thread_jumps},
     again("copies", 2),
     {"constants", 1, "propagate and fold constants, and apply algebraic identities", propagate_constants},

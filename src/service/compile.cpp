@@ -38,7 +38,8 @@ void write_module(Job& job, ir::Module& module, bool has_weights, std::optional<
   Response& response = job.response;
   job.announce("writing");
   const Stopwatch stopwatch;
-  const wasm::WriteOptions write_options{options.engine_options(), options.pipeline.jobs, has_weights};
+  wasm::WriteOptions write_options{options.engine_options(), options.pipeline.jobs, has_weights};
+  write_options.is_object = options.emit == "object";
   wasm::GeneratorStats generated;
   if (options.emit == "wat") {
     response.output = wasm::write_text(module, write_options, generated, only);
@@ -76,6 +77,8 @@ void compile_module(Job& job, ir::Module& module) {
   choose_debugging(job, module);
   const ir::Features given = job.has_binary_input() ? ir::Features() : ir::kWasm2;
   ir::choose_features(module, {given, options.enabled, options.disabled}, options.pipeline.jobs);
+  if (options.emit == "object" && options.pipeline.layout.stack_size)
+    fail("the linker chooses the size of an object's stack: give wasm-ld -z stack-size=N");
   job.warn(find_misplaced_segments(module));
   if (options.profile) passes::apply_profile(module, formats::read_profile(*options.profile));
   if (options.instrument) passes::instrument(module);

@@ -43,8 +43,8 @@ ir::Module Job::read_module(bool keep_variables) {
         stats.blocks += function.blocks.items().count();
       input.reset();
     };
-    module = formats::read_cfg(input->document(),
-                               {jobs, keep_variables, options.limits, options.max_merges, release});
+    module = formats::read_cfg(input->document(), {jobs, keep_variables, options.limits, options.max_merges,
+                                                   release, options.emit == "object"});
   }
   for (const ir::Function& function : module.functions) stats.functions += function.import ? 0 : 1;
   stats.read = stopwatch.milliseconds();

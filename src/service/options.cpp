@@ -63,7 +63,8 @@ Irreducible strategy_in(Text text) {
 constexpr Text kStructuring = "compile structure";
 
 constexpr Option kOptions[] = {
-    {"emit", "compile", "wasm|wat|cfg", "a binary module (the default), the text format, or CFG JSON",
+    {"emit", "compile", "wasm|wat|cfg|object",
+     "a binary module (the default), the text format, CFG JSON, or an object for wasm-ld",
      [](Options& o, Text v) { o.emit = v; }},
     {"emit", "structure", "plan|shapes|js|dot",
      "the plan as JSON (the default), a tree of shapes, JavaScript, or Graphviz",
@@ -87,6 +88,9 @@ constexpr Option kOptions[] = {
      [](Options& o, Text v) { o.enabled |= features_named(words_in(v)); }},
     {"disable", "compile", "A,B", "keep these features out of the output, and refuse an input that needs one",
      [](Options& o, Text v) { o.disabled |= features_named(words_in(v)); }},
+    {"stack-size", "compile", "N",
+     "bytes of memory for a module's stack slots; 65536 more than the largest frame",
+     [](Options& o, Text v) { o.pipeline.layout.stack_size = count_in(v); }},
     {"skip-passes", "", "A,B", "run the level's passes without these",
      [](Options& o, Text v) { o.pipeline.skipped_passes = passes_in(v); }},
     {"no-inline", "", "PATTERN",

@@ -59,6 +59,10 @@ std::optional<FollowedFunction> Job::run_passes(ir::Module& module, std::optiona
   passes::PipelineOptions pipeline = options.pipeline;
   if (followed || !printed.empty()) pipeline.after_pass = watch;
   if (followed) pipeline.remarks = true;
+  if (options.emit == "cfg") pipeline.layout.target = passes::Target::Cfg;
+  if (options.emit == "object") pipeline.layout.target = passes::Target::Object;
+  pipeline.layout.may_use_exnref =
+      !options.disabled.has(ir::Feature::Exnref) && !options.disabled.has(ir::Feature::Exceptions);
   if (lowers) pipeline.lower_for = options.engine_options();
 
   const Stopwatch stopwatch;

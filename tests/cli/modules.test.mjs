@@ -20,7 +20,7 @@ test('each instruction with a fixed signature has the types and encoding that WA
     Shuffle: '31 1 2 3 4 5 6 7 8 9 10 11 12 13 14 16', MemArg: 'offset=300', MemArgLane: 'offset=4 align=1 1',
     Function: '0', Table: '1', TwoTables: '1 0', ElementTable: '1 0', Element: '0', DataMemory: '0', Data: '0',
   };
-  const rows = readFileSync(pathOf('src/ir/opcodes.def'), 'utf8').matchAll(/"([\w.]+)", \w+, \w+, (\w+), "(\w*):(\w?)"/g);
+  const rows = readFileSync(pathOf('src/ir/opcodes.def'), 'utf8').matchAll(/"([\w.]+)", (?!0xff)\w+, \w+, (\w+), "(\w*):(\w?)"/g);
   // WABT has only a draft of relaxed SIMD.
   const functions = [...rows].filter(([, name]) => name !== 'nop' && !name.includes('relaxed')).map(([, name, immediate, params, result]) => `
     (func (param ${[...params].map((type) => TYPES[type]).join(' ')}) (result ${TYPES[result] ?? ''})

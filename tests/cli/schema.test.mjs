@@ -11,7 +11,7 @@ test('the schema accepts the examples, the documents in the manual, and what rel
   const examples = readdirSync(pathOf('examples')).filter((name) => name.endsWith('.json'));
   const documents = [
     ...examples.map((name) => text(`examples/${name}`)),
-    ...[...text('docs/format.md').matchAll(/```json\n([^`]*)```/g)].map((match) => match[1]),
+    ...[...(text('docs/format.md') + text('docs/linking.md')).matchAll(/```json\n([^`]*)```/g)].map((match) => match[1]),
     text('tests/compat/v1/module.json'),
   ];
   for (const document of documents.flatMap((own) => [own, output('compile', own, '--emit', 'cfg')])) {

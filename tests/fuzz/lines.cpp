@@ -48,7 +48,7 @@ struct Repertoire {
       // Float lanes could hold NaNs, whose bits an engine may choose. wabt cannot wait or notify, and lacks
       // relaxed SIMD.
       const bool is_excluded = has(row.name, "f32x4") || has(row.name, "f64x2") || has(row.name, "memory.") ||
-                               row.feature == ir::Feature::RelaxedSimd;
+                               row.feature == ir::Feature::RelaxedSimd || row.prefix == 0xff;
       if (row.has_signature && row.arity > 0 && !row.is_structural && !is_excluded) add(row);
     }
   }

@@ -109,7 +109,8 @@ struct EveryInstruction : Building {
 
 TEST_CASE("builder: every instruction of the opcode table gives a valid module") {
   for (const ir::OpInfo& row : ir::all_ops()) {
-    if (row.is_structural || row.feature == ir::Feature::Gc) continue;  // See builder_types_test.cpp.
+    if (row.prefix == 0xff || row.is_structural || row.feature == ir::Feature::Gc)
+      continue;  // Those have their own tests.
     CAPTURE(std::string(row.name));
     EveryInstruction building;
     auto [text, operands] = building.immediates(row.immediate);

@@ -37,7 +37,7 @@ void number_positions(FunctionCode& code, ir::Positions& positions) {
 ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
   ir::Module module;
   ModuleNames names;
-  read_declarations(document, module, names);
+  read_declarations(document, options.is_for_object, module, names);
 
   struct Worker {
     CodeReader reader;

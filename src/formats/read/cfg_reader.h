@@ -17,6 +17,7 @@ struct CfgReadOptions {
   std::uint32_t max_merges = ir::kMaxMerges;
   // If set, it is called once the document is no longer needed, and before the step that takes most memory.
   std::function<void()> release_document = {};
+  bool is_for_object = false;  // so that it has the linker's memory and table without declaring them
 };
 
 // Throws a Failure whose errors have offsets in the document's text.

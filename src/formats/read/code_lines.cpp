@@ -2,6 +2,7 @@
 #include "formats/literals.h"
 #include "formats/read/code_reader.h"
 #include "formats/read/missing_features.h"
+#include "formats/read/statics.h"
 #include "support/wasm_limits.h"
 
 namespace reloop::formats {
@@ -125,6 +126,7 @@ ir::Typing CodeReader::check_instruction(Json source, std::string_view name, Par
   if (is_indirect)
     operation.set_type_index(parsed.type != kNone ? parsed.type : module_.functions[function_].type);
   if (const auto cause = ir::check_immediates(module_, operation)) source.fail(*cause, name);
+  if (operation.op == ir::Op::Address) check_addend(source, module_, operation);
   ir::Typing typing = ir::typing_of(module_, operation);
   if (is_indirect) {
     if (parsed.signature.params.size() > kMaxParams || parsed.signature.results.size() > kMaxResults) {

@@ -33,6 +33,8 @@ GlobalSource::GlobalSource(Json declaration) : EntitySource{declaration} {
   read_fields(declaration, "a global",
               {{"type", &type},
                {"mutable", &is_mutable},
+               {"weak", &weak},
+               {"visibility", &visibility},
                {"init", &init},
                {"name", &name},
                {"debug_name", &debug_name},
@@ -45,9 +47,26 @@ TagSource::TagSource(Json declaration) : EntitySource{declaration} {
               {{"name", &name},
                {"params", &params},
                {"type", &type},
+               {"weak", &weak},
+               {"visibility", &visibility},
                {"import", &import},
                {"export", &exports},
                {"debug_name", &debug_name}});
+}
+
+StaticSource::StaticSource(Json declaration) : EntitySource{declaration} {
+  read_fields(declaration, "a static",
+              {{"name", &name},
+               {"text", &text},
+               {"base64", &base64},
+               {"size", &size},
+               {"align", &align},
+               {"read_only", &read_only},
+               {"pointers", &pointers},
+               {"import", &import},
+               {"export", &exports},
+               {"weak", &weak},
+               {"visibility", &visibility}});
 }
 
 ElementSource::ElementSource(Json declaration) {
@@ -92,6 +111,7 @@ std::vector<Error> find_key_mistakes(const Document& document) {
     check(document.tables, [](Json item) { static_cast<void>(TableSource(item)); });
     check(document.globals, [](Json item) { static_cast<void>(GlobalSource(item)); });
     check(document.tags, [](Json item) { static_cast<void>(TagSource(item)); });
+    check(document.statics, [](Json item) { static_cast<void>(StaticSource(item)); });
     check(document.elements, [](Json item) { static_cast<void>(ElementSource(item)); });
     check(document.data, [](Json item) { static_cast<void>(DataSource(item)); });
     check(document.custom_sections, [](Json item) { static_cast<void>(CustomSectionSource(item)); });

@@ -26,6 +26,11 @@ struct TagSource : EntitySource {
   Json params, type;
 };
 
+struct StaticSource : EntitySource {
+  explicit StaticSource(Json declaration);
+  Json text, base64, size, align, read_only, pointers;
+};
+
 struct ElementSource {
   explicit ElementSource(Json declaration);
   Json name, debug_name, mode, type, table, offset, functions, items;

@@ -6,7 +6,9 @@
 #include "formats/literals.h"
 #include "formats/read/declaration_sources.h"
 #include "formats/read/fields.h"
+#include "formats/read/statics.h"
 #include "formats/read/type_declarations.h"
+#include "ir/statics.h"
 #include "ir/verify.h"
 #include "support/wasm_limits.h"
 
@@ -58,6 +60,37 @@ ir::Import read_import(Json import) {
           parts.size() == 3 ? parts[2].count() : 0};
 }
 
+void read_linkage(const EntitySource& source, ir::Entity& entity) {
+  if (source.import.is(JsonKind::Boolean)) {
+    if (!source.import.boolean() || !source.name)
+      source.import.fail("'import' is a list, or true beside a 'name'");
+    entity.import = {"env", std::string(source.name.text())};
+  } else if (source.import) {
+    entity.import = read_import(source.import);
+  }
+  entity.linkage.is_weak = source.weak.boolean();
+  if (!source.visibility) return;
+  const std::string_view word = source.visibility.string();
+  const auto* found = std::find(kVisibilities.begin(), kVisibilities.end(), word);
+  if (found == kVisibilities.end())
+    source.visibility.fail("unknown visibility " + quote(word), word, nearest(word, kVisibilities));
+  entity.linkage.visibility = static_cast<ir::Visibility>(found - kVisibilities.begin());
+}
+
+// Calls `visit(place, name)`.
+template <class Visit>
+void for_each_export(const EntitySource& source, const Visit& visit) {
+  const Json exports = source.exports;
+  if (exports.is(JsonKind::Boolean)) {
+    if (exports.boolean() && !source.name) exports.fail("\"export\": true needs a 'name'");
+    if (exports.boolean()) visit(exports, source.name.text());
+  } else if (exports.is(JsonKind::Array)) {
+    for (const Json name : exports.items()) visit(name, name.string());
+  } else if (exports) {
+    visit(exports, exports.string());
+  }
+}
+
 ir::SegmentMode read_mode(Json object, Json mode, Json offset) {
   constexpr std::array<std::string_view, 3> kModes = {"active", "passive", "declared"};
   const std::string_view word = mode ? mode.string() : kModes[0];
@@ -73,7 +106,7 @@ class DeclarationReader {
  public:
   DeclarationReader(ir::Module& module, ModuleNames& names) : module_(module), names_(names) {}
 
-  void read(const Document& document) {
+  void read(const Document& document, bool is_for_object) {
     read_type_declarations(document.types, module_.types, names_);
     for (const FunctionSource& source : document.functions) {
       mistakes_.attempt(
@@ -83,7 +116,10 @@ class DeclarationReader {
     each(document.tables, &DeclarationReader::table);
     each(document.globals, &DeclarationReader::global);
     each(document.tags, &DeclarationReader::tag);
+    each(document.statics, &DeclarationReader::static_data);
     mistakes_.finish();
+    add_implied_declarations(document, is_for_object, module_, names_);
+    read_pointers(document, module_, names_);
     std::uint32_t next = 0;
     for (const Json object : document.globals.items()) {
       mistakes_.attempt([&] { initialize(object, next++); });
@@ -165,17 +201,27 @@ class DeclarationReader {
   ir::Entity entity(const EntitySource& source, Namespace& space, ir::EntityKind kind) {
     const std::uint32_t index = size_of(space.names.names());
     ir::Entity entity{add_name(space, source.name, source.debug_name)};
-    if (source.import) entity.import = read_import(source.import);
-    const Json exports = source.exports;
-    if (exports.is(JsonKind::Boolean)) {
-      if (exports.boolean() && !source.name) exports.fail("\"export\": true needs a 'name'");
-      if (exports.boolean()) add_export(exports, source.name.text(), kind, index);
-    } else if (exports.is(JsonKind::Array)) {
-      for (const Json name : exports.items()) add_export(name, name.string(), kind, index);
-    } else if (exports) {
-      add_export(exports, exports.string(), kind, index);
-    }
+    read_linkage(source, entity);
+    for_each_export(source, [&](Json place, std::string_view name) { add_export(place, name, kind, index); });
     return entity;
+  }
+
+  void static_data(Json object) {
+    const StaticSource source(object);
+    const Json name = required(source.name, object, "a static", "name");
+    if (names_.functions.names.find(name.string()) != kNone)
+      name.fail("a function and a static are both named " + quote(name.text()), name.text());
+    ir::Static& item = module_.statics.emplace_back();
+    item.name = add_name(names_.statics, name, {});
+    read_linkage(source, item);
+    for_each_export(source, [&](Json, std::string_view exported) { item.exports.emplace_back(exported); });
+    if (source.text || source.base64) item.bytes = read_bytes(object, source.text, source.base64);
+    if (!item.import && !source.text && !source.base64 && !source.size)
+      object.fail("a static needs 'text', 'base64', 'size' or 'import'");
+    item.size = source.size ? source.size.count() : size_of(item.bytes);
+    const bool is_plain_text = source.text && !source.size && !source.pointers;
+    item.align = source.align ? source.align.count() : is_plain_text ? 1 : ir::natural_alignment(item.size);
+    item.is_read_only = source.read_only.boolean();
   }
 
   void function(FunctionSource source, bool is_document) {
@@ -207,6 +253,9 @@ class DeclarationReader {
     if (signature.params.size() > kMaxParams) source.params.fail("engines allow at most 1000 parameters");
     if (signature.results.size() > kMaxResults) source.results.fail("engines allow at most 1000 results");
     function.type = function_type(source.type, signature);
+    if (!source.init_priority) return;
+    module_.constructors.push_back({function.id, source.init_priority.count()});
+    verify_at(source.init_priority, [&] { ir::verify_constructor(module_, module_.constructors.back()); });
   }
 
   void memory(Json object) {
@@ -343,8 +392,8 @@ class DeclarationReader {
 
 }  // namespace
 
-void read_declarations(const Document& document, ir::Module& module, ModuleNames& names) {
-  DeclarationReader(module, names).read(document);
+void read_declarations(const Document& document, bool is_for_object, ir::Module& module, ModuleNames& names) {
+  DeclarationReader(module, names).read(document, is_for_object);
 }
 
 }  // namespace reloop::formats

@@ -8,6 +8,6 @@
 namespace reloop::formats {
 
 // Fills `module`, which is empty, and `names`. Throws Failure.
-void read_declarations(const Document& document, ir::Module& module, ModuleNames& names);
+void read_declarations(const Document& document, bool is_for_object, ir::Module& module, ModuleNames& names);
 
 }  // namespace reloop::formats

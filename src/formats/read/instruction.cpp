@@ -5,6 +5,8 @@
 #include "formats/literals.h"
 #include "formats/read/line.h"
 #include "formats/read/missing_features.h"
+#include "formats/read/statics.h"
+#include "ir/statics.h"
 
 namespace reloop::formats {
 namespace {
@@ -62,6 +64,8 @@ class InstructionParser {
       case Immediate::Memory:
       case Immediate::TwoMemories: memories(row); break;
       case Immediate::Function: set_indices(index(names_.functions)); break;
+      case Immediate::Static: operation_ = parse_address(source_, take_symbol(), names_); break;
+      case Immediate::Slot: stack_slot(); break;
       case Immediate::Tag: set_indices(index(names_.tags)); break;
       case Immediate::Global: set_indices(index(names_.globals)); break;
       case Immediate::Element: set_indices(index(names_.elements)); break;
@@ -216,6 +220,22 @@ class InstructionParser {
     }
     const auto power = static_cast<std::uint8_t>(std::countr_zero(align.value_or(row.width)));
     operation_ = ir::Operation::of_access(operation_.op, {memory, offset.value_or(0), power});
+  }
+
+  // A name in quotes may have spaces in it, and `+N` after it.
+  std::string_view take_symbol() {
+    const std::string_view first = take("a static or a function");
+    if (!first.starts_with('"') || rest_.empty()) return first;
+    const std::string_view last = std::exchange(rest_, {}).back();
+    return {first.data(), static_cast<std::size_t>(last.data() + last.size() - first.data())};
+  }
+
+  void stack_slot() {
+    constexpr std::string_view kAlign = "align=";
+    const auto size = static_cast<std::uint32_t>(integer(take("a size"), 32, false, "size"));
+    const bool has_align = !rest_.empty() && rest_[0].starts_with(kAlign);
+    set_indices(size, has_align ? integer(take("").substr(kAlign.size()), 32, false, "alignment")
+                                : ir::natural_alignment(size));
   }
 
   void likely_callees() {

@@ -37,6 +37,14 @@ Json Json::find(std::string_view key) const {
   return {};
 }
 
+bool Json::holds_text(std::string_view part) const {
+  for (std::uint32_t at = node_; *this && at < end(); ++at) {
+    const Json inner(document_, at);
+    if (inner.is(JsonKind::String) && inner.text().find(part) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
 void Json::fail(std::string cause, std::string_view word, std::string_view suggestion) const {
   Error error{.cause = std::move(cause), .word = std::string(word), .suggestion = std::string(suggestion)};
   if (*this) {  // the builder's instructions stand in no document

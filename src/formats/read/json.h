@@ -97,6 +97,9 @@ class Json {
   // None, unless this is an object with that key.
   [[nodiscard]] Json find(std::string_view key) const;
 
+  // Whether any string in it, however deep, has `part` in it.
+  [[nodiscard]] bool holds_text(std::string_view part) const;
+
   // Where it stands in the text.
   [[nodiscard]] std::uint32_t offset() const { return node().offset; }
 

@@ -42,7 +42,7 @@ struct Namespace {
 
 struct ModuleNames {
   Namespace functions{"function"}, globals{"global"}, tables{"table"}, memories{"memory"},
-      elements{"element segment"}, data{"data segment"}, tags{"tag"}, types{"type"};
+      elements{"element segment"}, data{"data segment"}, tags{"tag"}, statics{"static"}, types{"type"};
   std::vector<Namespace> fields;         // of each type
   const ir::TypeStore* store = nullptr;  // once it has the declared types
 

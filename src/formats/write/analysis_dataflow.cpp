@@ -67,6 +67,10 @@ std::string spell_expression(const ir::Module& module, const ir::Body& body, ir:
       text += ' ' + name_or_number(module.tables[inst.table()].name, "", inst.table());
       break;
     case ir::Immediate::Function: text += ' ' + module.function_label(inst.function()); break;
+    case ir::Immediate::Static:
+      text += ' ' + module.statics[inst.static_index()].name;
+      if (inst.addend() != 0) text += '+' + std::to_string(inst.addend());
+      break;
     default: break;
   }
   for (const ir::Value operand : body.operands(value)) {

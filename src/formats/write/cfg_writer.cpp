@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "formats/read/statics.h"
 #include "formats/write/code_writer.h"
 #include "ir/function_lists.h"
 #include "ir/spelling.h"
@@ -72,6 +73,7 @@ class ModuleWriter {
     list("tables", module_.tables.size(), &ModuleWriter::table);
     list("globals", module_.globals.size(), &ModuleWriter::global);
     list("tags", module_.tags.size(), &ModuleWriter::tag);
+    list("statics", module_.statics.size(), &ModuleWriter::static_data);
     list("functions", module_.functions.size(), &ModuleWriter::function);
     list("elements", module_.elements.size(), &ModuleWriter::element_segment);
     list("data", module_.data.size(), &ModuleWriter::data_segment);
@@ -83,6 +85,9 @@ class ModuleWriter {
   [[nodiscard]] JsonList function(std::uint32_t index) const {
     JsonList object = entity(module_.functions[index], spelling_.functions, ir::EntityKind::Function, index);
     if (!module_.functions[index].may_inline) object.add("inline", "false");
+    for (const ir::Constructor constructor : module_.constructors) {
+      if (constructor.function == index) object.add_number("init_priority", constructor.priority);
+    }
     write_function_code(spelling_, index, object);
     return object;
   }
@@ -101,15 +106,22 @@ class ModuleWriter {
     return names;
   }
 
-  [[nodiscard]] JsonList entity(const ir::Entity& entity, const Mentions& mentions, ir::EntityKind kind,
-                                std::uint32_t index) const {
-    JsonList object = named(entity.name, mentions, index);
+  void add_linkage(JsonList& object, const ir::Entity& entity) const {
     if (entity.import) {
       JsonList import;
       import.add(json_string(entity.import->module)).add(json_string(entity.import->name));
       if (numbers_imports_) import.add(std::to_string(entity.import->position));
       object.add("import", import.array());
     }
+    if (entity.linkage.is_weak) object.add("weak", "true");
+    if (entity.linkage.visibility != ir::Visibility::Default)
+      object.add_string("visibility", kVisibilities[index_of(entity.linkage.visibility)]);
+  }
+
+  [[nodiscard]] JsonList entity(const ir::Entity& entity, const Mentions& mentions, ir::EntityKind kind,
+                                std::uint32_t index) const {
+    JsonList object = named(entity.name, mentions, index);
+    add_linkage(object, entity);
     if (const auto exported = exports_.find({kind, index}); exported != exports_.end()) {
       JsonList names;
       for (const std::string_view name : exported->second) names.add(json_string(name));
@@ -194,6 +206,25 @@ class ModuleWriter {
     JsonList object = entity(module_.tags[index], spelling_.tags, ir::EntityKind::Tag, index);
     spelling_.add_function_type(object, module_.tags[index].type);
     return object.add("params", spelling_.type_list(module_.tag_values(index)));
+  }
+
+  [[nodiscard]] JsonList static_data(std::uint32_t index) const {
+    const ir::Static& item = module_.statics[index];
+    JsonList object;
+    add_linkage(object.add_string("name", item.name), item);
+    if (item.import) return object;
+    JsonList exports, pointers;
+    for (const std::string& name : item.exports) exports.add(json_string(name));
+    if (!exports.empty()) object.add("export", exports.array());
+    if (!item.bytes.empty()) add_bytes(object, item.bytes);
+    object.add_number("size", item.size).add_number("align", item.align);
+    if (item.is_read_only) object.add("read_only", "true");
+    for (const auto& [offset, address] : item.pointers) {
+      const std::string line = spelling_(address);
+      pointers.add_string(std::to_string(offset), line.substr(line.find(' ') + 1));
+    }
+    if (!pointers.empty()) object.add("pointers", pointers.object());
+    return object;
   }
 
   [[nodiscard]] JsonList element_segment(std::uint32_t index) const {

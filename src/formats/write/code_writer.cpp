@@ -329,6 +329,10 @@ std::string Spelling::operator()(const ir::Operation& operation) const {
     case Immediate::RefType:
     case Immediate::CastType: return text + " " + types.spell.immediate(operation);
     case Immediate::Function: mention(functions, operation.function()); break;
+    case Immediate::Static:
+      mention(statics, operation.static_index());
+      if (operation.addend() != 0) text.append("+").append(std::to_string(operation.addend()));
+      break;
     case Immediate::Tag: mention(tags, operation.tag()); break;
     case Immediate::Global: mention(globals, operation.global()); break;
     case Immediate::Table: mention(tables, operation.table()); break;

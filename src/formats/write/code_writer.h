@@ -42,7 +42,8 @@ struct TypeMentions {
 struct Spelling {
   const ir::Module& module;
   Mentions functions{module.functions}, globals{module.globals}, tables{module.tables},
-      memories{module.memories}, elements{module.elements}, data{module.data}, tags{module.tags};
+      memories{module.memories}, elements{module.elements}, data{module.data}, tags{module.tags},
+      statics{module.statics};
   TypeMentions types{module};
 
   // The instruction's name and immediates.

@@ -13,10 +13,11 @@ int unsigned_leb_bytes(std::uint64_t value) { return (70 - std::countl_zero(valu
 int operation_bytes(const ir::Operation& operation) {
   using ir::Immediate;
   const ir::OpInfo& op = ir::info(operation.op);
-  const int opcode = op.prefix == 0 ? 1 : 1 + unsigned_leb_bytes(op.code);
+  const int opcode = op.prefix == 0 || ir::is_abstract(operation.op) ? 1 : 1 + unsigned_leb_bytes(op.code);
   int indices = 0;
   switch (op.immediate) {
     case Immediate::None: return opcode;
+    case Immediate::Static: return 4;  // an i32.const with an address from 8 KiB to 1 MiB
     case Immediate::I32: return opcode + signed_leb_bytes(static_cast<std::int32_t>(operation.bits()));
     case Immediate::I64: return opcode + signed_leb_bytes(static_cast<std::int64_t>(operation.bits()));
     case Immediate::F32: return opcode + 4;

@@ -5,7 +5,8 @@
 
 namespace reloop::passes {
 
-// Calls `visit(index, is_call)` for each function index in a body. What is not a call is a ref.func.
+// Calls `visit(index, is_call)` for each function index in a body. What is not a call is a ref.func or an
+// address.
 template <class Visit>
 void for_each_function_index(const ModuleContext& context, std::uint32_t function, const Visit& visit) {
   for (const ir::Mention& mention : context.survey(function).mentions) {
@@ -35,10 +36,11 @@ void rename_functions_in(const ModuleContext& context, std::uint32_t function, c
   }
 }
 
-// Calls `visit(index, segment)` with a reference to each function index outside the bodies. `segment` is the
-// element segment that holds it, or null.
+// Calls `visit(index, segment)` with a reference to each function index outside the bodies and the statics.
+// `segment` is the element segment that holds it, or null.
 template <class Visit>
-void for_each_declared_function_index(ir::Module& module, const Visit& visit) {
+void for_each_entry_point(ir::Module& module, const Visit& visit) {
+  for (ir::Constructor& constructor : module.constructors) visit(constructor.function, nullptr);
   if (module.start) visit(*module.start, nullptr);
   for (ir::Export& entry : module.exports) {
     if (entry.kind == ir::EntityKind::Function) visit(entry.index, nullptr);
@@ -54,6 +56,20 @@ void for_each_declared_function_index(ir::Module& module, const Visit& visit) {
   for (ir::TableDecl& table : module.tables) visit_all(table.init, nullptr);
   for (ir::Global& global : module.globals) visit_all(global.init, nullptr);
   for (ir::ElementSegment& segment : module.elements) visit_all(segment.items, &segment);
+}
+
+// The same with the statics' pointers too.
+template <class Visit>
+void for_each_declared_function_index(ir::Module& module, const Visit& visit) {
+  for_each_entry_point(module, visit);
+  for (ir::Static& item : module.statics) {
+    for (ir::Pointer& pointer : item.pointers) {
+      pointer.address.rename_references([&](ir::Reference reference) {
+        visit(reference.index, nullptr);
+        return reference.index;
+      });
+    }
+  }
 }
 
 // Makes every mention of function `i` name `target[i]`, and removes the functions that are not their own

@@ -5,6 +5,7 @@
 #include "wasm/write/bodies.h"
 #include "wasm/write/encoder.h"
 #include "wasm/write/line_table_writer.h"
+#include "wasm/write/linking.h"
 #include "wasm/write/writer.h"
 
 namespace reloop::wasm {
@@ -39,10 +40,12 @@ class BinaryWriter {
 
   std::string run(const WriteOptions& options, GeneratorStats& stats) {
     const auto defined = layout_[EntityKind::Function].defined();
+    if (options.is_object) linking_.emplace(module_, layout_, options.jobs);
     bodies_.resize(defined.size());
     generate_bodies(module_, defined, options, stats,
                     [&](std::uint32_t i, const Code& code) { bodies_[i] = encode_body(defined[i], code); });
 
+    if (linking_) return write_object();
     names_ = name_section();
     out_.bytes = kPreamble;
     write_custom_sections(0, 0);
@@ -86,6 +89,7 @@ class BinaryWriter {
     std::string local_names;  // the function's entry in the name section, if it has one
     BranchHints hints;
     std::vector<ir::Mark> marks;
+    Relocations relocations;
   };
 
   // With their addresses in the code section.
@@ -106,6 +110,11 @@ class BinaryWriter {
 
   [[nodiscard]] EncodedBody encode_body(std::uint32_t function, const Code& code) const {
     Encoder body(layout_);
+    Relocations relocations;
+    if (linking_) {
+      body.relocations = &relocations;
+      body.relocates_tables = linking_->has_table_symbols();
+    }
     std::vector<ir::Mark> marks;
     BranchHints hints = body.body(code, module_.signature(function).params.size(),
                                   module_.debugging == ir::Debugging::None ? nullptr : &marks);
@@ -117,7 +126,24 @@ class BinaryWriter {
     const NameMap locals = collect_names(code.locals.size(), [&](std::uint32_t i) {
       return local_name(module_.functions[function].body, code.locals[i]);
     });
-    return {std::move(body.bytes), encode_local_names(function, locals), std::move(hints), std::move(marks)};
+    return {std::move(body.bytes), encode_local_names(function, locals), std::move(hints), std::move(marks),
+            std::move(relocations)};
+  }
+
+  // Symbols take the place of exports and names. The linker would not renumber branch hints.
+  std::string write_object() {
+    out_.bytes = kPreamble;
+    for (const Section id : kSectionOrder) {
+      if (id != Section::Export) write_section(id);
+    }
+    for (const EncodedBody& body : bodies_) linking_->add_body(body.code.size(), body.relocations);
+    linking_->write_data_section(out_);
+    for (const ir::CustomSection& section : module_.custom_sections) {
+      if (section.name != "producers" && section.name != "target_features")
+        write_custom_section(section.name, section.bytes);
+    }
+    linking_->write_sections(out_);
+    return std::move(out_.bytes);
   }
 
   [[nodiscard]] std::string encode_local_names(std::uint32_t function, const NameMap& locals) const {
@@ -359,6 +385,7 @@ class BinaryWriter {
   Layout layout_;
   ir::SectionRenumbering renumbering_;
   Encoder out_;
+  std::optional<Linking> linking_;  // of an object
   std::vector<EncodedBody> bodies_;
   std::string names_;
   std::uint32_t code_end_ = 0;

@@ -123,6 +123,13 @@ void Encoder::type(ir::Type type) {
   bytes.append(room.data(), pen.at - room.data());
 }
 
+void Encoder::s32(std::int32_t value) {
+  std::array<char, 5> room{};
+  Pen pen{room.data()};
+  pen.s64(value);
+  bytes.append(room.data(), pen.at - room.data());
+}
+
 void Encoder::insert_length(std::size_t start) {
   Encoder length(layout_);
   length.u32(bytes.size() - start);
@@ -141,7 +148,9 @@ void Encoder::expression(std::span<const ir::Operation> operations) {
 
 void Encoder::clause(const Clause& clause) {
   byte((clause.tag == ir::kAnyTag ? kClauseCatchesAll : 0) | (clause.has_ref ? kClauseHasRef : 0));
-  if (clause.tag != ir::kAnyTag) entity(ir::EntityKind::Tag, clause.tag);
+  if (clause.tag != ir::kAnyTag)
+    relocations != nullptr ? relocated({ir::Space::Tag, clause.tag})
+                           : entity(ir::EntityKind::Tag, clause.tag);
   u32(clause.depth);
 }
 
@@ -169,6 +178,11 @@ RELOOP_FLATTEN BranchHints Encoder::body(const Code& code, std::size_t params, s
     if (written() + kLongestInstruction > room.size()) flush();
     if (next.is_taken) hints.push_back({size_of(bytes) + written(), *next.is_taken});
     if (marks != nullptr) mark_position(*marks, next, size_of(bytes) + written());
+    if (relocations != nullptr && names_symbol(next)) {
+      flush();
+      relocated_instruction(next);
+      continue;
+    }
     pen.instruction(next, layout_);
     if (next.op == ir::Op::BrTable) {
       flush();

@@ -8,6 +8,7 @@
 #include "wasm/branch_hints.h"
 #include "wasm/codegen/code.h"
 #include "wasm/write/layout.h"
+#include "wasm/write/relocation.h"
 
 namespace reloop::wasm {
 
@@ -16,12 +17,15 @@ class Encoder {
   explicit Encoder(const Layout& layout) : layout_(layout) {}
 
   std::string bytes;
+  Relocations* relocations = nullptr;  // if set, `body` writes the code of an object, and lists them here
+  bool relocates_tables = false;
 
   void byte(unsigned value) { bytes.push_back(static_cast<char>(value)); }
   void type(ir::Type type);
 
   void u32(std::size_t value) { u64(value); }
   void u64(std::uint64_t value);
+  void s32(std::int32_t value);
 
   // The length, then the bytes.
   void sized(std::string_view content) {
@@ -57,6 +61,12 @@ class Encoder {
  private:
   void clause(const Clause& clause);
   void insert_length(std::size_t start);
+
+  // In relocated_code.cpp.
+  static bool names_symbol(const ir::Operation& operation);
+  void relocated(RelocationKind kind, std::uint32_t index, std::uint32_t number, std::int32_t addend = 0);
+  void relocated(ir::Reference reference);
+  void relocated_instruction(const ir::Operation& operation);
 
   const Layout& layout_;
 };

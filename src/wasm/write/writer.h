@@ -13,6 +13,7 @@ struct WriteOptions {
   EngineOptions engine;
   unsigned jobs = 0;
   bool branch_hints = false;  // the text format shows them as comments
+  bool is_object = false;     // for a linker; the passes must have had Target::Object
 };
 
 // If `marks` is not null, it gets the positions of the code, by offsets into the result.

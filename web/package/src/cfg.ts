@@ -78,7 +78,8 @@ interface Named extends Commented {
 }
 
 interface Entity extends Named {
-  import?: readonly [module: string, field: string, order?: number];
+  /** True for its own name in the module `env`. */
+  import?: true | readonly [module: string, field: string, order?: number];
   /** True for its own name. */
   export?: boolean | string | readonly string[];
 }
@@ -98,7 +99,13 @@ export interface TypeGroup extends Commented {
   group: readonly CfgType[];
 }
 
-export interface CfgFunction extends Entity {
+/** What an object tells the linker of an export or an import. */
+interface Linked extends Entity {
+  weak?: boolean;
+  visibility?: 'default' | 'hidden' | 'exported';
+}
+
+export interface CfgFunction extends Linked {
   /** Each `"name: type"` or `"type"`. */
   params?: readonly string[];
   results?: readonly string[];
@@ -107,6 +114,8 @@ export interface CfgFunction extends Entity {
   type?: Reference;
   /** False keeps the calls to it. */
   inline?: boolean;
+  /** Makes it a constructor, which runs before the start function. Lower ones run first. */
+  init_priority?: number;
   /** The first block by default. */
   entry?: BlockId;
   /** Absent if it is imported. */
@@ -123,7 +132,7 @@ export interface CfgMemory extends Entity, Limits {
   shared?: boolean;
 }
 
-export interface CfgGlobal extends Entity {
+export interface CfgGlobal extends Linked {
   type: ValueType;
   mutable?: boolean;
   init?: Constant;
@@ -135,9 +144,21 @@ export interface CfgTable extends Entity, Limits {
   init?: Constant;
 }
 
-export interface CfgTag extends Entity {
+export interface CfgTag extends Linked {
   type?: Reference;
   params?: readonly string[];
+}
+
+/** Data whose address reloop or the linker chooses. It holds `text` or `base64`, and then zeros up to `size`. */
+export interface CfgStatic extends Omit<Linked, 'debug_name'> {
+  name: string;
+  text?: string;
+  base64?: string;
+  size?: number;
+  align?: number;
+  read_only?: boolean;
+  /** By offset, the addresses that it holds: a static, `"static+4"` or a function. */
+  pointers?: Readonly<Record<string, string>>;
 }
 
 export interface ElementSegment extends Named {
@@ -163,6 +184,7 @@ export interface CfgModule extends Commented {
   globals?: readonly CfgGlobal[];
   tables?: readonly CfgTable[];
   tags?: readonly CfgTag[];
+  statics?: readonly CfgStatic[];
   elements?: readonly ElementSegment[];
   data?: readonly DataSegment[];
   start?: Reference;

@@ -41,7 +41,8 @@ export interface EngineOptions extends CommonOptions {
 }
 
 export interface CompileOptions extends EngineOptions {
-  emit?: 'wasm' | 'wat' | 'cfg';
+  emit?: 'wasm' | 'wat' | 'cfg' | 'object';
+  'stack-size'?: number;
   /** Lets the output use these features too, such as `sign-ext`. */
   enable?: readonly string[] | string;
   /** Keeps these features out of the output, and refuses an input that needs one. */

@@ -1,0 +1,31 @@
+// A place in an object at which the linker writes an index or an address.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace reloop::wasm {
+
+// By their numbers in WebAssembly's tool conventions.
+enum class RelocationKind : std::uint8_t {
+  FunctionIndex = 0,
+  FunctionAddress = 1,  // as a signed LEB
+  FunctionPointer = 2,  // as four bytes
+  StaticAddress = 4,
+  StaticPointer = 5,
+  TypeIndex = 6,
+  GlobalIndex = 7,
+  TagIndex = 10,
+  TableIndex = 20,
+};
+
+struct Relocation {
+  RelocationKind kind;
+  std::uint32_t offset;
+  std::uint32_t index;  // in the module's list of that kind
+  std::int32_t addend = 0;
+};
+
+using Relocations = std::vector<Relocation>;
+
+}  // namespace reloop::wasm
