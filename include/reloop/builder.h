@@ -253,6 +253,10 @@ struct CompileOptions {
   bool strip = false;  ///< Leaves out names, and the custom sections that no engine or loader needs.
   /// Bytes of memory for a module's stack slots. If absent, 65536 more than the largest frame takes.
   std::optional<std::uint32_t> stack_size = {};
+  /// Level 1 aims at the smallest download. With this it aims at the fewest bytes before compression, as -Oz
+  /// does.
+  bool fewest_bytes = false;
+  bool remove_unused_imports = false;  ///< They stay by default, as some hosts bind imports by position.
 };
 
 struct CompileStats {

@@ -21,6 +21,8 @@ service::Options service_options(const CompileOptions& given) {
   options.emit = given.format == Format::Text ? "wat" : given.format == Format::Object ? "object" : "wasm";
   options.pipeline.layout.stack_size = given.stack_size;
   options.pipeline.level = given.level;
+  options.pipeline.counts_raw_bytes = given.fewest_bytes;
+  options.pipeline.removes_unused_imports = given.remove_unused_imports;
   options.pipeline.passes = given.passes;
   options.pipeline.skipped_passes = given.skip_passes;
   options.pipeline.no_inline = given.no_inline;

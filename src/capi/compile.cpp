@@ -24,6 +24,8 @@ CompileOptions compile_options(const reloop_compile_options& given) {
   options.debug = given.debug;
   if (given.source_map_url != nullptr) options.source_map_url = given.source_map_url;
   options.strip = given.strip;
+  options.fewest_bytes = given.fewest_bytes;
+  options.remove_unused_imports = given.remove_unused_imports;
   if (given.engine != nullptr) options.engine = engine_options(*given.engine);
   return options;
 }

@@ -15,6 +15,8 @@ namespace reloop::ir {
 // The lists of a module that an instruction can name an item of.
 enum class Space : std::uint8_t { Function, Table, Memory, Global, Tag, Type, Element, Data };
 
+inline constexpr unsigned kSpaceCount = static_cast<unsigned>(Space::Data) + 1;
+
 // An item that an instruction names.
 struct Reference {
   Space space;

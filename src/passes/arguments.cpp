@@ -78,7 +78,7 @@ class ArgumentPruner {
       const std::int64_t reads = uses[params[i]] - arguments.handed_on;
       const std::int64_t bytes = operation_bytes(arguments.constant);
       const auto calls = static_cast<std::int64_t>(calls_[function].size()) - arguments.handed_on;
-      const bool pays = context_.goal != Goal::Size || reads * (bytes - kLocalBytes) <= calls * bytes;
+      const bool pays = !only_shrinks(context_.goal) || reads * (bytes - kLocalBytes) <= calls * bytes;
       pruning.removed[i] = reads == 0 || (ir::is_constant(arguments.constant.op) && pays);
       pruning.constants[i] = arguments.constant;
     }

@@ -140,7 +140,7 @@ class ConstantPropagation {
 
   // A global.get is shorter than most constants.
   [[nodiscard]] bool is_worth_replacing(Value value, Value constant) const {
-    return context_.goal != Goal::Size || body_[value].op != Op::GlobalGet ||
+    return !only_shrinks(context_.goal) || body_[value].op != Op::GlobalGet ||
            operation_bytes(body_[constant]) <= operation_bytes(body_[value]);
   }
 

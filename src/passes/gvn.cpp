@@ -165,6 +165,9 @@ class ValueNumbering {
     if (is_known(facts_[value], block)) decided_.emplace_back(block, facts_[value].is_true == is_plain);
   }
 
+  // Code that repeats compresses well, so reusing a value must save more than a byte or two.
+  [[nodiscard]] int least_saved() const { return context_.goal == Goal::Size ? 2 : 0; }
+
   // Engines limit a function's locals, so only so many values may be kept over a long way.
   bool has_local_for(Value repeat, Value leader) {
     constexpr std::uint32_t kFar = 2000;
@@ -210,7 +213,8 @@ class ValueNumbering {
       const int reuse = body_.is_constant(leader)
                             ? push_bytes(body_, leader) * static_cast<int>(std::min(uses[repeat], 64U))
                             : 2 * kLocalBytes - local_bytes(leader);
-      if (context_.goal == Goal::Size && uses[repeat] > 0 && reuse >= bytes[repeat] + local_bytes(repeat))
+      if (only_shrinks(context_.goal) && uses[repeat] > 0 &&
+          reuse + least_saved() >= bytes[repeat] + local_bytes(repeat))
         continue;
       if (uses[repeat] > 0 && !(has_local_for(repeat, leader) && has_slot_for(repeat, leader))) continue;
       context_.edit.replace(repeat, leader);

@@ -163,7 +163,7 @@ class Inliner {
   // The largest callee with other uses that may be worth a copy. At -O2 a larger one is for a closure's sake.
   [[nodiscard]] std::uint32_t largest_shared() const {
     if (context_.goal == Goal::Speed) return has_fixed_table_ ? kLargestCopied * 4 : kLargestCopied;
-    return context_.goal == Goal::Size ? kLargestCopied / 4 : kLargestCaller;
+    return only_shrinks(context_.goal) ? kLargestCopied / 4 : kLargestCaller;
   }
 
   void summarise(std::uint32_t callee, std::uint32_t caller) {
@@ -196,7 +196,10 @@ class Inliner {
     // The copies share what goes with the function.
     const int gone = can_go ? callee.summary->bytes_as_function() / static_cast<int>(callee.calls) : 0;
     const int bytes = copied - gone;
-    if (context_.goal == Goal::Size && (bytes >= 0 || is_recursive)) return "the module would not shrink";
+    if (only_shrinks(context_.goal) && (bytes >= 0 || is_recursive)) return "the module would not shrink";
+    // In its caller, a large function gets other locals than the functions that are like it.
+    if (context_.goal == Goal::Size && callee.size > kLargestCopied)
+      return "it compresses better as a function";
     if (bytes > bytes_left_ || callee.size > work_left_) return "the budget for growth is spent";
     if (context_.goal != Goal::Named) {
       if (const char* obstacle = judge_speed(caller, site, callee, bytes)) return obstacle;

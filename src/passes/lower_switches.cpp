@@ -296,18 +296,58 @@ void lower_for_speed(const FunctionContext& context) {
   }
 }
 
+void lower_for_size(const FunctionContext& context) {
+  for (BlockId block = 0, end = size_of(context.body.blocks); block < end; ++block) {
+    if (context.body.blocks[block].exit != ir::Exit::Switch) continue;
+    SwitchRuns runs(context.body, block);
+    SwitchLowering(context.edit, block, runs).run(kDominantForSize);
+  }
+}
+
+// Code is laid out in reverse postorder, and the search behind that takes a block's last edge first. If it
+// comes to the start of a chain of cases before it comes to the middle, the chain stays in one piece and
+// needs no branches.
+void put_chain_starts_last(Editor& edit, BlockId id, const std::vector<bool>& is_fallen_into) {
+  const ir::Block& block = edit.body().blocks[id];
+  std::vector<std::uint32_t> order(block.edges.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_partition(order.begin(), order.end() - 1,
+                        [&](std::uint32_t edge) { return is_fallen_into[block.edges[edge].to]; });
+  if (std::is_sorted(order.begin(), order.end())) return;
+  ir::Ending sorted{ir::Exit::Switch, block.operands, {}, block.cases};
+  std::vector<std::uint32_t> moved_to(order.size());
+  for (const std::uint32_t edge : order) {
+    moved_to[edge] = size_of(sorted.edges);
+    sorted.edges.push_back(block.edges[edge]);
+  }
+  for (ir::Case& one : sorted.cases) one.edge = moved_to[one.edge];
+  edit.set_ending(id, std::move(sorted));
+}
+
+void keep_chains_of_cases_together(Editor& edit) {
+  const ir::Body& body = edit.body();
+  std::vector<bool> is_fallen_into(body.blocks.size());
+  for (const ir::Block& block : body.blocks) {
+    if (block.exit == ir::Exit::Switch) continue;
+    for (const ir::Edge& edge : block.edges) is_fallen_into[edge.to] = true;
+  }
+  for (BlockId id = 0; id < body.blocks.size(); ++id) {
+    if (body.blocks[id].exit == ir::Exit::Switch) put_chain_starts_last(edit, id, is_fallen_into);
+  }
+}
+
 }  // namespace
 
 void lower_switches(const FunctionContext& context) {
   const ir::Body& body = context.body;
   const auto is_switch = [](const ir::Block& block) { return block.exit == ir::Exit::Switch; };
-  if (context.lowering->for_speed() && std::any_of(body.blocks.begin(), body.blocks.end(), is_switch))
-    return lower_for_speed(context);
-  for (BlockId block = 0, end = size_of(body.blocks); block < end; ++block) {
-    if (!is_switch(body.blocks[block])) continue;
-    SwitchRuns runs(body, block);
-    SwitchLowering(context.edit, block, runs).run(kDominantForSize);
+  if (std::none_of(body.blocks.begin(), body.blocks.end(), is_switch)) return;
+  if (context.lowering->for_speed()) {
+    lower_for_speed(context);
+  } else {
+    lower_for_size(context);
   }
+  keep_chains_of_cases_together(context.edit);
 }
 
 }  // namespace reloop::passes

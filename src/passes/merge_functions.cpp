@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "passes/helpers/cost.h"
+#include "passes/helpers/function_words.h"
 #include "passes/helpers/functions.h"
 #include "passes/helpers/hash.h"
 #include "passes/helpers/twins.h"
@@ -15,66 +16,6 @@
 
 namespace reloop::passes {
 namespace {
-
-// A function as words, the same for any numbering of its values and blocks. The other functions that it
-// calls are left out, and added to `callees`.
-std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint32_t function,
-                                             Analyses& analyses, std::vector<std::uint32_t>& callees) {
-  const ir::Body& body = module.functions[function].body;
-  analyses.reset(body);
-  const graph::Order& order = analyses.cfg().order;
-  std::vector<std::uint32_t> words;
-  const auto add_operation = [&](ir::Operation operation) {
-    const bool is_direct_call = ir::info(operation.op).immediate == ir::Immediate::Function &&
-                                ir::info(operation.op).family == ir::Family::Call;
-    if (is_direct_call) {
-      const bool calls_itself = operation.function() == function;
-      if (!calls_itself) callees.push_back(operation.function());
-      operation = ir::Operation::of(operation.op, calls_itself ? 1 : 0);
-    }
-    const ir::Operation::Key key = operation.key();
-    words.push_back(key.opcode_and_lane << 8 | key.align);
-    for (const std::uint64_t half : {key.low, key.high})
-      words.insert(words.end(), {static_cast<std::uint32_t>(half), static_cast<std::uint32_t>(half >> 32)});
-  };
-  ValueMap<std::uint32_t> number(body.value_count(), kNone);
-  std::uint32_t count = 0;
-  const auto add_values = [&](std::span<const Value> values) {
-    words.push_back(size_of(values));
-    for (const Value value : values) {
-      words.push_back(number[value]);
-      if (body.is_blockless(value)) add_operation(body[value]);
-    }
-  };
-  // A cast or an indirect call can tell two types of one shape apart.
-  words.push_back(module.types.canonical(module.functions[function].type));
-  for (const BlockId id : order.nodes()) {
-    const ir::Block& block = body.blocks[id];
-    words.insert(words.end(), {kNone, index_of(block.exit), size_of(block.params), size_of(block.code),
-                               size_of(block.edges), size_of(block.cases)});
-    for (const Value param : block.params) {
-      number[param] = count++;
-      words.push_back(index_of(body[param].type));
-    }
-    for (const Value inst : block.code) {
-      add_operation(body[inst]);
-      words.push_back(index_of(body[inst].type));
-      add_values(body.operands(inst));
-      for (std::uint32_t i = body.result_count(inst); i-- > 0;) number[ir::Body::result(inst, i)] = count++;
-    }
-    add_values(block.operands);
-    words.insert(words.end(), block.tags.begin(), block.tags.end());
-    for (const ir::Edge& edge : block.edges) {
-      words.push_back(order.position(edge.to));
-      add_values(edge.args);
-    }
-    for (const ir::Case& one : block.cases) {
-      words.insert(words.end(), {static_cast<std::uint32_t>(one.value),
-                                 static_cast<std::uint32_t>(one.value >> 32), one.edge});
-    }
-  }
-  return words;
-}
 
 // Equal for functions with equal descriptions, and much cheaper: it takes no notice of order or of callees.
 std::uint32_t fingerprint(const ir::Body& body) {
@@ -240,20 +181,8 @@ class FunctionMerger {
     }
     constexpr int kLeastSavedForSpeed = 64;
     if (saved <= (context_.goal == Goal::Speed ? kLeastSavedForSpeed : 0)) return false;
-    std::uint32_t frame_bytes = kEmptyFrameBytes;
-    for (const Type type : signature.params) frame_bytes += slot_bytes(type);
-    if (!context_.memos[function].frame.can_spend(frame_bytes)) return false;
-
-    context_.set_body(function, {});
-    context_.edit(function, [&](Editor& edit) {
-      const BlockId entry = edit.add_block();
-      for (const Type type : signature.params) edit.add_param(entry, type);
-      const Value made = edit.append(entry, edit.make(call, signature.results, body.blocks[entry].params));
-      ir::ValueList results;
-      for (std::uint32_t i = 0; i < signature.results.size(); ++i)
-        results.push_back(ir::Body::result(made, i));
-      edit.set_ending(entry, ir::Ending::returning(std::move(results)));
-    });
+    if (!can_afford_forwarding(context_, function)) return false;
+    forward_to(context_, function, twin, {});
     return true;
   }
 

@@ -27,10 +27,13 @@ using ir::Value;
 using ir::ValueMap;
 
 enum class Goal : std::uint8_t {
-  Size,   // -O1: act only where the code shrinks
+  Size,   // -O1: act only where the code shrinks, also once it is compressed
+  Bytes,  // -Oz: act wherever the code shrinks
   Speed,  // -O2: act where the cost model expects faster code
   Named,  // --passes: act wherever it is legal
 };
+
+constexpr bool only_shrinks(Goal goal) { return goal == Goal::Size || goal == Goal::Bytes; }
 
 // What a pass did at one place, or why it did not.
 struct Remark {
@@ -90,6 +93,8 @@ struct ModuleContext {
   unsigned jobs;
   std::vector<Remark>* remarks;  // null unless they were asked for
   std::vector<BodyMemo>& memos;  // for each function that the module had when the pass began
+  bool removes_unused_imports = false;
+  bool awaits_layout = false;  // whether statics, addresses or stack slots are yet to get their places
 
   // It lasts until the next call for this function that follows an edit.
   [[nodiscard]] const ir::Survey& survey(std::uint32_t function) const {

@@ -30,6 +30,10 @@ void inline_calls(const ModuleContext& context);
 void promote_indirect_calls(const ModuleContext& context);
 void remove_dead_functions(const ModuleContext& context);
 void prune_arguments(const ModuleContext& context);
+void simplify_globals(const ModuleContext& context);
+void remove_zeros(const ModuleContext& context);
+void merge_similar_functions(const ModuleContext& context);
+void order_functions(const ModuleContext& context);
 void merge_functions(const ModuleContext& context);
 
 }  // namespace reloop::passes

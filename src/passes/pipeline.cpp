@@ -53,10 +53,12 @@ void insert_layout(std::vector<const Pass*>& passes) {
 class Pipeline {
  public:
   Pipeline(ir::Module& module, const PipelineOptions& options) : module_(module), options_(options) {
-    if (!options.passes) goal_ = options.level < 2 ? Goal::Size : Goal::Speed;
+    if (!options.passes) goal_ = options.counts_raw_bytes ? Goal::Bytes : Goal::Size;
+    if (!options.passes && options.level >= 2) goal_ = Goal::Speed;
     std::vector<const Pass*> passes = chosen_passes(options);
     needs_frame_budgets_ = goal_ != Goal::Named && !passes.empty();
-    if (prepare_layout(module, options.layout.target, options.jobs)) insert_layout(passes);
+    awaits_layout_ = prepare_layout(module, options.layout.target, options.jobs);
+    if (awaits_layout_ && options.layout.target != Target::Cfg) insert_layout(passes);
     for (const Pass* pass : passes) add_step(*pass);
     if (!options.lower_for) return;
     for (const Pass& pass : lowering_passes()) add_step(pass);
@@ -124,10 +126,11 @@ class Pipeline {
   void run_module_pass(const Step& step) {
     std::vector<Remark> remarks;
     const Stopwatch stopwatch;
-    const ModuleContext context{module_, goal_, options_.jobs, options_.remarks ? &remarks : nullptr, memos_};
+    const ModuleContext context{module_, goal_, options_.jobs, options_.remarks ? &remarks : nullptr, memos_, options_.removes_unused_imports, awaits_layout_};
     if (step.pass == &kLayout) {
       const auto drops_functions = [](const Step& one) { return one.pass->name == "dead-functions"; };
       lay_out(context, options_.layout, std::any_of(steps_.begin(), steps_.end(), drops_functions));
+      awaits_layout_ = false;
     } else {
       survey_all();
       step.pass->on_module(context);
@@ -213,6 +216,7 @@ class Pipeline {
   const PipelineOptions& options_;
   Goal goal_ = Goal::Named;
   bool needs_frame_budgets_ = false;
+  bool awaits_layout_ = false;
   std::vector<Step> steps_;
   std::vector<BodyMemo> memos_;
   PipelineReport report_;

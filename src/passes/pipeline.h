@@ -13,7 +13,9 @@
 namespace reloop::passes {
 
 struct PipelineOptions {
-  int level = 1;                                   // -O0, -O1 or -O2
+  int level = 1;                  // -O0, -O1 or -O2
+  bool counts_raw_bytes = false;  // at level 1: -Oz
+  bool removes_unused_imports = false;
   std::optional<std::vector<std::string>> passes;  // exactly these, in place of the level's
   std::vector<std::string> skipped_passes;
   std::vector<std::string> no_inline;  // patterns for the names of the functions whose calls are kept

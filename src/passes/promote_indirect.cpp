@@ -59,7 +59,7 @@ class Promoter {
       if (entry) targets.push_back(*entry);
       return entry ? "now a direct call of" : "not promoted: the call traps";
     }
-    if (context_.goal == Goal::Size) return "not promoted: a guard would grow the code";
+    if (only_shrinks(context_.goal)) return "not promoted: a guard would grow the code";
     if (call.is_last_resort()) return "not promoted: it is the last resort of guarded calls";
     std::vector<TableEntry> found;
     for (const std::uint32_t function : call.likely_callees()) {

@@ -10,7 +10,11 @@ constexpr Pass again(std::string_view name, int level) { return {name, level}; }
 
 // A level above 2 keeps a pass for --passes alone.
 constexpr Pass kPassTable[] = {
-    {"dead-functions", 1, "remove the functions that nothing uses", nullptr, remove_dead_functions},
+    {"dead-functions", 1, "remove the functions, tables, globals and segments that nothing uses", nullptr,
+     remove_dead_functions},
+    {"globals", 1,
+     "make a global that nothing writes a constant, and drop the writes to one that nothing reads", nullptr,
+     simplify_globals},
     {"unreachable", 1, "fold constant branches and remove the blocks that nothing reaches",
      remove_unreachable},
     {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code},
@@ -44,8 +48,13 @@ constexpr Pass kPassTable[] = {
     again("copies", 1),
     again("simplify-cfg", 1),
     {"merge-functions", 1, "merge identical functions", nullptr, merge_functions},
+    {"similar-functions", 1, "make one of the functions that differ in a few constants; not at -O2", nullptr,
+     merge_similar_functions},
+    {"zeros", 1, "leave runs of zeros out of the data", nullptr, remove_zeros},
     again("dead-functions", 1),
-    {"literals", 1, "write long constants more briefly; not at -O2", shorten_literals},
+    {"order-functions", 1, "put functions that are alike side by side, which compresses better", nullptr,
+     order_functions},
+    {"literals", 1, "write long constants more briefly; only at -Oz", shorten_literals},
 };
 
 constexpr Pass kLoweringPasses[] = {

@@ -56,6 +56,11 @@ std::vector<std::string> watched_passes_in(Text text) {
   return names;
 }
 
+void set_level(Options& options, Text level) {
+  options.pipeline.level = level == "0" ? 0 : level == "2" || level == "3" ? 2 : 1;
+  options.pipeline.counts_raw_bytes = level == "z";
+}
+
 Irreducible strategy_in(Text text) {
   return text == "auto" ? Irreducible::Auto : text == "split" ? Irreducible::Split : Irreducible::Dispatch;
 }
@@ -79,11 +84,14 @@ constexpr Option kOptions[] = {
     {"show", "analyze", "order|dominators|loops|liveness|reaching|available",
      "the analysis; loops by default. The first three need no code", [](Options& o, Text v) { o.show = v; }},
     {"json", "analyze", "", "write JSON instead of text", [](Options& o, Text v) { o.json = v == "true"; }},
-    {"O", "", "0|1|2",
-     "no passes; passes that only shrink (the default); those that trade size for speed too",
-     [](Options& o, Text v) { o.pipeline.level = v[0] - '0'; }},
+    {"O", "", "0|1|2|3|s|z",
+     "0: no passes; 1 or s: the smallest download (the default); z: the fewest bytes; 2 or 3: speed too",
+     set_level},
     {"passes", "", "A,B", "run exactly these passes, in this order",
      [](Options& o, Text v) { o.pipeline.passes = passes_in(v); }},
+    {"remove-unused-imports", "compile", "",
+     "also remove the imports that nothing uses; some hosts bind them by position",
+     [](Options& o, Text v) { o.pipeline.removes_unused_imports = v == "true"; }},
     {"enable", "compile", "A,B", "let the output use these features too, such as sign-ext or tail-call",
      [](Options& o, Text v) { o.enabled |= features_named(words_in(v)); }},
     {"disable", "compile", "A,B", "keep these features out of the output, and refuse an input that needs one",

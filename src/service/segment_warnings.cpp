@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/typing.h"
+#include "support/wasm_limits.h"
 #include "support/failure.h"
 
 namespace reloop::service {
@@ -125,7 +126,6 @@ void check_overlaps(std::vector<PlacedSegment>& segments, const std::vector<Segm
 }  // namespace
 
 std::vector<Error> find_misplaced_segments(const ir::Module& module) {
-  constexpr std::uint64_t kPageBytes = 65'536;
   std::vector<SegmentTarget> targets;  // the tables, and then the memories
   targets.reserve(module.tables.size() + module.memories.size());
   for (const ir::TableDecl& table : module.tables)

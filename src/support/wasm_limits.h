@@ -16,5 +16,6 @@ inline constexpr std::uint32_t kMaxTypes = 1'000'000;
 inline constexpr std::uint32_t kMaxSupertypes = 63;  // of one type, directly or not
 inline constexpr std::uint32_t kMaxFields = 10'000;
 inline constexpr std::uint32_t kMaxFixedArray = 10'000;  // the operands of array.new_fixed
+inline constexpr std::uint64_t kPageBytes = 65'536;
 
 }  // namespace reloop

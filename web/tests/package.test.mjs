@@ -197,7 +197,7 @@ test("it works in a browser and in a worker: as it is, through Vite's server, an
 
 test("it is small, and has the program's version and licence", () => {
   const bytes = gzippedBytes(join(project, 'node_modules/reloop/dist'));
-  assert.ok(bytes <= 300_000, `${bytes} bytes gzipped`);
+  assert.ok(bytes <= 450_000, `${bytes} bytes gzipped`);
   const { version, license } = JSON.parse(readFileSync(join(project, 'node_modules/reloop/package.json')));
   assert.ok(String(run(['--version']).stdout).includes(version));
   assert.equal(license, 'MIT');

@@ -1,9 +1,9 @@
 #include "passes/helpers/effects.h"
 
+#include "support/wasm_limits.h"
+
 namespace reloop::passes {
 namespace {
-
-constexpr std::uint64_t kPageBytes = 65536;
 
 bool division_may_trap(const ir::Body& body, Value inst) {
   const Value divisor = body.operands(inst)[1];

@@ -76,4 +76,7 @@ void for_each_declared_function_index(ir::Module& module, const Visit& visit) {
 // target. A function that nothing which stays mentions may have the target kNone.
 void redirect_functions(const ModuleContext& context, const std::vector<std::uint32_t>& target);
 
+// Puts the functions into this order, which lists each of them once.
+void reorder_functions(const ModuleContext& context, const std::vector<std::uint32_t>& order);
+
 }  // namespace reloop::passes

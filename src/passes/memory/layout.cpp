@@ -99,8 +99,7 @@ bool prepare_layout(ir::Module& module, Target target, unsigned jobs) {
   if (!module.statics.empty() || std::any_of(module.functions.begin(), module.functions.end(), has_stack))
     ir::add_default_memory(module);
   if (target == Target::Object) give_object_form(module);
-  if (target != Target::Module) return target == Target::Object;
-  return !module.statics.empty() || !module.constructors.empty() ||
+  return target == Target::Object || !module.statics.empty() || !module.constructors.empty() ||
          std::count(is_abstract.begin(), is_abstract.end(), 1) > 0;
 }
 

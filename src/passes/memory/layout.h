@@ -18,7 +18,7 @@ struct LayoutOptions {
   bool may_use_exnref = true;  // to release a frame when an exception passes
 };
 
-// Runs before every pass, and returns whether `lay_out` will have work. It moves each stack slot to its
+// Runs before every pass, and returns whether there is anything to lay out. It moves each stack slot to its
 // function's entry, which no pass copies, and gives an object the linker's memory and table.
 bool prepare_layout(ir::Module& module, Target target, unsigned jobs);
 

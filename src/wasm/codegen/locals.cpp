@@ -18,13 +18,13 @@ void LocalAllocator::run(const ir::Body& body, const StackForm& form, const Live
   drop_first_zeros(body, form, live, webs, copies);
 
   locals.clear();
-  busy_.clear();
   for (const ir::Value param : body.blocks[0].params) {
     local_[webs.find(param)] = size_of(locals);
-    const Position last_use = std::max<Position>(webs.hull(webs.find(param)).to, 1);
-    busy_.emplace_back(body.has_own_local(body[param].variable) ? kNone : last_use, size_of(locals));
     locals.push_back({body[param].type, body[param].variable});
   }
+  // The first fit would reuse the local of a parameter, which a debugger is to show throughout.
+  const auto is_shown = [&](const Local& param) { return body.has_own_local(param.variable); };
+  if (std::none_of(locals.begin(), locals.end(), is_shown)) fit_first(body, form, live, webs, locals);
   starts_.clear();
   for (const ir::Value value : live.values()) {
     if (webs.find(value) != value || local_[value] < kFreshLocal) continue;
@@ -52,10 +52,25 @@ void LocalAllocator::drop_first_zeros(const ir::Body& body, const StackForm& for
   });
 }
 
+void LocalAllocator::fit_first(const ir::Body& body, const StackForm& form, const LiveRanges& live,
+                               Webs& webs, std::vector<Local>& locals) {
+  requests_.clear();
+  for (const ir::Value param : body.blocks[0].params)
+    requests_.push_back({webs.find(param), true, size_of(requests_)});
+  for (const ir::Value value : live.values()) {
+    if (webs.find(value) == value && local_[value] >= kFreshLocal)
+      requests_.push_back({value, local_[value] == kFreshLocal});
+  }
+  first_fit_.run(body, webs, size_of(form.items), requests_, locals);
+  for (const FirstFit::Request& request : requests_) {
+    if (request.local != kNone) local_[request.web] = request.local;
+  }
+}
+
 void LocalAllocator::scan(const ir::Body& body, const Webs& webs, std::vector<Local>& locals) {
   std::sort(starts_.begin(), starts_.end());
   const std::greater<> lowest_first;
-  std::make_heap(busy_.begin(), busy_.end(), lowest_first);
+  busy_.clear();
   for (auto& heap : free_) heap.clear();
   if (!free_references_.empty()) free_references_ = decltype(free_references_)();
 

@@ -1,11 +1,12 @@
-// Gives each web a local. Webs share one where their hulls are apart: a linear scan, with no interference
-// graph.
+// Gives each web a local, without an interference graph. Most get one by first_fit.h. In a crowded function
+// the rest share further locals where their hulls are apart, by a linear scan.
 #pragma once
 
 #include <unordered_map>
 
 #include "wasm/codegen/code.h"
 #include "wasm/codegen/copies.h"
+#include "wasm/codegen/first_fit.h"
 
 namespace reloop::wasm {
 
@@ -23,8 +24,12 @@ class LocalAllocator {
   std::vector<std::uint32_t>& free_locals(ir::Type type) {
     return index_of(type) < free_.size() ? free_[index_of(type)] : free_references_[type];
   }
+  void fit_first(const ir::Body& body, const StackForm& form, const LiveRanges& live, Webs& webs,
+                 std::vector<Local>& locals);
   void scan(const ir::Body& body, const Webs& webs, std::vector<Local>& locals);
 
+  FirstFit first_fit_;
+  std::vector<FirstFit::Request> requests_;
   ir::ValueMap<std::uint32_t> local_;
   std::vector<std::uint64_t> starts_;                     // of the webs: a position, and below that the web
   std::vector<std::pair<Position, std::uint32_t>> busy_;  // a heap of locals, by when they come free

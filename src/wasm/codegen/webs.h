@@ -31,6 +31,10 @@ class Webs {
   // From its first range to its last. Empty for a value that needs no local.
   [[nodiscard]] Range hull(ir::Value web) const;
 
+  // Its ranges, in two sorted lists.
+  using Lists = std::array<std::span<const Range>, 2>;
+  [[nodiscard]] Lists lists(ir::Value web) const;
+
  private:
   struct Link {
     ir::Value parent;
@@ -43,9 +47,6 @@ class Webs {
     std::vector<Range> settled;
     std::vector<Range> recent;
   };
-
-  using Lists = std::array<std::span<const Range>, 2>;
-  [[nodiscard]] Lists lists(ir::Value web) const;
 
   const LiveRanges* live_ = nullptr;
   ir::ValueMap<Link> links_;

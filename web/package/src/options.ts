@@ -1,8 +1,8 @@
 // The command line's options, under the same names. A test compares them with the table in src/service.
 
 export interface CommonOptions {
-  /** No passes; those that only shrink (the default); those that trade size for speed too. */
-  O?: 0 | 1 | 2;
+  /** 0: no passes. 1 or 's': the smallest download (the default). 'z': the fewest bytes. 2 or 3: speed too. */
+  O?: 0 | 1 | 2 | 3 | 's' | 'z';
   /** Exactly these passes, in this order. */
   passes?: readonly string[] | string;
   /** The level's passes, without these. */
@@ -43,6 +43,8 @@ export interface EngineOptions extends CommonOptions {
 export interface CompileOptions extends EngineOptions {
   emit?: 'wasm' | 'wat' | 'cfg' | 'object';
   'stack-size'?: number;
+  /** Also removes the imports that nothing uses. Some hosts bind imports by position. */
+  'remove-unused-imports'?: boolean;
   /** Lets the output use these features too, such as `sign-ext`. */
   enable?: readonly string[] | string;
   /** Keeps these features out of the output, and refuses an input that needs one. */

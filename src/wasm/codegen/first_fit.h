@@ -1,0 +1,48 @@
+// Gives webs the first 64 locals, so that code which is alike comes out alike, and so compresses well.
+//
+// The shortest webs choose first, and each takes the lowest local that is free over all its ranges. The
+// locals of a stretch of code then depend on that stretch, and hardly on what stays live across it.
+#pragma once
+
+#include <tuple>
+
+#include "wasm/codegen/code.h"
+#include "wasm/codegen/webs.h"
+
+namespace reloop::wasm {
+
+class FirstFit {
+ public:
+  // A web that needs a local. It may need that to be untouched from the function's start.
+  struct Request {
+    ir::Value web;
+    bool must_be_fresh;
+    std::uint32_t local = kNone;
+  };
+
+  // `locals` has the parameters, and so do the first requests. Sets `local` for the others, as far as the
+  // locals and the time last, and adds to `locals`.
+  void run(const ir::Body& body, const Webs& webs, Position end, std::span<Request> requests,
+           std::vector<Local>& locals);
+
+ private:
+  using Mask = std::uint64_t;  // a bit for each local
+  static constexpr std::uint32_t kLocals = 64;
+
+  template <class Visit>
+  void for_each_range(const Request& request, const Visit& visit) const;
+  void number_points(Position end, std::span<const Request> requests);
+  [[nodiscard]] std::span<Mask> points_in(Range range) {
+    return {busy_.data() + points_before_[range.from], busy_.data() + points_before_[range.to]};
+  }
+  void occupy(const Request& request);
+
+  const Webs* webs_ = nullptr;
+  // Two ranges overlap only if one holds the other's start, so those positions are the only *points* to
+  // track.
+  std::vector<std::uint32_t> points_before_;                               // by position
+  std::vector<Mask> busy_;                                                 // by point
+  std::vector<std::tuple<std::uint32_t, Position, std::uint32_t>> queue_;  // length, start and request
+};
+
+}  // namespace reloop::wasm
