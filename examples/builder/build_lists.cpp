@@ -1,6 +1,8 @@
-// Builds a program with lists, closures and exceptions, whose objects the engine collects:  build_lists > lists.wasm
+// Builds a program with lists, closures and exceptions, whose objects the engine collects:  build_lists >
+// lists.wasm
 //
-//   nth_scaled(n, factor, index) = try nth(map(x => x * factor, range(n)), index) catch too_short(missing) => -missing
+//   nth_scaled(n, factor, index) = try nth(map(x => x * factor, range(n)), index) catch too_short(missing) =>
+//   -missing
 #include <reloop/builder.h>
 
 #include <iostream>
@@ -13,7 +15,8 @@ using reloop::Type;
 using reloop::Value;
 using reloop::Variable;
 
-// A closure is a struct with its code, which gets the closure itself. A subtype adds what that code has captured.
+// A closure is a struct with its code, which gets the closure itself. A subtype adds what that code has
+// captured.
 struct Types {
   Type cell, list, closure, code, scaler;
 
@@ -63,7 +66,8 @@ Function add_map(reloop::Module& module, const Types& types) {
 
   fn.enter(more);
   const Value head = fn.emit("struct.get head", {types.cell, items});
-  const Value mapped = fn.emit("call_ref", {types.code, f, head, fn.emit("struct.get code", {types.closure, f})});
+  const Value mapped =
+      fn.emit("call_ref", {types.code, f, head, fn.emit("struct.get code", {types.closure, f})});
   const Value rest = fn.emit("call", {fn, f, fn.emit("struct.get tail", {types.cell, items})});
   fn.ret({fn.emit("struct.new", {types.cell, mapped, rest})});
   return fn;

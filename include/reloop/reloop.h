@@ -306,7 +306,7 @@ typedef struct reloop_compile_options {
   bool strip;
   bool object;         /* An object for wasm-ld, in place of a module. */
   uint32_t stack_size; /* 0 for the default. */
-  bool fewest_bytes; /* At level 1: the fewest bytes before compression, and not the smallest download. */
+  bool fewest_bytes;   /* At level 1: the fewest bytes before compression, and not the smallest download. */
   bool remove_unused_imports;
 } reloop_compile_options;
 

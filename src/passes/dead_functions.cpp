@@ -56,7 +56,8 @@ class UseFinder {
 
   void use_roots() {
     if (module_.start) use({Space::Function, *module_.start});
-    for (const ir::Constructor& constructor : module_.constructors) use({Space::Function, constructor.function});
+    for (const ir::Constructor& constructor : module_.constructors)
+      use({Space::Function, constructor.function});
     for (const ir::Static& item : module_.statics) {
       for (const ir::Pointer& pointer : item.pointers)
         pointer.address.for_each_reference([&](Reference reference) { use(reference); });

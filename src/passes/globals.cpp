@@ -10,7 +10,8 @@ void simplify_globals(const ModuleContext& context) {
   std::vector<bool> is_read(module.globals.size());
   // The code of stack frames is written later, and uses the stack pointer.
   for (std::uint32_t i = 0; i < module.globals.size(); ++i)
-    is_read[i] = module.globals[i].import || (context.awaits_layout && module.globals[i].name == kStackPointer);
+    is_read[i] =
+        module.globals[i].import || (context.awaits_layout && module.globals[i].name == kStackPointer);
   for (const ir::Export& entry : module.exports) {
     if (entry.kind == ir::EntityKind::Global) is_read[entry.index] = true;
   }

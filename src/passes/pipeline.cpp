@@ -126,7 +126,10 @@ class Pipeline {
   void run_module_pass(const Step& step) {
     std::vector<Remark> remarks;
     const Stopwatch stopwatch;
-    const ModuleContext context{module_, goal_, options_.jobs, options_.remarks ? &remarks : nullptr, memos_, options_.removes_unused_imports, awaits_layout_};
+    const ModuleContext context{module_,       goal_,
+                                options_.jobs, options_.remarks ? &remarks : nullptr,
+                                memos_,        options_.removes_unused_imports,
+                                awaits_layout_};
     if (step.pass == &kLayout) {
       const auto drops_functions = [](const Step& one) { return one.pass->name == "dead-functions"; };
       lay_out(context, options_.layout, std::any_of(steps_.begin(), steps_.end(), drops_functions));

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ir/typing.h"
-#include "support/wasm_limits.h"
 #include "support/failure.h"
+#include "support/wasm_limits.h"
 
 namespace reloop::service {
 namespace {

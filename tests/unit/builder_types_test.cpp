@@ -19,7 +19,8 @@ struct WithTypes {
   void check_text_has(std::initializer_list<const char*> parts) const {
     const Result<Compiled> compiled = module.compile({.level = 0, .format = Format::Text});
     REQUIRE_MESSAGE(static_cast<bool>(compiled), compiled.error().message());
-    for (const char* part : parts) CHECK_MESSAGE(compiled->bytes.find(part) != std::string::npos, compiled->bytes);
+    for (const char* part : parts)
+      CHECK_MESSAGE(compiled->bytes.find(part) != std::string::npos, compiled->bytes);
   }
 
   void check_refused(const char* cause) const {
@@ -40,9 +41,11 @@ TEST_CASE_FIXTURE(WithTypes, "builder: instructions take types, fields, segments
   const Value cast = fn.emit("ref.cast", {nullable(point), fn.param(0)});
   fn.emit("struct.set x", {point, cast, fn.emit("f64.load offset=8", {far, 0})});
   fn.emit("memory.copy", {near, far, 0, 0, 1});
-  fn.ret({fn.emit("select", {fixed, fn.emit("ref.as_non_null", {cast}), fn.emit("ref.test", {row, fn.param(0)})})});
-  check_text_has({"array.new_fixed $row 3", "array.copy $row $row", "ref.cast (ref null $point)", "struct.set $point $x",
-                  "f64.load 1 offset=8", "memory.copy 0 1", "select (result (ref eq))", "(memory 1) (i64.const 1)"});
+  fn.ret({fn.emit("select",
+                  {fixed, fn.emit("ref.as_non_null", {cast}), fn.emit("ref.test", {row, fn.param(0)})})});
+  check_text_has({"array.new_fixed $row 3", "array.copy $row $row", "ref.cast (ref null $point)",
+                  "struct.set $point $x", "f64.load 1 offset=8", "memory.copy 0 1",
+                  "select (result (ref eq))", "(memory 1) (i64.const 1)"});
 }
 
 TEST_CASE_FIXTURE(WithTypes, "builder: types may be declared between uses") {
@@ -105,7 +108,8 @@ TEST_CASE("C: types are declared and used") {
   options.text = true;
   reloop_compiled compiled;
   REQUIRE(reloop_module_compile(module, &options, &compiled) == nullptr);
-  for (const char* part : {"(field $tail (ref null $cell))", "(type $step)", "struct.get $cell $tail", "i64 1)"})
+  for (const char* part :
+       {"(field $tail (ref null $cell))", "(type $step)", "struct.get $cell $tail", "i64 1)"})
     CHECK_MESSAGE(std::string(compiled.bytes).find(part) != std::string::npos, part);
   reloop_module_destroy(module);
 }
