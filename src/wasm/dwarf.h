@@ -11,17 +11,23 @@ enum class Tag : std::uint8_t {
   LexicalBlock = 0x0b,
   CompileUnit = 0x11,
   InlinedSubroutine = 0x1d,
+  BaseType = 0x24,
   Subprogram = 0x2e,
   Variable = 0x34,
 };
 
 enum class Attribute : std::uint8_t {
+  Location = 0x02,
   Name = 0x03,
+  ByteSize = 0x0b,
   StatementList = 0x10,
   LowPc = 0x11,
   HighPc = 0x12,
+  Language = 0x13,
   CompilationDirectory = 0x1b,
   Producer = 0x25,
+  Encoding = 0x3e,
+  Type = 0x49,
   Ranges = 0x55,
 };
 
@@ -36,7 +42,9 @@ enum class Form : std::uint8_t {
   Flag = 0x0c,
   StringOffset = 0x0e,
   Unsigned = 0x0f,
+  Reference4 = 0x13,
   SectionOffset = 0x17,
+  Expression = 0x18,
   FlagPresent = 0x19,
   Data16 = 0x1e,
   LineStringOffset = 0x1f,

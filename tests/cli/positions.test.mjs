@@ -104,7 +104,7 @@ test('in random programs, positions change no code, and each trap has the right 
     const module = generateModule(seed, { count: 14, mostBlocks: 16, exceptions: seed % 2 === 1 });
     const { marked, lines } = withPositions(module);
     const expected = observeInterpreted(module);
-    const [truth, ...others] = [['-O0', '-g'], ['-O0'], ['-O1', '-g'], ['-O2', '-g']].map((flags, i) => {
+    const [truth, ...others] = [['-O0', '-g'], ['-O0'], ['-O1', '-g'], ['-O2', '-g'], ['-Oz']].map((flags, i) => {
       const { bytes, map } = compileWithMap(marked, ...flags);
       if (i > 0) assert.ok(codeOf(bytes).content.equals(codeOf(output('compile', module, flags[0])).content), `seed ${seed}, ${flags}`);
       const offsets = [];
@@ -188,6 +188,34 @@ test('a C program names the same lines for its traps before and after a rewrite'
     }
   }
   assert.equal(run(['compile', '-'], compileC('-gline-tables-only')).stderr, '');
+});
+
+test('an object has the lines of its functions, which the linker moves, drops and replaces with them', () => {
+  const other = (name, more) => unary(name, [{ id: 0, code: [at(`${name}.c:9:1`), 'q = i32.rem_u 7 n'], return: ['q'] }], { export: true, ...more });
+  const module = { functions: [other('dropped'), other('choice', { weak: true }), ...traps.functions] };
+  save('strong.c', 'int choice(int n) {\n  return 5 / n;\n}\n');
+  tool('clang-19', '--target=wasm32', '-g', '-c', 'strong.c');
+  for (const level of LEVELS) {
+    save('lines.o', output('compile', module, level, '-g', '--emit', 'object'));
+    assert.match(tool('llvm-dwarfdump-19', '--verify', 'lines.o'), /No errors/);
+    for (const objects of [['lines.o', 'strong.o'], ['strong.o', 'lines.o']]) {
+      tool('wasm-ld-19', '--no-entry', '--fatal-warnings', '--export=main', '--export=choice', ...objects, '-o', 'linked.wasm');
+      const bytes = readFileSync(join(work, 'linked.wasm'));
+      const places = placesByDwarf(bytes, [...trapOffsets(bytes), ...framesOfTrap(() => instantiate(bytes).choice(0))]);
+      assert.deepEqual(places, [...TRAP_PLACES, join(work, 'strong.c:2:12')], level);
+    }
+  }
+});
+
+test('with -g at -O0, DWARF says which local holds each variable that is a number', () => {
+  const blocks = [{ id: 0, code: [at('f.c:1'), 'half = f64.const 0.5', 'nothing = ref.null func', 'wide = i64.extend_i32_u n'], return: ['n'] }];
+  const variables = (...flags) => [...tool('llvm-dwarfdump-19', save('f.wasm', output('compile', unary('f', blocks), '-g', ...flags)))
+    .matchAll(/DW_TAG_(formal_parameter|variable)\s.*"(\w+)".*\s.*"(\w+)".*\s.*DW_OP_WASM_location 0x0 0x(\w+)/g)].map((match) => match.slice(1).join(' '));
+  const locals = [...String(output('compile', unary('f', blocks), '-g', '-O0', '--emit', 'wat')).matchAll(/\((?:param|local) (\$\w+)/g)].map(([, name]) => name);
+  const expected = ['formal_parameter n i32 0', `variable half f64 ${locals.indexOf('$half')}`, `variable wide i64 ${locals.indexOf('$wide')}`];
+  assert.deepEqual(variables('-O0'), expected);
+  assert.deepEqual(variables('-O0', '--emit', 'object'), expected);
+  assert.deepEqual(variables('-O1'), []);
 });
 
 test('a damaged line table gives a warning, and the same code', () => {

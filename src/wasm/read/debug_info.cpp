@@ -147,10 +147,12 @@ FormValue read_form(Cursor& in, std::uint32_t form, const DebugSections& section
     case Form::Flag: return {in.byte()};
     case Form::Data2: return {read_fixed(in, 2)};
     case Form::Data4:
+    case Form::Reference4:
     case Form::SectionOffset: return {in.word()};
     case Form::Data8: return {read_fixed(in, 8)};
     case Form::Data16: in.bytes(16); return {};
-    case Form::Block: in.part(); return {};
+    case Form::Block:
+    case Form::Expression: in.part(); return {};
     case Form::Unsigned: return {in.u32()};
     case Form::String: return {0, read_c_string(in)};
     case Form::StringOffset: return {0, string_at(sections.strings, in.word())};

@@ -55,10 +55,7 @@ class BinaryWriter {
       if (id == Section::Code) code_end_ = size_of(out_.bytes);
       write_custom_sections(index_of(id), index_of(id));
     }
-    if (module_.has_line_table) {
-      for (const DebugSection& section : write_line_table(module_.positions, marked_functions()))
-        write_custom_section(section.name, section.bytes);
-    }
+    for (const DebugSection& section : debug_sections()) write_custom_section(section.name, section.bytes);
     if (!names_.empty()) write_custom_section("name", names_);
     write_custom_sections(index_of(Section::Tag) + 1, UINT8_MAX);
     if (!module_.source_map_url.empty()) {
@@ -89,6 +86,7 @@ class BinaryWriter {
     std::string local_names;  // the function's entry in the name section, if it has one
     BranchHints hints;
     std::vector<ir::Mark> marks;
+    std::vector<NamedLocal> debug_locals;
     Relocations relocations;
   };
 
@@ -101,11 +99,30 @@ class BinaryWriter {
     for (const std::uint32_t function : layout_[EntityKind::Function].defined()) {
       const EncodedBody& body = bodies_[functions.size()];
       lengths.u32(body.code.size());
-      functions.push_back({module_.functions[function].name, size_of(lengths.bytes) + code_before,
-                           size_of(body.code), body.marks});
+      functions.push_back({function, module_.functions[function].name, size_of(lengths.bytes) + code_before,
+                           size_of(body.code), body.marks, body.debug_locals});
       code_before += size_of(body.code);
     }
     return functions;
+  }
+
+  [[nodiscard]] std::vector<DebugSection> debug_sections() const {
+    if (!module_.has_line_table) return {};
+    return write_line_table(module_.positions, marked_functions());
+  }
+
+  // The locals that hold a variable truly throughout the function, and whose type DWARF can express.
+  [[nodiscard]] std::vector<NamedLocal> debug_locals(std::uint32_t function, const Code& code) const {
+    if (module_.debugging != ir::Debugging::Steps) return {};
+    const ir::Body& body = module_.functions[function].body;
+    std::vector<NamedLocal> locals;
+    for (std::uint32_t i = 0; i < code.locals.size(); ++i) {
+      const Local& local = code.locals[i];
+      if (!body.has_own_local(local.variable) || !ir::is_number(local.type)) continue;
+      locals.push_back({std::string(local_name(body, local)), local.type, i,
+                        i < module_.signature(function).params.size()});
+    }
+    return locals;
   }
 
   [[nodiscard]] EncodedBody encode_body(std::uint32_t function, const Code& code) const {
@@ -126,8 +143,8 @@ class BinaryWriter {
     const NameMap locals = collect_names(code.locals.size(), [&](std::uint32_t i) {
       return local_name(module_.functions[function].body, code.locals[i]);
     });
-    return {std::move(body.bytes), encode_local_names(function, locals), std::move(hints), std::move(marks),
-            std::move(relocations)};
+    return {std::move(body.bytes), encode_local_names(function, locals), std::move(hints),
+            std::move(marks),      debug_locals(function, code),         std::move(relocations)};
   }
 
   // Symbols take the place of exports and names. The linker would not renumber branch hints.
@@ -142,6 +159,7 @@ class BinaryWriter {
       if (section.name != "producers" && section.name != "target_features")
         write_custom_section(section.name, section.bytes);
     }
+    for (DebugSection& section : debug_sections()) linking_->write_debug_section(out_, std::move(section));
     linking_->write_sections(out_);
     return std::move(out_.bytes);
   }

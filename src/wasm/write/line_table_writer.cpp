@@ -15,6 +15,8 @@ using dwarf::LineOp;
 
 constexpr unsigned kDwarfVersion = 4;
 constexpr unsigned kAddressBytes = 4;
+// A debugger shows variables only in a language that it knows.
+constexpr unsigned kLanguageC99 = 0x0c;
 
 // A special opcode moves the line by kLineBase ... kLineBase + kLineRange - 1. These are LLVM's numbers too.
 constexpr int kLineBase = -5;
@@ -23,7 +25,29 @@ constexpr std::string_view kStandardOperandCounts("\0\1\1\1\1\0\0\0\1\0\0\1", 12
 constexpr unsigned kOpcodeBase = kStandardOperandCounts.size() + 1;
 
 enum SectionNumber : std::uint8_t { kAbbreviations, kInfo, kRanges, kLines };
-enum Abbreviation : std::uint8_t { kUnit = 1, kNamedFunction, kUnnamedFunction };
+enum Abbreviation : std::uint8_t {
+  kUnit = 1,
+  kNamedFunction,
+  kUnnamedFunction,
+  kFunctionWithLocals,
+  kParameter,
+  kVariable,
+  kNumberType
+};
+
+struct NumberType {
+  ir::Type type;
+  std::string_view name;
+  std::uint8_t bytes;
+  std::uint8_t encoding;  // 4 for a float, 5 for a signed integer
+};
+
+constexpr NumberType kNumberTypes[] = {{ir::Type::I32, "i32", 4, 5},
+                                       {ir::Type::I64, "i64", 8, 5},
+                                       {ir::Type::F32, "f32", 4, 4},
+                                       {ir::Type::F64, "f64", 8, 4}};
+constexpr std::uint32_t kNumberTypeEntryBytes =
+    7;  // an abbreviation, a name with its zero, a size and an encoding
 
 struct SectionWriter : DebugSection {
   template <class Code>
@@ -46,7 +70,7 @@ struct SectionWriter : DebugSection {
     byte(0);
   }
   void start_of(SectionNumber section) {
-    relocations.push_back({size_of(bytes), DebugRelocation::Kind::Section, section});
+    relocations.push_back({RelocationKind::SectionOffset, size_of(bytes), section});
     fixed(0, 4);
   }
   // Four bytes of length, and what `write` appends.
@@ -65,7 +89,9 @@ class LineTableWriter {
   LineTableWriter(const ir::Positions& positions, std::span<const MarkedFunction> functions)
       : positions_(positions), functions_(functions), file_numbers_(positions.files().size()) {
     for (std::uint32_t function = 0; function < functions.size(); ++function) {
-      if (!functions[function].marks.empty()) marked_.push_back(function);
+      if (functions[function].marks.empty()) continue;
+      marked_.push_back(function);
+      has_locals_ |= !functions[function].locals.empty();
       for (const ir::Mark& mark : functions[function].marks) {
         if (mark.position != ir::Position::None) number_file(positions[mark.position].file);
       }
@@ -90,17 +116,18 @@ class LineTableWriter {
   }
 
   void address(SectionWriter& out, std::uint32_t function, std::uint32_t addend = 0) const {
-    out.relocations.push_back({size_of(out.bytes), DebugRelocation::Kind::Function, function, addend});
+    out.relocations.push_back({RelocationKind::FunctionOffset, size_of(out.bytes), functions_[function].index,
+                               static_cast<std::int32_t>(addend)});
     out.fixed(functions_[function].address + addend, kAddressBytes);
   }
 
-  static DebugSection abbreviations() {
+  [[nodiscard]] DebugSection abbreviations() const {
     SectionWriter out{{".debug_abbrev"}};
     const auto declare = [&](Abbreviation code, dwarf::Tag tag,
                              std::initializer_list<std::pair<Attribute, Form>> fields) {
       out.byte(code);
       out.byte(tag);
-      out.byte(code == kUnit ? 1 : 0);  // whether it has children
+      out.byte(code == kUnit || code == kFunctionWithLocals ? 1 : 0);  // whether it has children
       for (const auto& [attribute, form] : fields) {
         out.byte(attribute);
         out.byte(form);
@@ -112,12 +139,22 @@ class LineTableWriter {
     const std::pair name(Attribute::Name, Form::String);
     declare(kUnit, dwarf::Tag::CompileUnit,
             {{Attribute::Producer, Form::String},
+             {Attribute::Language, Form::Data1},
              name,
              {Attribute::StatementList, Form::SectionOffset},
              start,
              {Attribute::Ranges, Form::SectionOffset}});
     declare(kNamedFunction, dwarf::Tag::Subprogram, {start, size, name});
     declare(kUnnamedFunction, dwarf::Tag::Subprogram, {start, size});
+    if (has_locals_) {
+      const std::pair type(Attribute::Type, Form::Reference4);
+      const std::pair location(Attribute::Location, Form::Expression);
+      declare(kFunctionWithLocals, dwarf::Tag::Subprogram, {start, size, name});
+      declare(kParameter, dwarf::Tag::FormalParameter, {name, type, location});
+      declare(kVariable, dwarf::Tag::Variable, {name, type, location});
+      declare(kNumberType, dwarf::Tag::BaseType,
+              {name, {Attribute::ByteSize, Form::Data1}, {Attribute::Encoding, Form::Data1}});
+    }
     out.byte(0);
     return out;
   }
@@ -130,20 +167,53 @@ class LineTableWriter {
       out.byte(kAddressBytes);
       out.byte(kUnit);
       out.string("reloop");
+      out.byte(kLanguageC99);
       out.string(files_.front());
       out.start_of(kLines);
       out.fixed(0, kAddressBytes);  // The ranges count from here.
       out.start_of(kRanges);
-      for (const std::uint32_t function : marked_) {
-        const std::string_view name = functions_[function].name;
-        out.byte(name.empty() ? kUnnamedFunction : kNamedFunction);
-        address(out, function);
-        out.fixed(functions_[function].size, 4);
-        if (!name.empty()) out.string(name);
+      const std::uint32_t first_type = size_of(out.bytes);
+      for (const NumberType& type : std::span(kNumberTypes, has_locals_ ? std::size(kNumberTypes) : 0)) {
+        out.byte(kNumberType);
+        out.string(type.name);
+        out.byte(type.bytes);
+        out.byte(type.encoding);
       }
+      for (const std::uint32_t function : marked_) function_entry(out, function, first_type);
       out.byte(0);
     });
     return out;
+  }
+
+  void function_entry(SectionWriter& out, std::uint32_t function, std::uint32_t first_type) const {
+    const MarkedFunction& own = functions_[function];
+    const Abbreviation kind = !own.locals.empty() ? kFunctionWithLocals
+                              : own.name.empty()  ? kUnnamedFunction
+                                                  : kNamedFunction;
+    out.byte(kind);
+    address(out, function);
+    out.fixed(own.size, 4);
+    if (kind != kUnnamedFunction) out.string(own.name);
+    for (const NamedLocal& local : own.locals) local_entry(out, local, first_type);
+    if (kind == kFunctionWithLocals) out.byte(0);
+  }
+
+  static void local_entry(SectionWriter& out, const NamedLocal& local, std::uint32_t first_type) {
+    constexpr unsigned kWasmLocation = 0xed;
+    constexpr unsigned kInLocal = 0;
+    constexpr unsigned kIsValue = 0x9f;  // and not its address
+    const auto* const type = std::find_if(std::begin(kNumberTypes), std::end(kNumberTypes),
+                                          [&](const NumberType& one) { return one.type == local.type; });
+    SectionWriter location;
+    location.byte(kWasmLocation);
+    location.byte(kInLocal);
+    location.unsigned_leb(local.index);
+    location.byte(kIsValue);
+    out.byte(local.is_param ? kParameter : kVariable);
+    out.string(local.name);
+    out.fixed(first_type + static_cast<std::uint32_t>(type - kNumberTypes) * kNumberTypeEntryBytes, 4);
+    out.byte(location.bytes.size());
+    out.bytes += location.bytes;
   }
 
   // Each function has a range and a sequence of its own, so that a linker can drop it.
@@ -228,6 +298,7 @@ class LineTableWriter {
   const ir::Positions& positions_;
   std::span<const MarkedFunction> functions_;
   std::vector<std::uint32_t> marked_;
+  bool has_locals_ = false;
   std::vector<std::uint32_t> file_numbers_;  // from 1; 0 for a file that no mark is in
   std::vector<std::string_view> files_;
 };

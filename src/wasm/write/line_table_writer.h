@@ -1,5 +1,5 @@
-// Writes positions as DWARF 4: one compilation unit, with a line table and the name and extent of each
-// function.
+// Writes positions as DWARF 4: one compilation unit, with a line table and the name, extent and named locals
+// of each function.
 #pragma once
 
 #include <span>
@@ -8,30 +8,31 @@
 #include <vector>
 
 #include "ir/positions.h"
+#include "ir/type.h"
+#include "wasm/write/relocation.h"
 
 namespace reloop::wasm {
 
+struct NamedLocal {
+  std::string name;
+  ir::Type type;  // a number
+  std::uint32_t index;
+  bool is_param;
+};
+
 struct MarkedFunction {
+  std::uint32_t index;  // in the module
   std::string_view name;
   std::uint32_t address;  // of its body, after the length
   std::uint32_t size;
   std::span<const ir::Mark> marks;  // by offsets into the body. Without any, the function is left out
-};
-
-// Four bytes that a linker must change.
-struct DebugRelocation {
-  enum class Kind : std::uint8_t { Function, Section };
-
-  std::uint32_t offset;
-  Kind kind;
-  std::uint32_t target;  // among the functions that were given, or the sections that are returned
-  std::uint32_t addend = 0;
+  std::span<const NamedLocal> locals;
 };
 
 struct DebugSection {
   std::string_view name;
   std::string bytes;
-  std::vector<DebugRelocation> relocations;
+  Relocations relocations;  // for an object
 };
 
 // No sections, if no function has marks.

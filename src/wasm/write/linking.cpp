@@ -39,10 +39,11 @@ std::string segment_name(const ir::Static& item) {
   return (is_zeros ? ".bss." : item.is_read_only ? ".rodata." : ".data.") + item.name;
 }
 
-// Its position among the sections of `module`.
-std::uint32_t position_of_section(std::string_view module, Section wanted) {
+// How many sections of `module` come before the one that is wanted, or how many there are.
+std::uint32_t sections_before(std::string_view module, std::optional<Section> wanted) {
   std::uint32_t position = 0;
-  for (std::size_t at = kPreamble.size(); module[at++] != static_cast<char>(wanted); ++position) {
+  for (std::size_t at = kPreamble.size(); at < module.size() && static_cast<Section>(module[at++]) != wanted;
+       ++position) {
     std::size_t size = 0;
     unsigned shift = 0;
     for (bool has_more = true; has_more; shift += 7) {
@@ -52,6 +53,11 @@ std::uint32_t position_of_section(std::string_view module, Section wanted) {
     at += size;
   }
   return position;
+}
+
+bool has_addend(RelocationKind kind) {
+  return kind == RelocationKind::StaticAddress || kind == RelocationKind::StaticPointer ||
+         kind == RelocationKind::FunctionOffset || kind == RelocationKind::SectionOffset;
 }
 
 template <class Write>
@@ -80,6 +86,18 @@ Linking::Linking(const ir::Module& module, const Layout& layout, unsigned jobs)
     const Symbol symbol{SymbolKind::Data, 0, size_of(segments_), item.name, item.size};
     if (!item.import) segments_.push_back(size_of(static_symbols_));
     static_symbols_.push_back(add_symbols(symbol, item, item.exports));
+  }
+  if (module.has_line_table) add_body_symbols();
+}
+
+// Through a weak symbol, the linker would give this object's lines to the function that replaces it.
+void Linking::add_body_symbols() {
+  body_symbols_ = entity_symbols_[index_of(ir::EntityKind::Function)];
+  for (const std::uint32_t function : layout_[ir::EntityKind::Function].defined()) {
+    const Symbol own = symbols_[body_symbols_[function]];
+    if ((own.flags & kWeakSymbol) == 0) continue;
+    body_symbols_[function] = size_of(symbols_);
+    symbols_.push_back({SymbolKind::Function, kLocalSymbol, own.number, ".L" + own.name});
   }
 }
 
@@ -154,10 +172,19 @@ void Linking::write_data_section(Encoder& out) {
             [](const Relocation& a, const Relocation& b) { return a.offset < b.offset; });
 }
 
+void Linking::write_debug_section(Encoder& out, DebugSection section) {
+  const std::uint32_t position = sections_before(out.bytes, std::nullopt);
+  custom_section(out, section.name, [&] { out.bytes += section.bytes; });
+  section_symbols_.push_back(size_of(symbols_));
+  symbols_.push_back({SymbolKind::Section, kLocalSymbol, position, {}});
+  debug_sections_.push_back({section.name, position, std::move(section.relocations)});
+}
+
 void Linking::write_sections(Encoder& out) const {
   custom_section(out, "linking", [&] { write_linking(out); });
-  write_relocations(out, Section::Code, code_relocations_);
-  write_relocations(out, Section::Data, data_relocations_);
+  write_relocations(out, {"CODE", sections_before(out.bytes, Section::Code), code_relocations_});
+  write_relocations(out, {"DATA", sections_before(out.bytes, Section::Data), data_relocations_});
+  for (const Relocated& section : debug_sections_) write_relocations(out, section);
   for (const ir::CustomSection& section : module_.custom_sections) {
     if (section.name == "producers") custom_section(out, section.name, [&] { out.bytes += section.bytes; });
   }
@@ -187,6 +214,7 @@ void Linking::write_symbol(Encoder& out, const Symbol& symbol) {
   const bool is_defined = (symbol.flags & kUndefinedSymbol) == 0;
   out.byte(index_of(symbol.kind));
   out.u32(symbol.flags);
+  if (symbol.kind == SymbolKind::Section) return out.u32(symbol.number);
   if (symbol.kind != SymbolKind::Data) {
     out.u32(symbol.number);
     if (is_defined || (symbol.flags & kExplicitName) != 0) out.sized(symbol.name);
@@ -208,6 +236,8 @@ std::uint32_t Linking::symbol_of(const Relocation& relocation) const {
     case RelocationKind::FunctionPointer: return of(ir::EntityKind::Function);
     case RelocationKind::StaticAddress:
     case RelocationKind::StaticPointer: return static_symbols_[relocation.index];
+    case RelocationKind::FunctionOffset: return body_symbols_[relocation.index];
+    case RelocationKind::SectionOffset: return section_symbols_[relocation.index];
     case RelocationKind::GlobalIndex: return of(ir::EntityKind::Global);
     case RelocationKind::TagIndex: return of(ir::EntityKind::Tag);
     case RelocationKind::TableIndex: return of(ir::EntityKind::Table);
@@ -216,18 +246,15 @@ std::uint32_t Linking::symbol_of(const Relocation& relocation) const {
   return layout_.number({ir::Space::Type, relocation.index});
 }
 
-void Linking::write_relocations(Encoder& out, Section section, const Relocations& relocations) const {
-  if (relocations.empty()) return;
-  const std::uint32_t position = position_of_section(out.bytes, section);
-  custom_section(out, section == Section::Code ? "reloc.CODE" : "reloc.DATA", [&] {
-    out.u32(position);
-    out.list(relocations, [&](const Relocation& relocation) {
+void Linking::write_relocations(Encoder& out, const Relocated& section) const {
+  if (section.relocations.empty()) return;
+  custom_section(out, "reloc." + std::string(section.name), [&] {
+    out.u32(section.position);
+    out.list(section.relocations, [&](const Relocation& relocation) {
       out.byte(index_of(relocation.kind));
       out.u32(relocation.offset);
       out.u32(symbol_of(relocation));
-      if (relocation.kind == RelocationKind::StaticAddress ||
-          relocation.kind == RelocationKind::StaticPointer)
-        out.s32(relocation.addend);
+      if (has_addend(relocation.kind)) out.s32(relocation.addend);
     });
   });
 }

@@ -15,6 +15,8 @@ enum class RelocationKind : std::uint8_t {
   StaticPointer = 5,
   TypeIndex = 6,
   GlobalIndex = 7,
+  FunctionOffset = 8,  // where its body is in the code section, for DWARF
+  SectionOffset = 9,   // where this object's part of a DWARF section starts
   TagIndex = 10,
   TableIndex = 20,
 };
@@ -22,7 +24,7 @@ enum class RelocationKind : std::uint8_t {
 struct Relocation {
   RelocationKind kind;
   std::uint32_t offset;
-  std::uint32_t index;  // in the module's list of that kind
+  std::uint32_t index;  // in the module's list of that kind; of a section, among those of DWARF
   std::int32_t addend = 0;
 };
 
