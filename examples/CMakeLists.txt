@@ -20,6 +20,9 @@ if(TARGET reloop::reloop)
   add_executable(build_lists builder/build_lists.cpp)
   target_link_libraries(build_lists PRIVATE reloop::reloop)
 
+  add_executable(tally tally/tally.cpp)
+  target_link_libraries(tally PRIVATE reloop::reloop)
+
   add_executable(build_gcd_c c/build_gcd_c.c)
   target_link_libraries(build_gcd_c PRIVATE reloop::reloop)
 
