@@ -26,7 +26,7 @@ test('a wrong call has status 2', () => {
     [['complie'], /did you mean 'compile'/],
     [['compile'], /IN is required/],
     [['compile', gcd, '--stat'], /did you mean '--stats'/],
-    [['compile', gcd, '-O3'], /expected 0\|1\|2/],
+    [['compile', gcd, '-O4'], /expected 0\|1\|2\|3\|s\|z/],
     [['compile', gcd, '--passes', 'gvn,none'], /unknown pass 'none'/],
     [['structure', gcd, '--jobs', 'many'], /--jobs: expected an integer/],
   ]) {

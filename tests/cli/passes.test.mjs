@@ -64,11 +64,11 @@ test('an unknown pass is a wrong call, and the message lists the names', () => {
 test('twins in a table merge only if the host cannot get at the table', () => {
   const twins = parseFunctions(['a', 'b'].flatMap((name) => [`private func ${name}() -> i32`, '  b0: return 1']));
   const withTable = (table) => ({
-    functions: twins,
+    functions: [...twins, ...parseFunctions(['func pick(i: i32) -> i32', '  b0: x = call_indirect t (result i32) i; return x'])],
     tables: [{ name: 't', type: 'funcref', min: 2, ...table }],
     elements: [{ offset: 0, functions: ['a', 'b'] }],
   });
-  assert.equal(print(withTable({}), ['-O1']).match(/func/g).length, 1);
+  assert.equal(print(withTable({}), ['--passes', 'merge-functions']).match(/private func/g).length, 1);
   const { t } = instantiate(compile(withTable({ export: true }), ['-O1']));
   assert.notEqual(t.get(0), t.get(1));
 });

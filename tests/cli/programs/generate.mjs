@@ -37,7 +37,14 @@ function randomGlobals(random) {
     export: HOST_TYPES.includes(type),
   });
   const globals = [...['i32', ...VALUE_TYPES].map((type) => global(type, true)), ...TYPES.map((type) => global(type, false))];
+  globals.push({ ...global('i32', false), export: false });
   return globals.map((fields, i) => ({ name: `g${i}`, ...fields }));
+}
+
+/** A copy of the function, in which the first number that ends a line of integer arithmetic is one more. */
+function withOtherConstant(func) {
+  const text = JSON.stringify(func).replace(/(= i(?:32|64)\.(?:add|sub|mul|xor) \w+ )(\d{1,9})"/, (_, line, number) => `${line}${Number(number) + 1}"`);
+  return { ...JSON.parse(text), name: `like_${func.name}` };
 }
 
 class ModuleWriter {
@@ -48,7 +55,7 @@ class ModuleWriter {
     this.scope = scope;
   }
 
-  /** Adds a function for each signature, and a twin of the first. Later tiers may call them. */
+  /** Adds a function for each signature, and a near twin of the last, and a twin of the first. Later tiers may call them. */
   addTier(signatures, mostBlocks, padding = 0) {
     const { random, scope } = this;
     scope.tier = signatures.map(({ params, results }, i) => ({
@@ -61,7 +68,7 @@ class ModuleWriter {
       const size = padding > 0 ? mostBlocks : random.chance(15) ? 1 : 2 + random.below(mostBlocks - 1);
       return { ...header, ...new FunctionWriter(random, scope, { params, results: header.results }, size).write(padding) };
     });
-    if (padding === 0) tier.push({ ...tier[0], name: `twin_of_${tier[0].name}` });
+    if (padding === 0) tier.push(withOtherConstant(tier.at(-1)), { ...tier[0], name: `twin_of_${tier[0].name}` });
     this.functions.push(...tier);
     scope.callees = [...scope.callees, ...tier];
     return tier;
@@ -101,7 +108,8 @@ export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions =
   return {
     ...(objects && { types: OBJECT_PARTS.types }),
     functions: [...given, ...(objects ? OBJECT_PARTS.functions : []), ...writer.functions],
-    globals: [...scope.globals, ...(objects ? OBJECT_PARTS.globals : [])],
+    // The last global is declared mutable, although no function writes it.
+    globals: [...scope.globals.slice(0, -1), { ...scope.globals.at(-1), mutable: true }, ...(objects ? OBJECT_PARTS.globals : [])],
     ...(exceptions && { tags: TAGS }),
     memories: [{ name: 'memory', min: 1, export: true }],
     tables: [
@@ -110,6 +118,6 @@ export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions =
       { name: 'externrefs', type: 'externref', min: 5, max: 12, export: true },
     ],
     elements: ['fixed', 'funcrefs'].map((table) => ({ table, offset: 0, functions })),
-    data: [{ offset: 0, base64: Buffer.from(random.list(160, () => random.below(256))).toString('base64') }],
+    data: [{ offset: 0, base64: Buffer.from(random.list(160, (i) => (i >= 100 && i < 130 ? 0 : random.below(256)))).toString('base64') }],
   };
 }

@@ -7,6 +7,7 @@ import { number } from './util';
 import type { Answer } from './workers/compile';
 
 const CHOSEN = 'chosen';
+const LEVEL_ALIASES: Record<string, string> = { s: '1', 3: '2' };
 
 export class Controls {
   #options: CompileOptions = {};
@@ -28,7 +29,7 @@ export class Controls {
   /** Options that have no control, as from a link, are kept. */
   set options(options: CompileOptions) {
     const { algorithm = 'linear', irreducible = 'auto', O = 1, passes } = (this.#options = options);
-    const values = { algorithm, irreducible, level: passes === undefined ? String(O) : CHOSEN };
+    const values = { algorithm, irreducible, level: passes === undefined ? (LEVEL_ALIASES[O] ?? String(O)) : CHOSEN };
     for (const [name, value] of Object.entries(values)) (this.#form.elements.namedItem(name) as RadioNodeList).value = value;
     this.#deadEnds.checked = (options['dead-end-budget'] ?? 0) > 0;
     this.#passes.hidden = passes === undefined;
@@ -63,6 +64,6 @@ export class Controls {
     if (name === 'pass') return { ...options, passes: checked ? [...this.#chosen(), value] : this.#chosen().filter((pass) => pass !== value) };
     if (name !== 'level') return { ...options, [name]: value };
     delete options.passes;
-    return value === CHOSEN ? { ...options, O: 0, passes: [] } : { ...options, O: Number(value) as 0 | 1 | 2 };
+    return value === CHOSEN ? { ...options, O: 0, passes: [] } : { ...options, O: value === 'z' ? value : (Number(value) as 0 | 1 | 2) };
   }
 }
