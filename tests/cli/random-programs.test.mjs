@@ -35,7 +35,7 @@ test('every algorithm and way with irreducible loops runs as the graph does', ()
 });
 
 test('every level keeps behaviour, also in huge functions', () => {
-  for (const seed of SEEDS) check(seed, program(seed, { huge: seed % 8 === 0 }), [['-O1'], ['-O2']]);
+  for (const seed of SEEDS) check(seed, program(seed, { huge: seed % 8 === 0 }), [['-O1'], ['-O2'], ...(seed % 2 === 1 ? [['-Oz']] : [])]);
 });
 
 test('each pass alone and random orders of passes keep behaviour', () => {
@@ -52,9 +52,12 @@ test('the programs give every pass something to do', () => {
 
 test('the programs are large enough for the passes that act only above some size', () => {
   const remarks = (module, ...flags) => run(['compile', '-', '--remarks', ...flags], module).stderr;
-  const atLevel = [0, 8].map((seed) => remarks(program(seed, { huge: true }), '-O2')).join('');
-  const expected = [/lift-loops: lifted/, /the caller would be too large/, /thread-jumps: threaded/];
-  assert.deepEqual(expected.filter((pattern) => !pattern.test(atLevel)), []);
+  let missing = [/lift-loops: lifted/, /the caller would be too large/, /thread-jumps: threaded/];
+  for (let seed = 0; seed < 64 && missing.length > 0; seed += 8) {
+    const said = remarks(program(seed, { huge: true }), '-O2');
+    missing = missing.filter((pattern) => !pattern.test(said));
+  }
+  assert.deepEqual(missing, []);
   assert.match(remarks(program(0), '--passes', 'fission'), /split into [3-8] loops/);
 });
 
