@@ -88,6 +88,16 @@ need_recent_node() {
   export PATH=$folder/bin:$PATH
 }
 
+# The benchmarks' peer should be recent, and Debian 12's is not. With micromamba, conda-forge's goes into build/.
+prefer_recent_binaryen() {
+  local folder=$root/build/binaryen
+  if [[ ! -x $folder/bin/wasm-opt ]] && has_command micromamba; then
+    echo "dev: installing Binaryen" >&2
+    exclusively quietly micromamba create -y -p "$folder" -c conda-forge binaryen
+  fi
+  export PATH=$folder/bin:$PATH
+}
+
 # Installs the pinned npm packages of a folder: by default, the checkout's root.
 need_node_modules() {
   local folder=${1:-$root}

@@ -35,10 +35,13 @@ export function compiled(input, ...options) {
   return scratch('compiled.wasm');
 }
 
-/** Runs wasm-opt on one thread, with the features that published modules use. Returns its `ms` and `output`. */
+/** The flags of wasm-opt for the features that published modules use. */
+export const PUBLISHED_FEATURES = ['bulk-memory', 'sign-ext', 'nontrapping-float-to-int', 'mutable-globals', 'multivalue', 'simd',
+  'reference-types'].map((feature) => `--enable-${feature}`);
+
+/** Runs wasm-opt on one thread. Returns its `ms` and `output`. */
 export function wasmOpt(input, options, output = scratch('optimized.wasm')) {
-  const features = ['bulk-memory', 'sign-ext', 'nontrapping-float-to-int', 'mutable-globals', 'multivalue', 'simd'];
-  const args = [input, ...features.map((feature) => `--enable-${feature}`), ...options, '-o', output];
+  const args = [input, ...PUBLISHED_FEATURES, ...options, '-o', output];
   return { output, ms: execute('wasm-opt', args, { env: { ...process.env, BINARYEN_CORES: '1' } }).ms };
 }
 
@@ -47,21 +50,26 @@ export function fastest(runs, measure, key = ({ ms }) => ms) {
   return Array.from({ length: runs }, measure).reduce((best, next) => (key(next) < key(best) ? next : best));
 }
 
-/** The size of a module's code section. */
-export function codeBytes(path) {
-  const CODE_SECTION = 10;
-  const bytes = readFileSync(path);
+/** The sections of a module: each one's `id`, the `size` of its content, and its `whole` bytes. */
+export function sections(bytes) {
+  const found = [];
   for (let at = 8; at < bytes.length;) {
-    const id = bytes[at++];
+    const start = at++;
     let size = 0;
     for (let scale = 1, more = true; more; scale *= 128) {
       size += (bytes[at] % 128) * scale;
       more = bytes[at++] >= 128;
     }
-    if (id === CODE_SECTION) return size;
     at += size;
+    found.push({ id: bytes[start], size, whole: bytes.subarray(start, at) });
   }
-  return 0;
+  return found;
+}
+
+/** The size of a module's code section. */
+export function codeBytes(path) {
+  const CODE_SECTION = 10;
+  return sections(readFileSync(path)).find(({ id }) => id === CODE_SECTION)?.size ?? 0;
 }
 
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
