@@ -63,6 +63,17 @@ test('a source map keeps its names, contents and ignored files', () => {
   assert.match(mappings, /^\w+AEEA,/);
 });
 
+test('a stack that overflows names the first line of the function, or the line that grows it', () => {
+  const overflow = (code) => ({ functions: [{ name: 'host', import: true, params: ['i32'] },
+    unary('main', [{ id: 0, code: [at('s.c:1:1'), 'call host n', at('s.c:2:1'), code, 'call host s'], return: [0] }], { export: true })] });
+  for (const level of LEVELS) {
+    for (const [code, expected] of [['s = stack 1000', 's.c:1:1'], ['s = stack.grow n', 's.c:2:1']]) {
+      const { bytes, map } = compileWithMap(overflow(code), level, '--stack-size', '100');
+      assert.deepEqual(placesByMap(map, framesOfTrap(() => instantiate(bytes, { env: { host() {} } }).main(1000))), [expected], level);
+    }
+  }
+});
+
 test('code that is merged from different places has no position', () => {
   const divide = (place) => [at(place), 'q = i32.div_u 100 n', 'q = i32.mul q 12345', 'q = i32.xor q 54321', 'q = i32.rotl q n'];
   const twins = (second) => ({ functions: [
@@ -101,7 +112,7 @@ function withPositions(module) {
 test('in random programs, positions change no code, and each trap has the right one or none', () => {
   const counts = { known: 0, all: 0 };
   for (let seed = 0; seed < Number(process.env.SEEDS ?? 6); seed++) {
-    const module = generateModule(seed, { count: 14, mostBlocks: 16, exceptions: seed % 2 === 1 });
+    const module = generateModule(seed, { count: 14, mostBlocks: 16, exceptions: seed % 2 === 1, addresses: seed % 3 === 0 });
     const { marked, lines } = withPositions(module);
     const expected = observeInterpreted(module);
     const [truth, ...others] = [['-O0', '-g'], ['-O0'], ['-O1', '-g'], ['-O2', '-g'], ['-Oz']].map((flags, i) => {

@@ -12,7 +12,7 @@ import { run } from './reloop.mjs';
 const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 16) }, (_, i) => Number(process.env.FIRST_SEED ?? 0) + i);
 
 const program = (seed, options) => generateModule(seed, {
-  count: 14, mostBlocks: seed % 2 === 0 ? 8 : 24, exceptions: seed % 4 >= 2, objects: seed % 3 === 1, ...options,
+  count: 14, mostBlocks: seed % 2 === 0 ? 8 : 24, exceptions: seed % 4 >= 2, objects: seed % 3 === 1, addresses: seed % 5 >= 3, ...options,
 });
 
 function check(seed, module, configurations) {

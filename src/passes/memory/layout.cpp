@@ -33,6 +33,8 @@ bool hoist_slots(ir::Function& function) {
   Editor edit(function.body);
   for (BlockId id = 0; id < body.blocks.size(); ++id)
     edit.remove_code_if(id, [&](Value inst) { return body[inst].op == Op::Stack; });
+  // A debugger is not to stop on a slot's line when the function is entered.
+  for (const Value slot : slots) edit.merge_position(slot, ir::Position::None);
   slots.append(body.blocks[0].code.begin(), body.blocks[0].code.end());
   edit.set_code(0, std::move(slots));
   return true;

@@ -20,7 +20,7 @@ class FrameBuilder {
   bool run() {
     survey();
     const std::vector<std::uint32_t> offsets = place_slots();
-    open_frame();
+    edit_.at(first_position(), [&] { open_frame(); });
     if (rules_.restores_when_caught) restore_when_caught();
     if (moves_pointer_) {
       for (BlockId id = 0, count = size_of(body_.blocks); id < count; ++id) release_at_exit(id);
@@ -91,10 +91,22 @@ class FrameBuilder {
 
   // Ends `block` with a test, and returns the block in which to go on.
   BlockId trap_if(BlockId block, Value condition) {
-    if (trap_ == kNone) trap_ = edit_.add_block();
+    if (trap_ == kNone) {
+      trap_ = edit_.add_block();
+      edit_.set_ending(trap_, {});
+    }
+    edit_.merge_ending_position(trap_, body_.position(condition));
     const BlockId next = edit_.add_block();
     edit_.set_ending(block, ir::Ending::branch(condition, {trap_}, {next}));
     return next;
+  }
+
+  // A frame that does not fit is reported where an engine reports an overflow of its own stack.
+  [[nodiscard]] ir::Position first_position() const {
+    for (const Value inst : body_.blocks[0].code) {
+      if (body_.position(inst) != ir::Position::None) return body_.position(inst);
+    }
+    return body_.blocks[0].position;
   }
 
   void open_frame() {
@@ -150,14 +162,26 @@ class FrameBuilder {
       ending.add_handler(ir::kAnyTag, cleanup_handler());
       return edit_.set_ending(id, std::move(ending));
     }
-    for (std::size_t end = body_.blocks[id].code.size(); end > 0; --end) {
+    const auto length = [&] { return body_.blocks[id].code.size(); };
+    for (std::size_t end = length(); end > 0; end = std::min(end - 1, length())) {
       const ir::Operation last = body_[body_.blocks[id].code[end - 1]];
       if (ir::info(last.op).leaves || !ir::may_throw(module_, last)) continue;
       ir::Ending ending = ir::Ending::jump({edit_.split_block(id, end)});
       ending.exit = ir::Exit::Try;
       ending.add_handler(ir::kAnyTag, cleanup_handler());
-      edit_.set_ending(id, std::move(ending));
+      edit_.set_ending(split_after_earlier_call(id), std::move(ending));
     }
+  }
+
+  // A block with handlers has one call, even if its others never throw. Returns the block that has the last.
+  BlockId split_after_earlier_call(BlockId id) {
+    for (std::size_t end = body_.blocks[id].code.size() - 1; end > 0; --end) {
+      if (!ir::info(body_[body_.blocks[id].code[end - 1]].op).effects.may_throw) continue;
+      const BlockId rest = edit_.split_block(id, end);
+      edit_.set_goto(id, {rest});
+      return rest;
+    }
+    return id;
   }
 
   // Where the stack grows, the pointer is read before each call. Elsewhere all calls have the same.
@@ -191,7 +215,7 @@ class FrameBuilder {
       BlockId block = id;
       if (rules_.limit) {
         const Value room = append(id, Op::I32Sub, pointer, number(*rules_.limit));
-        block = trap_if(id, append(id, Op::I32LtU, room, size));
+        edit_.at(body_.position(inst), [&] { block = trap_if(id, append(id, Op::I32LtU, room, size)); });
       }
       const std::array operands{append(block, Op::I32Sub, pointer, size), number(0 - ir::kStackAlignment)};
       edit_.rewrite(inst, ir::Operation::of(Op::I32And), operands);

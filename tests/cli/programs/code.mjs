@@ -1,6 +1,7 @@
 // Random lines of code for one function. They lean towards what the passes look for: constants at the edges of
 // their range, nested expressions, repeats, and accesses close to each other. Traps are possible but rare, so that
 // most runs get far.
+import { AddressWriter } from './addresses.mjs';
 import { paramTypes, signatureOf } from './interpret.mjs';
 import { ObjectWriter } from './objects.mjs';
 import { ACCESSES, OPERATIONS, TYPES, isFloat, isInteger, isReference } from './operations.mjs';
@@ -79,6 +80,7 @@ export class CodeWriter {
     this.variables = byType(variablesOf, VALUE_TYPES);
     this.pointer = this.declare('i32');
     this.objects = scope.hasObjects ? new ObjectWriter(this) : undefined;
+    this.addresses = scope.hasAddresses ? new AddressWriter(this) : undefined;
   }
 
   declare(type) {
@@ -193,7 +195,7 @@ export class CodeWriter {
   #access(name, type) {
     const { lanes, takesVector } = ALL_ACCESSES.get(name);
     const offset = `offset=${this.random.pick([0, 0, 0, 4, 4, 8, 2])}`;
-    const words = [name, offset, ...this.#lanes(lanes), this.#address()];
+    const words = [name, offset, ...this.#lanes(lanes), this.#address(name.includes('store'))];
     if (name.includes('store')) words.push(this.withoutNan(type, this.value(type)));
     else if (takesVector) words.push(this.variable(type));
     return words.join(' ');
@@ -209,7 +211,7 @@ export class CodeWriter {
     return /^[a-z]/.test(operand);
   }
 
-  #address() {
+  #address(isWritten) {
     const { random } = this;
     const masked = () => this.compute('i32', `i32.and ${this.variable('i32')} 31`);
     return random.choose(
@@ -217,7 +219,9 @@ export class CodeWriter {
       [50, () => random.pick([0, 4, 8, 9, 8200])],
       [24, masked],
       [24, () => this.compute('i32', `i32.add ${masked()} ${random.pick([4, 4, 4, 8, 8, 16, 64, 100, 100, -1])}`)],
-      [1, () => random.pick([65528, 65532, this.variable('i32')])],
+      // Statics and the stack lie behind the first page.
+      [1, () => (this.addresses ? 2 ** 30 : random.pick([65528, 65532, this.variable('i32')]))],
+      [this.addresses ? 150 : 0, () => this.addresses.place(isWritten)],
     );
   }
 
@@ -237,6 +241,7 @@ export class CodeWriter {
       [1, () => this.emit(`${this.variable('i32')} = call call_back ${this.value('i32', 0)}`)],
       [1, () => this.emit(random.chance(70) ? `${this.pointer} = i32.and ${this.value('i32')} 15` : this.#bulkMemory())],
       [this.objects ? 12 : 0, () => this.objects.statement()],
+      [this.addresses ? 6 : 0, () => this.addresses.statement()],
       [this.scope.tags.length > 0 ? 3 : 0, () => this.emit(`call may_throw ${this.value('i32', 0)}`)],
     );
     this.#recent.push(this.#lines.slice(start));
@@ -263,7 +268,9 @@ export class CodeWriter {
     if (!isIndirect) return ['call', callee.name, ...args].join(' ');
     // The first two entries of both tables of functions start with one signature.
     const masked = (mask) => this.compute('i32', `i32.and ${this.variable('i32')} ${mask}`);
-    const slot = random.choose([5, () => random.below(2)], [10, () => masked(1)], [1, () => masked(7)]);
+    if (this.addresses && random.chance(50)) return ['call_indirect fixed', signatureOf(callee), ...args, this.addresses.callee()].join(' ');
+    // The addresses of functions lie behind the slots that the first table declares.
+    const slot = random.choose([5, () => random.below(2)], [10, () => masked(1)], [1, () => masked(this.addresses ? 4 : 7)]);
     const hints = random.chance(30) ? [`likely=${random.pick(scope.table).name}`] : [];
     const table = random.chance(75) ? 'fixed' : 'funcrefs';
     return ['call_indirect', table, ...hints, signatureOf(callee), ...args, slot].join(' ');

@@ -2,6 +2,7 @@
 // direct, indirect and tail calls. observe.mjs says what their imports do.
 //
 // Every call ends: a function calls only those of a lower tier, but for a few calls that the host allows.
+import { ADDRESS_FUNCTIONS, randomStatics } from './addresses.mjs';
 import { VALUE_TYPES, randomLiteral } from './code.mjs';
 import { FunctionWriter } from './graphs.mjs';
 import { OBJECT_PARTS } from './objects.mjs';
@@ -77,10 +78,10 @@ class ModuleWriter {
 
 /**
  * A module with `count` exported functions of up to about `mostBlocks` blocks, and the few that they call.
- * With `exceptions` they throw and catch, and with `objects` they have structs and arrays. With `huge`,
- * one more has over 10,000 instructions.
+ * With `exceptions` they throw and catch, with `objects` they have structs and arrays, and with `addresses` statics
+ * and stack slots. With `huge`, one more has over 10,000 instructions.
  */
-export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions = false, objects = false, huge = false } = {}) {
+export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions = false, objects = false, addresses = false, huge = false } = {}) {
   const random = new Random(seed);
   const given = [
     ...HOST_TYPES.map((type) => imported(`log_${type}`, [type])),
@@ -90,7 +91,7 @@ export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions =
     ...(exceptions ? [imported('may_throw', ['i32'])] : []),
     LOG_VECTOR,
   ];
-  const scope = { globals: randomGlobals(random), tags: exceptions ? TAGS : [], callees: given, table: [], hasObjects: objects };
+  const scope = { globals: randomGlobals(random), tags: exceptions ? TAGS : [], callees: given, table: [], hasObjects: objects, hasAddresses: addresses };
   const writer = new ModuleWriter(random, scope);
   const signatures = (size, types) => random.list(size, () => randomSignature(random, types));
   const few = Math.ceil(count / 8);
@@ -107,10 +108,11 @@ export function generateModule(seed, { count = 40, mostBlocks = 14, exceptions =
   const functions = scope.table.map(({ name }) => name);
   return {
     ...(objects && { types: OBJECT_PARTS.types }),
-    functions: [...given, ...(objects ? OBJECT_PARTS.functions : []), ...writer.functions],
+    functions: [...given, ...(objects ? OBJECT_PARTS.functions : []), ...(addresses ? ADDRESS_FUNCTIONS : []), ...writer.functions],
     // The last global is declared mutable, although no function writes it.
     globals: [...scope.globals.slice(0, -1), { ...scope.globals.at(-1), mutable: true }, ...(objects ? OBJECT_PARTS.globals : [])],
     ...(exceptions && { tags: TAGS }),
+    ...(addresses && { statics: randomStatics(random, functions[1]) }),
     memories: [{ name: 'memory', min: 1, export: true }],
     tables: [
       { name: 'fixed', type: 'funcref', min: functions.length + 1 },

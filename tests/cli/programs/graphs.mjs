@@ -38,6 +38,7 @@ export class FunctionWriter {
 
   #statements(id) {
     const { random, code } = this;
+    if (id === 0) code.addresses?.start();
     if (id === 0) code.objects?.start();
     if (id === 0) code.emit(`${this.fuel} = ${random.pick([3, 6, 12])}`);
     for (const type of id === 0 ? VALUE_TYPES : []) if (random.chance(60)) code.assignment(type, 1);

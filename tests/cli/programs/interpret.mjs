@@ -2,11 +2,12 @@
 // format that generate.mjs writes, in which every variable is declared and every table is named.
 //
 // A funcref is the function's entry in the module, an exnref is a Thrown, and an externref is whatever the host gives.
+import { Places } from './addresses.mjs';
 import { evaluateOnObjects } from './objects.mjs';
 import { ACCESSES, OPERATIONS, Trap, load, parseLiteral, store, zeroOf } from './operations.mjs';
 import { VECTOR_ACCESSES, VECTOR_OPERATIONS, parseVector } from './vectors.mjs';
 
-const PAGE_BYTES = 65536;
+export const PAGE_BYTES = 65536;
 const isLiteral = (word) => /^[-+\d]/.test(word);
 const unsigned = (i32) => Number(BigInt.asUintN(32, i32));
 
@@ -82,19 +83,29 @@ export class Interpreter {
     this.tags = byName(module.tags, ({ params }) => params);
     this.globals = byName(module.globals, ({ type, init }) => ({ type, value: init ? parseLiteral(type, init) : zeroOf(type) }));
     this.tables = byName(module.tables, ({ min, max }) => ({ max, items: Array(min).fill(null) }));
-    this.memory = new Uint8Array((module.memories?.[0].min ?? 0) * PAGE_BYTES);
+    const declaredBytes = (module.memories?.[0].min ?? 0) * PAGE_BYTES;
+    this.memory = new Uint8Array(declaredBytes + (module.statics ? PAGE_BYTES : 0));
     this.view = new DataView(this.memory.buffer);
     for (const { table, offset, functions } of module.elements ?? []) {
       this.tables.get(table).items.splice(offset, functions.length, ...functions.map((name) => this.functions.get(name)));
     }
     for (const { offset, base64 } of module.data ?? []) this.memory.set(Buffer.from(base64, 'base64'), offset);
+    this.places = new Places(this, module.statics ?? [], declaredBytes);
   }
 
   /** Returns a list of results, or throws a Trap or a Thrown. */
   call(name, args) {
     const func = this.functions.get(name);
     if (func.import) return this.host(name, args);
-    const frame = new Frame(func, args);
+    const { top } = this.places;
+    try {
+      return this.#walk(func, new Frame(func, args));
+    } finally {
+      this.places.top = top;
+    }
+  }
+
+  #walk(func, frame) {
     const blocks = new Map(func.blocks.map((block) => [block.id, block]));
     for (let block = func.blocks[0]; ;) {
       const { clause, caught } = this.#runCovered(frame, block);
@@ -171,7 +182,7 @@ export class Interpreter {
         return this.#callWith(frame, callee, operands.split(' ').slice(0, -1));
       }
       default:
-        return evaluateOnObjects(frame, op, words) ?? [frame.read(op, type)];
+        return this.places.evaluate(frame, op, words) ?? evaluateOnObjects(frame, op, words) ?? [frame.read(op, type)];
     }
   }
 

@@ -2,7 +2,7 @@
 import { crc32 } from 'node:zlib';
 
 import { randomLiteral } from './code.mjs';
-import { Interpreter, Thrown, paramTypes } from './interpret.mjs';
+import { Interpreter, PAGE_BYTES, Thrown, paramTypes } from './interpret.mjs';
 import { Trap, parseLiteral } from './operations.mjs';
 import { Random } from './random.mjs';
 
@@ -100,7 +100,7 @@ function observe(module, start) {
         `${func.name}(${host.show(args)}): ${host.events.splice(0).join(' ')} -> ${outcome}`,
         `globals ${host.show(exported(module.globals).map(({ name }) => machine.global(name)))}`,
         ...exported(module.tables).map(({ name }) => `${name} ${host.show(machine.table(name))}`),
-        `memory ${crc32(machine.memory)}`,
+        `memory ${crc32(machine.memory.subarray(0, module.memories[0].min * PAGE_BYTES))}`,
       ].join('; ');
     }),
   );
@@ -168,6 +168,5 @@ class WasmMachine {
 
 const toJavaScript = (values, types) => values.map((value, i) => (types[i] === 'i32' ? Number(value) : value));
 
-/** `bytes` is `module` compiled. */
-/** `onTrap`, if given, sees the error of each trap. */
+/** `bytes` is `module` compiled. `onTrap`, if given, sees the error of each trap. */
 export const observeWasm = (module, bytes, onTrap) => observe(module, (serve) => new WasmMachine(module, bytes, serve, onTrap));
