@@ -92,7 +92,8 @@ class TableJoiner {
     const BlockId table = edit_.add_block();
     for (const Value param : params_) edit_.add_param(table, param);
     for (auto source = sources_.rbegin(); source != sources_.rend(); ++source) {
-      const auto [from, index] = source->edge;
+      const BlockId from = source->edge.from;
+      const std::uint32_t index = source->edge.index;
       ir::Edge jump = jump_from(*source, table);
       if (index == kNone) {
         edit_.at(body_.blocks[from].position, [&] { guard(from, std::move(jump)); });
