@@ -44,7 +44,8 @@ class FunctionMerger {
     find_escaping_functions();
     choose_twins(find_twin_classes(find_shapes(candidates)));
     for (std::uint32_t function = 0; function < count_ && !module_.positions.empty(); ++function) {
-      if (twin_[function] != function) merge_positions(twin_[function], function);
+      if (twin_[function] == function) continue;
+      context_.edit(twin_[function], [&](Editor& edit) { merge_positions(edit, context_.body(function)); });
     }
     std::vector<std::uint32_t> target(count_);
     for (std::uint32_t function = 0; function < count_; ++function) {
@@ -141,22 +142,6 @@ class FunctionMerger {
       if (best == kNone || (escapes_[function] && !escapes_[best])) best = function;
     }
     for (std::uint32_t function = 0; function < count_; ++function) twin_[function] = kept[classes[function]];
-  }
-
-  // Twins have the same blocks in the same order.
-  void merge_positions(std::uint32_t kept, std::uint32_t other) {
-    const ir::Cfg kept_cfg(context_.body(kept));
-    const ir::Cfg other_cfg(context_.body(other));
-    context_.edit(kept, [&](Editor& edit) {
-      for (const BlockId id : kept_cfg.order.nodes()) {
-        const ir::InstList& code = edit.body().blocks[id].code;
-        const ir::Block& twin =
-            context_.body(other).blocks[other_cfg.order.nodes()[kept_cfg.order.position(id)]];
-        edit.merge_ending_position(id, twin.position);
-        for (std::size_t i = 0; i < code.size(); ++i)
-          edit.merge_position(code[i], context_.body(other).position(twin.code[i]));
-      }
-    });
   }
 
   void call_twins(std::uint32_t function) {

@@ -102,9 +102,12 @@ class FamilyMerger {
     ir::Function shared{
         {module.functions[first].name.empty() ? "" : module.functions[first].name + ".shared"}};
     shared.body = module.functions[first].body;
-    shared.body.map_positions([](ir::Position) { return ir::Position::None; });
+    shared.has_stack = module.functions[first].has_stack;
     shared.never_throws = module.functions[first].never_throws;
     Editor edit(shared.body);
+    if (!module.positions.empty()) {
+      for (const Member& member : family_.subspan(1)) merge_positions(edit, context_.body(member.function));
+    }
     ir::ValueList params;
     for (const std::size_t place : places_)
       params.push_back(

@@ -48,7 +48,9 @@ void remove_zeros(const ModuleContext& context) {
   const std::size_t shortest_run = context.goal == Goal::Bytes || context.goal == Goal::Named ? 11 : 64;
   constexpr std::size_t kMostSegments = 50'000;  // Engines allow 100,000.
   std::vector<ir::DataSegment>& data = context.module.data;
-  const std::vector<bool> is_zeroed = find_zeroed_memories(context.module);
+  std::vector<bool> is_zeroed = find_zeroed_memories(context.module);
+  // The layout may take what lies behind the segments of the first memory.
+  if (context.awaits_layout && !is_zeroed.empty()) is_zeroed[0] = false;
   // The first part keeps the segment's index, which code may name.
   for (std::size_t i = 0, count = data.size(); i < count; ++i) {
     if (data[i].mode != ir::SegmentMode::Active || !is_zeroed[data[i].memory]) continue;

@@ -75,10 +75,10 @@ test('a stack that overflows names the first line of the function, or the line t
 });
 
 test('code that is merged from different places has no position', () => {
-  const divide = (place) => [at(place), 'q = i32.div_u 100 n', 'q = i32.mul q 12345', 'q = i32.xor q 54321', 'q = i32.rotl q n'];
-  const twins = (second) => ({ functions: [
+  const divide = (place, mask = 54321) => [at(place), 'q = i32.div_u 100 n', 'q = i32.mul q 12345', `q = i32.xor q ${mask}`, 'q = i32.rotl q n'];
+  const twins = (second, mask) => ({ functions: [
     unary('a', [{ id: 0, code: divide('t.c:1:1'), return: ['q'] }]),
-    unary('b', [{ id: 0, code: divide(second), return: ['q'] }]),
+    unary('b', [{ id: 0, code: divide(second, mask), return: ['q'] }]),
     unary('main', [{ id: 0, code: ['x = call b n', 'y = call a x'], return: ['y'] }], { export: true }),
   ] });
   const tails = (second) => unary('main', [
@@ -86,7 +86,7 @@ test('code that is merged from different places has no position', () => {
     { id: 1, code: divide('t.c:1:1'), return: ['q'] },
     { id: 2, code: divide(second), return: ['q'] },
   ]);
-  for (const [make, pass] of [[twins, 'merge-functions'], [tails, 'merge-tails']]) {
+  for (const [make, pass] of [[twins, 'merge-functions'], [(second) => twins(second, 7), 'similar-functions'], [tails, 'merge-tails']]) {
     for (const [second, expected] of [['t.c:2:1', null], ['t.c:1:1', 't.c:1:1']]) {
       const { bytes, map } = compileWithMap(make(second), '--passes', pass, '-g');
       const offsets = framesOfTrap(() => instantiate(bytes).main(0)).slice(0, 1);

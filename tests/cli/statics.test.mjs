@@ -61,6 +61,16 @@ test('declared pages, segments and slots are left alone, and a used memory is cl
   assert.deepEqual([place, ...bytes.subarray(place, place + 4)], [104, 0, 0, 0, 0]);
 });
 
+test('the passes that run before the layout leave it what it needs', () => {
+  const near = (name, number) => straight(name, [], ['s = stack 4', `i32.store s ${number}`, 'call host s', 'x = i32.load s'], 'x');
+  const module = {
+    memories: [{ min: 1, max: 1 }], data: [{ offset: 0, text: 'mine'.padEnd(200, '\0') }], statics: [{ name: 'own', size: 4 }],
+    functions: [HOST, near('one', 1), near('two', 2), straight('place', [], ['p = address own'], 'p')],
+  };
+  const { one, two, place } = instantiate(output('compile', module, '--passes', 'similar-functions,zeros,slots'), { env: { host() {} } });
+  assert.deepEqual([one(), two(), place()], [1, 2, 200]);
+});
+
 test('each call has its own aligned slots, the same in each turn of a loop, and too many trap', () => {
   const module = { functions: [HOST, {
     name: 'sum', export: true, params: ['n: i32'], results: ['i32'],

@@ -66,6 +66,17 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
   return words;
 }
 
+void merge_positions(Editor& edit, const ir::Body& other) {
+  const ir::Cfg own_cfg(edit.body());
+  const ir::Cfg other_cfg(other);
+  for (const BlockId id : own_cfg.order.nodes()) {
+    const ir::InstList& code = edit.body().blocks[id].code;
+    const ir::Block& twin = other.blocks[other_cfg.order.nodes()[own_cfg.order.position(id)]];
+    edit.merge_ending_position(id, twin.position);
+    for (std::size_t i = 0; i < code.size(); ++i) edit.merge_position(code[i], other.position(twin.code[i]));
+  }
+}
+
 bool can_afford_forwarding(const ModuleContext& context, std::uint32_t function) {
   std::uint32_t frame_bytes = kEmptyFrameBytes;
   for (const Type type : context.module.signature(function).params) frame_bytes += slot_bytes(type);

@@ -13,6 +13,9 @@ std::vector<std::uint32_t> describe_function(const ir::Module& module, std::uint
                                              Analyses& analyses, std::vector<std::uint32_t>& callees,
                                              std::vector<ir::Operation>* numbers = nullptr);
 
+// For a body that comes to stand for `other` too, which has the same words.
+void merge_positions(Editor& edit, const ir::Body& other);
+
 // Whether a recursion through the function can bear the frame of one more call.
 bool can_afford_forwarding(const ModuleContext& context, std::uint32_t function);
 
