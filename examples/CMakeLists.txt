@@ -7,6 +7,8 @@ if(PROJECT_IS_TOP_LEVEL)
   find_package(reloop 0.1 REQUIRED)
 endif()
 
+option(RELOOP_BUILD_LLVM2WASM "Among the examples, build llvm2wasm, if LLVM 19's headers are installed" ON)
+
 add_executable(emit_plan engine/emit_plan.cpp)
 target_link_libraries(emit_plan PRIVATE reloop::engine)
 
@@ -34,6 +36,10 @@ if(TARGET reloop::reloop)
   if(nlohmann_json_FOUND)
     add_executable(bril2wasm bril2wasm/main.cpp bril2wasm/translate.cpp)
     target_link_libraries(bril2wasm PRIVATE reloop::reloop nlohmann_json::nlohmann_json)
+  endif()
+
+  if(RELOOP_BUILD_LLVM2WASM)
+    include(llvm2wasm/llvm2wasm.cmake)
   endif()
 endif()
 

@@ -24,7 +24,7 @@ build_release() {
 }
 
 build_with_tests() {
-  need "${build_packages[@]}" doctest-dev binaryen
+  need "${build_packages[@]}" doctest-dev binaryen llvm-19-dev
   configure release -DRELOOP_BUILD_TESTS=ON -DRELOOP_STRICT=ON
   build release "$@"
 }
@@ -36,7 +36,7 @@ build_debug() {
 }
 
 configure_sanitize() {
-  need "${build_packages[@]}" doctest-dev binaryen wabt clang-19 libclang-rt-19-dev
+  need "${build_packages[@]}" doctest-dev binaryen wabt clang-19 libclang-rt-19-dev llvm-19-dev
   configure sanitize
 }
 

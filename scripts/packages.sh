@@ -17,6 +17,7 @@ is_present() {
     emscripten) has_command em++ ;;
     lld-19) has_command wasm-ld-19 ;;
     llvm-19) has_command llvm-cov-19 ;;
+    llvm-19-dev) [[ -e $(llvm-config-19 --includedir 2>/dev/null)/llvm/IR/Module.h ]] ;;
     chromium) has_command "${CHROMIUM:-chromium}" ;;
     firefox-esr) has_command "${FIREFOX:-firefox-esr}" ;;
     time) [[ -x /usr/bin/time ]] ;;

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -170,6 +171,7 @@ class Function : public Entity {
   ///
   /// The tail calls, `throw` and `throw_ref` end the block.
   Value emit(std::string_view instruction, const Operands& operands = {});
+  Value emit(std::string_view instruction, std::initializer_list<Operand> operands);
   /// Where a static is, plus `addend`; or a function's slot in the module's first table, which is never 0.
   Value address(Entity target, std::int32_t addend = 0);
   /// The address of `size` bytes that last until the function returns, throws or makes a tail call. They are
@@ -348,7 +350,9 @@ class Module {
   void forbid_inlining(Entity function);
 
   /// Leaves the module as it is: it may be extended, and compiled again.
-  [[nodiscard]] Result<Compiled> compile(const CompileOptions& options = {}) const;
+  [[nodiscard]] Result<Compiled> compile(const CompileOptions& options = {}) const&;
+  /// `std::move(module).compile()` saves a copy of all the code, and leaves the module empty.
+  [[nodiscard]] Result<Compiled> compile(const CompileOptions& options = {}) &&;
 
  private:
   builder::ModuleState* state();

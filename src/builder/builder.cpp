@@ -40,6 +40,10 @@ Value Function::emit(std::string_view instruction, const Operands& operands) {
   return {record(state_, [&] { return state_->emit(instruction, operands); })};
 }
 
+Value Function::emit(std::string_view instruction, std::initializer_list<Operand> operands) {
+  return {record(state_, [&] { return state_->emit(instruction, operands); })};
+}
+
 Value Function::address(Entity target, std::int32_t addend) {
   return {record(state_, [&] { return state_->address(target.handle, addend); })};
 }
@@ -217,12 +221,22 @@ void Module::forbid_inlining(Entity function) {
   record(state(), [&] { state_->forbid_inlining(function.handle); });
 }
 
-Result<Compiled> Module::compile(const CompileOptions& options) const {
+Result<Compiled> Module::compile(const CompileOptions& options) const& {
   Compiled compiled;
   std::optional<Error> error = catch_failure([&] {
     if (error_) throw Failure(*error_);
     compiled = state_ ? builder::compile(*state_, options) : builder::compile(ModuleState(), options);
   });
+  if (error) return std::move(*error);
+  return compiled;
+}
+
+Result<Compiled> Module::compile(const CompileOptions& options) && {
+  const Module taken(std::move(*this));
+  if (!taken.state_) return taken.compile(options);
+  Compiled compiled;
+  std::optional<Error> error =
+      catch_failure([&] { compiled = builder::compile(std::move(*taken.state_), options); });
   if (error) return std::move(*error);
   return compiled;
 }

@@ -8,12 +8,10 @@
 namespace reloop::builder {
 namespace {
 
-ir::Module finished_copy(const ModuleState& state, const service::Options& options) {
-  ir::Module module = state.module;
+void finish(const ModuleState& state, ir::Module& module, const service::Options& options) {
   ir::verify_declarations(module);
   parallel_for(state.functions.size(), options.pipeline.jobs,
                [&](std::size_t i) { state.functions[i].finish(module, options.keeps_named_locals()); });
-  return module;
 }
 
 service::Options service_options(const CompileOptions& given) {
@@ -40,12 +38,11 @@ service::Options service_options(const CompileOptions& given) {
   return options;
 }
 
-}  // namespace
-
-Compiled compile(const ModuleState& state, const CompileOptions& options) {
+// `module` is that of `state`, or a copy of it.
+Compiled compile_in_place(const ModuleState& state, ir::Module module, const CompileOptions& options) {
   if (state.error) throw Failure(*state.error);
   const service::Request request{.options = service_options(options)};
-  ir::Module module = finished_copy(state, request.options);
+  finish(state, module, request.options);
   if (options.level < 0 || options.level > 2)
     fail("the level is 0, 1 or 2, not " + std::to_string(options.level));
   Compiled compiled;
@@ -72,6 +69,16 @@ Compiled compile(const ModuleState& state, const CompileOptions& options) {
   stats.structure_ms = response.stats.structure;
   stats.write_ms = response.stats.write;
   return compiled;
+}
+
+}  // namespace
+
+Compiled compile(const ModuleState& state, const CompileOptions& options) {
+  return compile_in_place(state, state.module, options);
+}
+
+Compiled compile(ModuleState&& state, const CompileOptions& options) {
+  return compile_in_place(state, std::move(state.module), options);
 }
 
 }  // namespace reloop::builder

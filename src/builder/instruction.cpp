@@ -140,10 +140,17 @@ class InstructionReader {
 
 ir::Operation parse_instruction(ModuleState& state, std::string_view text,
                                 std::span<const Operand>& operands) {
+  const auto names_something = [](const Operand& first) {
+    return first.handle.kind == Kind::Entity || first.handle.kind == Kind::Type;
+  };
+  const bool is_told_by_text = operands.empty() || !names_something(operands.front());
+  if (const ir::Operation* known = is_told_by_text ? state.spellings.find(text) : nullptr) return *known;
+
   formats::split_words(text, state.words);
   if (state.words.empty()) fail("the instruction is empty");
   const ir::Operation operation = InstructionReader(state, operands).read();
   if (auto cause = ir::check_immediates(state.module, operation)) fail(std::move(*cause));
+  if (is_told_by_text) state.spellings.add(text, operation);
   return operation;
 }
 

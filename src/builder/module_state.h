@@ -5,6 +5,7 @@
 
 #include "builder/declared_types.h"
 #include "builder/function_state.h"
+#include "builder/spellings.h"
 #include "ir/module.h"
 
 namespace reloop::builder {
@@ -27,6 +28,7 @@ class ModuleState {
   std::optional<Error> error;           // the first mistake
   DeclaredTypes types{module.types};
   std::vector<std::string_view> words;  // of the instruction being read
+  Spellings spellings;
 
   Handle add_function(std::string_view name, const std::vector<Type>& params,
                       const std::vector<Type>& results);

@@ -15,6 +15,7 @@ void ModuleState::imply_memory() {
 void ModuleState::drop_implied_memory() {
   if (!std::exchange(has_implied_memory_, false)) return;
   module.memories.clear();
+  spellings.clear();  // They were checked against that memory.
   std::erase_if(module.exports, [](const ir::Export& one) { return one.kind == ir::EntityKind::Memory; });
 }
 

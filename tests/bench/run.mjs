@@ -1,7 +1,7 @@
 // Prints the benchmark tables as Markdown. Each file in tables/ is one table, and exports:
 //   title, method    its heading, and how it is measured
 //   takesGraphs      true if it can measure graph files that the caller names
-//   needsFolder      true if it measures the folders that the caller names, and nothing without one
+//   needsFolder      a suffix, if it measures the named folders that hold such files, and nothing without one
 //   measure(files)   returns the rows, as objects whose keys are the columns' headings
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
@@ -26,13 +26,15 @@ const unknown = files.find((file) => !existsSync(file));
 if (unknown !== undefined) {
   const wantsHelp = ['-h', '--help'].includes(unknown);
   if (!wantsHelp) console.error(`error: '${unknown}' is neither a table nor a file`);
-  console.error('usage: ./dev bench [TABLE...] [GRAPHS.json...] [BRIL_FOLDER]\n\ntables (* takes graph files):');
+  console.error('usage: ./dev bench [TABLE...] [GRAPHS.json...] [BRIL_FOLDER] [BITCODE_FOLDER]\n\ntables (* takes graph files):');
   for (const [name, table] of tables) console.error(`  ${name.padEnd(12)}${table.takesGraphs ? '*' : ' '} ${table.title}`);
   process.exit(wantsHelp ? 0 : 2);
 }
 
 const named = words.filter((word) => tables.has(word)).map((name) => tables.get(name));
-const inputsOf = ({ needsFolder = false }) => files.filter((file) => statSync(file).isDirectory() === needsFolder);
+const holds = (folder, suffix) => readdirSync(folder, { recursive: true }).some((name) => name.endsWith(suffix));
+const inputsOf = ({ needsFolder }) =>
+  files.filter((file) => (statSync(file).isDirectory() ? needsFolder && holds(file, needsFolder) : !needsFolder));
 const suits = (table) =>
   files.length === 0 ? !table.needsFolder : (table.takesGraphs || table.needsFolder) && inputsOf(table).length > 0;
 const chosen = named.length > 0 ? named : [...tables.values()].filter(suits);

@@ -44,7 +44,7 @@ before(() => {
 after(() => rmSync(work, { recursive: true }));
 
 test('the examples build against the installed package', () => {
-  const built = buildProject(examples, 'installed', { CMAKE_PREFIX_PATH: prefix });
+  const built = buildProject(examples, 'installed', { CMAKE_PREFIX_PATH: prefix, RELOOP_BUILD_LLVM2WASM: 'OFF' });
   for (const name of ['build_gcd', 'build_gcd_c', 'binaryen_gcd']) assertGcd(run(join(built, name)));
   assert.match(`${run(join(built, 'emit_plan'))}`, /^loop$/m);
   run(join(built, 'bril2wasm'), [join(examples, 'bril2wasm/sample.json'), '-o', 'sample.wasm']);

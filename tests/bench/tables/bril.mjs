@@ -6,7 +6,7 @@ import { TIERS, built, codeBytes, execute, ratio, scratch, sum, wasmOpt } from '
 export const title = "Bril's benchmarks against wasm-opt -O3";
 export const method = 'Each NAME.json under a folder goes through bril2wasm, and runs with NAME.args under TurboFan. ' +
   'The speed is a geometric mean of least CPU times.';
-export const needsFolder = true;
+export const needsFolder = '.json';
 
 const BUILDS = ['-O0, then wasm-opt -O3', '-O0', '-O1', '-O2'];
 
