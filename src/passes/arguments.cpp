@@ -1,8 +1,10 @@
 // Removes the parameters that a function does not use, and those that every call gives the same constant. It
 // only changes a function that nothing but direct calls mention, so that every use of its signature is in
-// sight.
+// sight. With GC, a reference to a function or from an immutable global counts as a constant.
+#include "ir/typing.h"
 #include "passes/helpers/cost.h"
 #include "passes/helpers/functions.h"
+#include "passes/helpers/objects.h"
 #include "passes/helpers/queries.h"
 #include "passes/passes.h"
 #include "support/parallel.h"
@@ -78,8 +80,9 @@ class ArgumentPruner {
       const std::int64_t reads = uses[params[i]] - arguments.handed_on;
       const std::int64_t bytes = operation_bytes(arguments.constant);
       const auto calls = static_cast<std::int64_t>(calls_[function].size()) - arguments.handed_on;
-      const bool pays = !only_shrinks(context_.goal) || reads * (bytes - kLocalBytes) <= calls * bytes;
-      pruning.removed[i] = reads == 0 || (ir::is_constant(arguments.constant.op) && pays);
+      const bool pays = !only_shrinks(context_.goal) || !ir::is_constant(arguments.constant.op) ||
+                        reads * (bytes - kLocalBytes) <= calls * bytes;
+      pruning.removed[i] = reads == 0 || (arguments.constant.op != Op::Nop && pays);
       pruning.constants[i] = arguments.constant;
     }
     return std::find(pruning.removed.begin(), pruning.removed.end(), true) == pruning.removed.end()
@@ -100,6 +103,21 @@ class ArgumentPruner {
     return uses;
   }
 
+  [[nodiscard]] bool is_constant(const ir::Inst& inst) const {
+    return ir::is_constant(inst.op) ||
+           (context_.module.features.has(ir::Feature::Gc) && is_fixed_reference(context_.module, inst));
+  }
+
+  Value materialise(Editor& edit, const ir::Operation& constant) const {
+    if (ir::is_constant(constant.op)) return edit.constant(constant);
+    const ir::Typing typing = ir::typing_of(context_.module, constant);
+    const Value reference = edit.make(constant, typing.results()[0]);
+    ir::InstList code{reference};
+    code.append(edit.body().blocks[0].code.begin(), edit.body().blocks[0].code.end());
+    edit.set_code(0, std::move(code));
+    return reference;
+  }
+
   [[nodiscard]] Arguments survey(std::uint32_t function, std::size_t position) const {
     Arguments arguments;
     bool varies = false;
@@ -111,9 +129,8 @@ class ArgumentPruner {
         ++arguments.handed_on;
         continue;
       }
-      const ir::Operation& given = caller[argument];
-      varies |=
-          !ir::is_constant(given.op) || (arguments.constant.op != Op::Nop && arguments.constant != given);
+      const ir::Inst& given = caller[argument];
+      varies |= !is_constant(given) || (arguments.constant.op != Op::Nop && arguments.constant != given);
       arguments.constant = given;
     }
     if (varies) arguments.constant = {};
@@ -132,7 +149,7 @@ class ArgumentPruner {
       const ir::ValueList& params = edit.body().blocks[0].params;
       for (std::size_t i = 0; i < params.size(); ++i) {
         if (pruning.removed[i] && pruning.constants[i].op != Op::Nop)
-          edit.replace(params[i], edit.constant(pruning.constants[i]));
+          edit.replace(params[i], materialise(edit, pruning.constants[i]));
       }
       edit.set_entry_params(close_up(params, pruning.removed));
     });

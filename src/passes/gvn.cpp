@@ -15,7 +15,7 @@
 namespace reloop::passes {
 namespace {
 
-// The load that gives back exactly what a store or global.set wrote; Nop if there is none.
+// The read that gives back exactly what was written; Nop if there is none. A packed field has other reads.
 Op matching_read(Op write) {
   switch (write) {
     case Op::I32Store: return Op::I32Load;
@@ -24,6 +24,8 @@ Op matching_read(Op write) {
     case Op::F64Store: return Op::F64Load;
     case Op::V128Store: return Op::V128Load;
     case Op::GlobalSet: return Op::GlobalGet;
+    case Op::StructSet: return Op::StructGet;
+    case Op::ArraySet: return Op::ArrayGet;
     default: return Op::Nop;
   }
 }
@@ -83,16 +85,30 @@ class ValueNumbering {
   [[nodiscard]] std::optional<Access> numbered_access(Value inst) const {
     std::optional<Access> access = access_of(body_, inst);
     if (access && access->base != Value::None) access->base = number(access->base);
+    if (access && access->element != Value::None) access->element = number(access->element);
     return access;
   }
 
-  // Steps back over a few writes to other places. Returns the value read, if it meets the write that put it
-  // there.
+  // What a read gives if its object is as it was made, and was made when the heap had this version.
+  [[nodiscard]] Value first_content(Value read, const Access& access, Version version) const {
+    const Op maker = body_[access.base].op;
+    const bool lists_contents = (body_[read].op == Op::StructGet && maker == Op::StructNew) ||
+                                (body_[read].op == Op::ArrayGet && maker == Op::ArrayNewFixed);
+    if (!lists_contents || versions_.read_by(access.base) != version || access.element != Value::None)
+      return Value::None;
+    const std::span<const Value> contents = body_.operands(access.base);
+    return access.offset < contents.size() ? number(contents[access.offset]) : Value::None;
+  }
+
+  // Steps back over a few writes to other places. Returns the value read, if it meets the write or the
+  // allocation that put it there.
   Value find_source(Value read, Version& version) const {
     constexpr int kMostSteps = 16;
     const std::optional<Access> access = numbered_access(read);
-    for (int step = 0; access && step < kMostSteps && versions_.write(version) != Value::None; ++step) {
+    for (int step = 0; access && step < kMostSteps; ++step) {
+      const Value first = access->state == State::Heap ? first_content(read, *access, version) : Value::None;
       const Value write = versions_.write(version);
+      if (first != Value::None || write == Value::None) return first;
       const std::optional<Access> written = numbered_access(write);
       if (written == access && matching_read(body_[write].op) == body_[read].op)
         return number(body_.operands(write).back());

@@ -124,10 +124,11 @@ struct Pass {
   // One of these is set.
   void (*on_function)(const FunctionContext&) = nullptr;
   void (*on_module)(const ModuleContext&) = nullptr;
+  ir::Feature feature = ir::Feature::Core;  // The levels run this row only on a module that has it.
 };
 
 // The passes that an -O level runs, in order. Some come more than once.
-std::vector<const Pass*> passes_at_level(int level);
+std::vector<const Pass*> passes_at_level(int level, ir::Features features);
 // Every pass once, for --help.
 std::vector<const Pass*> all_passes();
 // Those that always run last, where code is to be generated. They cannot be named in --passes.

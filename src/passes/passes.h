@@ -8,6 +8,8 @@ namespace reloop::passes {
 void remove_unreachable(const FunctionContext& context);
 void promote_slots(const FunctionContext& context);
 void propagate_copies(const FunctionContext& context);
+void simplify_references(const FunctionContext& context);
+void remove_allocations(const FunctionContext& context);
 void remove_dead_code(const FunctionContext& context);
 void propagate_constants(const FunctionContext& context);
 void simplify_cfg(const FunctionContext& context);

@@ -16,12 +16,12 @@
 namespace reloop::passes {
 namespace {
 
-std::vector<const Pass*> chosen_passes(const PipelineOptions& options) {
+std::vector<const Pass*> chosen_passes(const PipelineOptions& options, ir::Features features) {
   std::vector<const Pass*> passes;
   if (options.passes) {
     for (const std::string& name : *options.passes) passes.push_back(&pass_named(name));
   } else {
-    passes = passes_at_level(options.level);
+    passes = passes_at_level(options.level, features);
   }
   for (const std::string& name : options.skipped_passes) std::erase(passes, &pass_named(name));
   return passes;
@@ -55,7 +55,7 @@ class Pipeline {
   Pipeline(ir::Module& module, const PipelineOptions& options) : module_(module), options_(options) {
     if (!options.passes) goal_ = options.counts_raw_bytes ? Goal::Bytes : Goal::Size;
     if (!options.passes && options.level >= 2) goal_ = Goal::Speed;
-    std::vector<const Pass*> passes = chosen_passes(options);
+    std::vector<const Pass*> passes = chosen_passes(options, module.features);
     needs_frame_budgets_ = goal_ != Goal::Named && !passes.empty();
     awaits_layout_ = prepare_layout(module, options.layout.target, options.jobs);
     if (awaits_layout_ && options.layout.target != Target::Cfg) insert_layout(passes);

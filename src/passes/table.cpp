@@ -8,6 +8,11 @@ namespace {
 // nothing to do, unless they have changed since.
 constexpr Pass again(std::string_view name, int level) { return {name, level}; }
 
+constexpr Pass with_gc(Pass row) {
+  row.feature = ir::Feature::Gc;
+  return row;
+}
+
 // A level above 2 keeps a pass for --passes alone.
 constexpr Pass kPassTable[] = {
     {"dead-functions", 1, "remove the functions, tables, globals and segments that nothing uses", nullptr,
@@ -21,22 +26,35 @@ constexpr Pass kPassTable[] = {
     {"slots", 1, "keep a stack slot in values if it is only loaded from and stored to", promote_slots},
     {"thread-jumps", 2, "send an edge that carries a constant straight past the branch on it", thread_jumps},
     again("copies", 2),
+    with_gc(
+        {"references", 1,
+         "decide tests and casts, read immutable fields of known objects, and call known functions directly",
+         simplify_references}),
     {"constants", 1, "propagate and fold constants, and apply algebraic identities", propagate_constants},
     {"simplify-cfg", 1, "merge chains of blocks, skip empty ones, and turn small branches into select",
      simplify_cfg},
     {"arguments", 1, "remove the parameters that are unused or always one constant", nullptr,
      prune_arguments},
+    with_gc(again("references", 1)),
+    with_gc(again("constants", 1)),
+    with_gc(again("simplify-cfg", 1)),
+    with_gc(again("dead-code", 1)),
     {"promote-indirect", 1, "call directly where the table says which function a call_indirect reaches",
      nullptr, promote_indirect_calls},
     {"handlers", 1, "remove the handlers that nothing can reach, and jump where a throw is sure to be caught",
      nullptr, prune_handlers},
     {"inline", 1, "replace calls by the callee's code", nullptr, inline_calls},
+    with_gc(again("references", 1)),
     again("promote-indirect", 2),
     again("inline", 2),
+    with_gc(again("references", 2)),
+    with_gc(
+        {"allocations", 1, "keep an object in values if it never leaves its function", remove_allocations}),
     again("handlers", 1),
     {"lift-loops", 2, "move an outermost loop into a function of its own", nullptr, lift_loops},
     {"gvn", 1, "reuse values and loads that are already known", number_values},
     {"copies", 1, "remove block parameters that only copy another value", propagate_copies},
+    with_gc(again("references", 1)),
     again("constants", 1),
     again("simplify-cfg", 1),
     again("dead-code", 1),
@@ -67,10 +85,10 @@ constexpr Pass kLoweringPasses[] = {
 
 std::span<const Pass> lowering_passes() { return kLoweringPasses; }
 
-std::vector<const Pass*> passes_at_level(int level) {
+std::vector<const Pass*> passes_at_level(int level, ir::Features features) {
   std::vector<const Pass*> passes;
   for (const Pass& row : kPassTable) {
-    if (row.level <= level) passes.push_back(find_pass(row.name));
+    if (row.level <= level && features.has(row.feature)) passes.push_back(find_pass(row.name));
   }
   return passes;
 }

@@ -15,6 +15,7 @@ import { pathOf, run } from './reloop.mjs';
 
 const SCALAR = ['sign-ext', 'nontrapping-float-to-int', 'bulk-memory', 'multivalue', 'mutable-globals', 'tail-call'];
 const WASM_3 = [...SCALAR, 'reference-types', 'gc', 'exception-handling', 'simd', 'memory64', 'multimemory', 'extended-const'];
+const LEVELS = ['-O0', '-O1', '-O2', '-Oz'];
 const RECENT = process.env.WASM_OPT ?? pathOf('node_modules/binaryen/bin/wasm-opt');
 
 // Binaryen's fuzzer mixes the two encodings of exceptions.
@@ -31,10 +32,11 @@ function fuzzModule(random, tool, features) {
   return readFileSync(output);
 }
 
+const hashOf = (bytes) => createHash('sha1').update(bytes).digest('hex');
 const shown = (value) => (Array.isArray(value) ? value.map(shown) : Object(value) === value ? typeof value : value);
 
 /** Each imported function logs its arguments and gives 0, but for the one that is meant to throw. */
-function importsOf(module, events) {
+function importsOf(module, events, global) {
   const imports = {};
   for (const { module: from, name, kind } of WebAssembly.Module.imports(module)) {
     const call = (...values) => {
@@ -43,41 +45,51 @@ function importsOf(module, events) {
       return name === 'table-get' ? null : 0;
     };
     const tag = name === 'jstag' ? WebAssembly.JSTag : new WebAssembly.Tag({ parameters: ['i32'] });
-    (imports[from] ??= {})[name] = kind === 'tag' ? tag : call;
+    (imports[from] ??= {})[name] = { tag, function: call, global: name.startsWith('extern') ? name : global }[kind];
   }
   return imports;
 }
 
-/** '3' converts to any number type, and null to most references. */
-function callExport(item) {
-  const outcomes = [];
-  for (const argument of ['3', null]) {
-    try {
-      outcomes.push(shown(item(...Array(item.length).fill(argument))));
-    } catch (error) {
-      outcomes.push(error instanceof Error ? error.name : 'an exception');
-    }
+/** The JS API does not tell the type of an imported global, so this tries a value of each kind. */
+function instantiate(module, events, [global, ...others] = [3, 3n, null]) {
+  try {
+    return new WebAssembly.Instance(module, importsOf(module, events, global)).exports;
+  } catch (error) {
+    if (error instanceof WebAssembly.LinkError && others.length > 0) return instantiate(module, events, others);
+    throw error;
   }
-  return outcomes;
 }
 
-/** Calls every export, and lists what is logged, returned and left in memory. */
+function outcomeOf(action) {
+  try {
+    return shown(action());
+  } catch (error) {
+    return error instanceof Error ? error.name : 'an exception';
+  }
+}
+
+/** '3' converts to any number type, and null to most references. */
+const callExport = (item) => ['3', null].map((argument) => outcomeOf(() => item(...Array(item.length).fill(argument))));
+
+/** Calls every export, and lists what is logged, returned and left in memories and globals. */
 function observeExports(bytes) {
   const events = [];
   const module = new WebAssembly.Module(bytes);
   let exports;
   try {
-    ({ exports } = new WebAssembly.Instance(module, importsOf(module, events)));
+    exports = instantiate(module, events);
   } catch (error) {
     return [...events, error.name];
   }
   for (const [name, item] of Object.entries(exports)) {
-    if (item instanceof WebAssembly.Memory) events.push(createHash('sha1').update(new Uint8Array(item.buffer)).digest('hex'));
     if (typeof item !== 'function') continue;
     exports.hangLimitInitializer?.();
     events.push(name, callExport(item));
   }
-  if (exports.memory) events.push(createHash('sha1').update(new Uint8Array(exports.memory.buffer)).digest('hex'));
+  for (const item of Object.values(exports)) {
+    if (item instanceof WebAssembly.Memory) events.push(hashOf(new Uint8Array(item.buffer)));
+    if (item instanceof WebAssembly.Global) events.push(outcomeOf(() => item.value));
+  }
   return events;
 }
 
@@ -93,8 +105,12 @@ function checkSeeds(t, count, tool, features, extra) {
     }
     const expected = observeExports(original);
     ran += expected.length > 1 ? 1 : 0;
-    for (const flags of [['-O0'], ['-O1'], ['-O2'], ...passConfigurations(random, 3)]) {
-      assert.deepEqual(observeExports(compile(original, [...flags, ...extra])), expected, `seed ${seed}, ${flags.join(' ')}`);
+    const seen = new Set(); // Many passes find nothing to do.
+    for (const flags of [...LEVELS.map((level) => [level]), ...passConfigurations(random, 3)]) {
+      const bytes = compile(original, [...flags, ...extra]);
+      if (seen.has(hashOf(bytes))) continue;
+      seen.add(hashOf(bytes));
+      assert.deepEqual(observeExports(bytes), expected, `seed ${seed}, ${flags.join(' ')}`);
     }
     const asJson = compile(original, ['-O1', '--emit', 'cfg', ...extra]);
     assert.deepEqual(observeExports(compile(asJson, ['-O1'])), expected, `seed ${seed}, through CFG JSON`);

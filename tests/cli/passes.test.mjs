@@ -27,6 +27,25 @@ const surroundings = (functions) => ({
   globals: ['g', 'h'].map((name) => ({ name, type: 'i32', mutable: true })),
 });
 
+/** So may the cases on objects. The others are left without GC. */
+function withObjects(module) {
+  const fields = ['count: mut i32', 'fixed: i32'];
+  return {
+    ...module,
+    types: [
+      { name: 'cell', struct: fields },
+      { name: 'big', extends: 'cell', struct: [...fields, 'small: mut i8'] },
+      { name: 'holder', struct: ['held: mut anyref'] },
+      { name: 'row', array: 'mut i32' },
+      { name: 'text', array: 'i8' },
+      { name: 'action', params: ['i32'] },
+      { name: 'closure', struct: ['code: (ref action)', 'bound: i32'] },
+    ],
+    functions: [{ name: 'take', import: ['env', 'take'], params: ['(ref null cell)'] }, ...module.functions],
+    globals: [...module.globals, { name: 'origin', type: '(ref cell)', init: ['i32.const 5', 'i32.const 6', 'struct.new cell'] }],
+  };
+}
+
 function print(module, flags) {
   const { functions } = JSON.parse(compile(module, [...flags, '--emit', 'cfg']));
   return functions
@@ -40,7 +59,8 @@ function runCase(pass, text) {
   const input = text.split(/\n(?:becomes|stays)\b/)[0];
   const lines = input.split('\n').slice(1);
   const flags = lines[0].startsWith('options ') ? lines.shift().split(' ').slice(1) : ['--passes', pass];
-  const module = surroundings(parseFunctions(lines));
+  const plain = surroundings(parseFunctions(lines));
+  const module = /\(ref |struct\.|array\./.test(input) ? withObjects(plain) : plain;
   const after = print(module, flags);
   return `${input}\n${after === print(module, ['-O0']) ? 'stays' : `becomes\n${after}`}`;
 }

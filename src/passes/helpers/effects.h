@@ -13,7 +13,8 @@ using ir::Trap;
 ir::Effects refine_effects(const ir::Module& module, const ir::Body& body, Value inst);
 
 // The effects of its opcode, less those that its operands and the module rule out: a division by 3 and a load
-// from the memory's first pages do not trap, and an immutable global is a pure value.
+// from the memory's first pages do not trap, and an immutable global is a pure value. So is an immutable
+// field, if the type of the reference rules out null.
 inline ir::Effects effects_of(const ir::Module& module, const ir::Body& body, Value inst) {
   const ir::OpInfo& op = ir::info(body[inst].op);
   if (op.effects.is_pure() || op.family == ir::Family::Call) return op.effects;
@@ -24,13 +25,14 @@ inline ir::Effects effects_of(const ir::Module& module, const ir::Body& body, Va
 // Whether another thread may change what an instruction reads, at any moment.
 bool reads_shared_memory(const ir::Module& module, const ir::Operation& operation);
 
-// What a plain load or store, a global.get or a global.set touches.
+// What a plain load or store, or a get or set of a global, a field or an element touches.
 struct Access {
   State state = State::Memory;
-  std::uint32_t index = 0;   // which memory or global
+  std::uint32_t index = 0;   // which memory or global, or the type of the object
   Value base = Value::None;  // None for a global, and for a constant address
-  std::uint64_t offset = 0;
+  std::uint64_t offset = 0;  // in an object, which field or element
   std::uint32_t width = 1;
+  Value element = Value::None;  // an index into an array that is no constant
 
   bool operator==(const Access&) const = default;
 };

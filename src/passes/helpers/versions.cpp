@@ -51,6 +51,7 @@ RELOOP_FLATTEN Versions::Versions(const FunctionContext& context)
       const ir::Effects effects = ir::effects_in(context.module, body[inst]);
       if (effects.writes.empty())
         effects.reads.for_each([&](State state) { read_by_[inst] = current[index_of(state)]; });
+      if (effects.allocates) read_by_[inst] = current[index_of(State::Heap)];
       renew(effects.writes, inst);
     }
     at_end[id] = current;

@@ -3,7 +3,7 @@
 //
 // A funcref is the function's entry in the module, an exnref is a Thrown, and an externref is whatever the host gives.
 import { Places } from './addresses.mjs';
-import { evaluateOnObjects } from './objects.mjs';
+import { evaluateOnObjects, initialObject } from './objects.mjs';
 import { ACCESSES, OPERATIONS, Trap, load, parseLiteral, store, zeroOf } from './operations.mjs';
 import { VECTOR_ACCESSES, VECTOR_OPERATIONS, parseVector } from './vectors.mjs';
 
@@ -81,7 +81,8 @@ export class Interpreter {
     this.host = host;
     this.functions = byName(module.functions, (func) => func);
     this.tags = byName(module.tags, ({ params }) => params);
-    this.globals = byName(module.globals, ({ type, init }) => ({ type, value: init ? parseLiteral(type, init) : zeroOf(type) }));
+    const initial = (type, init) => (Array.isArray(init) ? initialObject(init) : parseLiteral(type, init));
+    this.globals = byName(module.globals, ({ type, init }) => ({ type, value: init ? initial(type, init) : zeroOf(type) }));
     this.tables = byName(module.tables, ({ min, max }) => ({ max, items: Array(min).fill(null) }));
     const declaredBytes = (module.memories?.[0].min ?? 0) * PAGE_BYTES;
     this.memory = new Uint8Array(declaredBytes + (module.statics ? PAGE_BYTES : 0));
