@@ -1,6 +1,5 @@
 #include "formats/json_text.h"
 
-#include <array>
 #include <cstdint>
 
 #include "support/bits.h"
@@ -49,19 +48,14 @@ std::string to_base64(std::string_view bytes) {
 }
 
 std::optional<std::string> from_base64(std::string_view text) {
-  static constexpr auto kValues = [] {
-    std::array<std::uint8_t, 256> values{};  // each plus one
-    for (std::uint8_t i = 0; i < 64; ++i) values[static_cast<unsigned char>(kBase64Digits[i])] = i + 1;
-    return values;
-  }();
   std::string bytes;
   std::uint32_t bits = 0;
   unsigned pending = 0;
   for (const char digit : text.substr(0, text.find_last_not_of("= \r\n") + 1)) {
     if (digit == ' ' || digit == '\r' || digit == '\n') continue;
-    const std::uint32_t value = kValues[static_cast<unsigned char>(digit)];
-    if (value == 0) return std::nullopt;
-    bits = bits << 6 | (value - 1);
+    const std::uint32_t value = kBase64Values[static_cast<unsigned char>(digit)];
+    if (value == kNotBase64) return std::nullopt;
+    bits = bits << 6 | value;
     pending += 6;
     if (pending >= 8) bytes += static_cast<char>(bits >> (pending -= 8));
   }

@@ -1,6 +1,7 @@
 // Writing JSON, and the base64 that carries bytes inside it.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,14 @@ class JsonList {
 
 inline constexpr std::string_view kBase64Digits =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+inline constexpr std::uint8_t kNotBase64 = 64;
+// By character.
+inline constexpr std::array<std::uint8_t, 256> kBase64Values = [] {
+  std::array<std::uint8_t, 256> values{};
+  values.fill(kNotBase64);
+  for (std::uint8_t i = 0; i < kNotBase64; ++i) values[static_cast<unsigned char>(kBase64Digits[i])] = i;
+  return values;
+}();
 
 std::string to_base64(std::string_view bytes);
 // Padding is optional, and white space is skipped.

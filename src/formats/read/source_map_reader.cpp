@@ -113,8 +113,8 @@ class SourceMapReader {
   std::int64_t take_number(std::string_view& digits) const {
     std::int64_t bits = 0;
     for (unsigned shift = 0; shift < 35 && !digits.empty(); shift += 5) {
-      const std::size_t digit = kBase64Digits.find(digits.front());
-      if (digit == std::string_view::npos) reject("is not base64");
+      const std::uint8_t digit = kBase64Values[static_cast<unsigned char>(digits.front())];
+      if (digit == kNotBase64) reject("is not base64");
       digits.remove_prefix(1);
       bits |= static_cast<std::int64_t>(digit & 31) << shift;
       if (digit < 32) return (bits & 1) != 0 ? -(bits >> 1) : bits >> 1;
