@@ -15,7 +15,7 @@ scenario("the reference's example runs, and keys and instructions are completed"
   };
   assert.deepEqual(await offered('{"name": "a{,", ', '"memo'), ['memories']);
   assert.deepEqual(await offered('{"functions": [{"blocks": [{"id": 0, "goto": {', '"wei'), ['weight']);
-  assert.deepEqual(await offered('{"globals": [{"type": ', '"ext'), ['externref']);
+  assert.deepEqual(await offered('{"globals": [{"type": ', '"ext'), ['externref', 'nullexternref']);
   assert.deepEqual(await offered('{"blocks": [{"id": 0, "code": ["x = 1", ', '"y = i64.popc'), ['i64.popcnt']);
   assert.equal(await visitor.text('.cm-completionDetail'), 'i64 → i64');
   await page.getByRole('option', { name: 'i64.popcnt' }).click();

@@ -2,14 +2,14 @@
 import type { Picture } from '../inspection';
 import { at, clip, count } from '../util';
 import type { BlockChange, Statement } from './changes';
-import { type Drawing, type DrawnEdge, type Line, MAX_COLUMNS, type Marks, draw } from './drawing';
+import { type Drawing, type DrawnEdge, type Line, MAX_COLUMNS, type Marks, codeLine, draw } from './drawing';
 
 const MAX_LINES = 24;
 const MAX_UNFOLDED = 3;
 const SIGNS = { added: '+ ', removed: '− ', same: '  ' };
 
 function lineOf({ kind, text, change }: Statement): Line {
-  const signed = `${SIGNS[change ?? 'same']}${kind === 'param' ? 'param ' : ''}${text}`;
+  const signed = `${SIGNS[change ?? 'same']}${kind === 'param' ? 'param ' : ''}${kind === 'code' ? codeLine(text).text : text}`;
   return { kind: change ?? (kind === 'exit' ? 'exit' : 'code'), text: clip(signed, MAX_COLUMNS) };
 }
 

@@ -3,7 +3,7 @@ import type { Block, Graph } from '../inspection';
 import { at, clip } from '../util';
 
 export interface Line {
-  kind: 'title' | 'code' | 'exit' | 'note' | 'added' | 'removed' | 'room'; // room is left blank, for a badge
+  kind: 'title' | 'code' | 'position' | 'exit' | 'note' | 'added' | 'removed' | 'room'; // room is left blank, for a badge
   text: string;
 }
 
@@ -68,8 +68,12 @@ const shorten = (lines: string[]) =>
 
 const wrap = (text: string) => shorten(text.match(new RegExp(`\\S.{0,${MAX_COLUMNS - 1}}(?= |$)|\\S+`, 'gs')) ?? []);
 
+/** The engine shows a position as "@ src/sum.c:12:5". Its folders are left out, or they would push the line out of the box. */
+export const codeLine = (text: string): Line =>
+  (text.startsWith('@ ') ? { kind: 'position', text: `@ ${text.slice(2).split(/[/\\]/).at(-1) ?? ''}` } : { kind: 'code', text });
+
 function linesOf({ code, exit }: Block): Line[] {
-  const lines = shorten(code).map((text): Line => ({ kind: 'code', text }));
+  const lines = shorten(code).map(codeLine);
   return exit === '' ? lines : [...lines, { kind: 'exit', text: exit }];
 }
 

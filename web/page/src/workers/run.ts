@@ -36,7 +36,7 @@ const REPORT_MS = 100;
 function spell(value: unknown): string {
   if (typeof value === 'function') return 'a function';
   if (typeof value === 'object' && value !== null) return 'an object';
-  return Object.is(value, -0) ? '-0' : String(value as Value);
+  return Object.is(value, -0) ? '-0' : String(value);
 }
 
 function zeroOf(type: ValueType): Value {
