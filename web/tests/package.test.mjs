@@ -29,7 +29,7 @@ const reloop = await load();
 
 const examples = readdirSync(pathOf('examples')).filter((name) => name.endsWith('.json')).map((name) => readFileSync(pathOf(`examples/${name}`), 'utf8'));
 const gcd = JSON.parse(readFileSync(pathOf('examples/gcd.json')));
-const flags = (options) => Object.entries(options).map(([name, value]) => (name === 'O' ? `-O${value}` : `--${name}=${value}`));
+const flags = (options) => Object.entries(options).map(([name, value]) => (name === 'O' ? `-O${value}` : name === 'g' ? '-g' : `--${name}=${value}`));
 
 function assertSame(command, input, options = {}) {
   const ours = reloop[command](input, options);
@@ -49,6 +49,16 @@ test('each command gives what the program gives', () => {
   }
   assertSame('compile', withCode(Object.values(families).map((family) => family(500))), { O: 2 });
   for (const O of [1, 2]) assertSame('compile', readFileSync(packages['sql.js'].wasm), { O });
+});
+
+test('so do statics, objects, DWARF and source maps', () => {
+  const module = JSON.parse(readFileSync(pathOf('docs/linking.md'), 'utf8').match(/```json\n(.*?)```/s)[1]);
+  module.functions.forEach(({ name, blocks }) => blocks[0].code.unshift({ at: `${name}.c:3:4` }));
+  for (const options of [{}, { g: true }, { g: true, O: 0 }, { g: true, emit: 'object' }]) assertSame('compile', module, options);
+  const map = join(project, 'out.map');
+  const response = reloop.request('compile', module, { 'output-source-map': map });
+  assert.ok(output('compile', module, '--output-source-map', map).equals(response.output));
+  assert.equal(response.source_map, readFileSync(map, 'utf8'));
 });
 
 test('100,000 blocks, nested 50,000 deep, are structured and compiled', () => {

@@ -11,8 +11,8 @@ export type { Input, WasmSource };
 
 /** Each call is synchronous. A mistake throws a ReloopError, and the next call works as before. */
 export interface Reloop {
-  /** CFG JSON or a binary module to a binary module, or to text. */
-  compile(input: Input, options?: CompileOptions & { emit?: 'wasm' }): Uint8Array<ArrayBuffer>;
+  /** CFG JSON or a binary module to a binary module, an object or text. */
+  compile(input: Input, options?: CompileOptions & { emit?: 'wasm' | 'object' }): Uint8Array<ArrayBuffer>;
   compile(input: Input, options: CompileOptions & { emit: 'wat' | 'cfg' }): string;
   compile(input: Input, options: CompileOptions): Uint8Array<ArrayBuffer> | string;
 
