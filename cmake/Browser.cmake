@@ -12,6 +12,8 @@ if(EMSCRIPTEN)
   # with one caller is merged into it only if it is small: LLVM credits such a call with 15,000, which leaves 500.
   target_link_options(reloop_browser PRIVATE -Wl,-mllvm,-inline-threshold=-14500
                       -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100)
+  # ./dev sorts the functions by these names, and then strips them.
+  target_link_options(reloop_browser PRIVATE --profiling-funcs)
 else()
   add_library(reloop_browser OBJECT EXCLUDE_FROM_ALL)
 endif()

@@ -53,7 +53,10 @@ build_web() {
   need_recent_node
   build_emscripten reloop_browser
   need_node_modules "$root/web"
-  install -D -m 644 "$root/build/emscripten/bin/reloop.wasm" "$root/web/package/dist/reloop.wasm"
+  mkdir -p "$root/web/package/dist"
+  # In the order of their names, the instances of a template stand together, which saves 4% once gzipped.
+  "$root/web/node_modules/.bin/wasm-opt" "$root/build/emscripten/bin/reloop.wasm" -o "$root/web/package/dist/reloop.wasm" \
+    --enable-{exception-handling,sign-ext,nontrapping-float-to-int} --reorder-functions-by-name --strip-debug
   install -m 644 "$root/LICENSE" "$root/web/package/LICENSE"
   exclusively quietly npm --prefix "$root/web" run build
 }
