@@ -235,7 +235,9 @@ class Inliner {
     // V8 switches to optimised code only at a call, and this caller may never get a second one.
     if (callee.summary->has_loop() && !facts_[caller].recurses && is_in_loop())
       return "its loop tiers up sooner in a function that is often called";
-    if (callee.size > kLargestInColdCaller && !facts_[caller].is_often_called && is_in_loop())
+    // In a copy, `allocations` may remove an object that the call passes, which gains more than that.
+    if (callee.size > kLargestInColdCaller && !facts_[caller].is_often_called && is_in_loop() &&
+        !(context_.goal == Goal::Speed && callee.summary->opens_new_object(body, site.call)))
       return "its code tiers up sooner in a function that is often called";
     if (bytes <= 0) return nullptr;
     if (callee.size > kLargestCopied) return "it is large, and has other uses";

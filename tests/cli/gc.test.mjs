@@ -29,7 +29,7 @@ const outcome = (call) => {
 
 /** The input after each level, through CFG JSON and the text format, and with `everyPass` after each pass alone. */
 function* rewrites(input, everyPass) {
-  for (const level of ['-O0', '-O1', '-O2']) yield [level, compile(input, level)];
+  for (const level of ['-O0', '-O1', '-O2', '-Oz']) yield [level, compile(input, level)];
   yield ['cfg', compile(compile(input, '--emit', 'cfg'))];
   yield ['wat', assemble(String(compile(input, '--emit', 'wat')))];
   for (const pass of everyPass ? PASSES : []) yield [pass, compile(input, '--passes', pass)];
@@ -117,6 +117,64 @@ test('arrays are made, filled and copied in every way', () => check(`
     (array.set $bytes (local.get $a) (i32.const 4) (i32.add (ref.is_null (array.get $calls (local.get $c) (i32.const 2)))
       (array.len (array.new_elem $calls $both (i32.const 0) (i32.const 2)))))
     (array.get_s $bytes (local.get $a) (local.get 0)))`, [2, -1, 1, 4, 3, 5, 5, 5, 'RuntimeError']));
+
+test('segments, tables and globals that only objects use outlive the unused ones before them', () => check(`
+  (type $bytes (array i8)) (type $box (struct (field i32))) (type $boxes (array (ref null $box)))
+  (global $unused (ref $box) (struct.new $box (i32.const 1))) (global $inner (ref $box) (struct.new $box (i32.const 20)))
+  (global $outer (ref $boxes) (array.new_fixed $boxes 2 (ref.null none) (global.get $inner)))
+  (global $listed (mut i32) (i32.const 300)) (global $seed (ref $box) (struct.new $box (i32.const 4000)))
+  (table $idle 1 funcref) (table $wide i64 2 (ref null $box))
+  (data $no "x") (data $yes "\\05\\06") (elem $none (ref null $box) (item (global.get $unused)))
+  (elem $some (ref null $box) (item (struct.new $box (i32.const 50000))) (item (global.get $inner)))
+  (elem (table $wide) (i64.const 1) (ref null $box) (item (global.get $seed)))
+  (func (export "f") (param $i i32) (result i32)
+    (i32.add (i32.add (array.get_u $bytes (array.new_data $bytes $yes (i32.const 0) (i32.const 2)) (local.get $i)) (global.get $listed))
+      (i32.add (struct.get $box 0 (array.get $boxes (array.new_elem $boxes $some (i32.const 0) (i32.const 2)) (local.get $i)))
+        (i32.add (struct.get $box 0 (array.get $boxes (global.get $outer) (i32.const 1))) (struct.get $box 0 (table.get $wide (i64.const 1)))))))`,
+[54325, 4346, 'RuntimeError'], true));
+
+test('zeros are cut from the data of each memory by itself', () => {
+  const gap = '\\00'.repeat(100);
+  check(`(memory $a 1) (memory $b i64 1) (data (memory $a) (i32.const 0) "\\01${gap}\\02") (data (memory $b) (i64.const 0) "\\00\\03${gap}\\04")
+    (func (export "f") (param $i i32) (result i32) (i32.add (i32.load16_u $a (i32.mul (local.get $i) (i32.const 101)))
+      (i32.load16_u $b (i64.extend_i32_u (i32.mul (local.get $i) (i32.const 101))))))`, [769, 1026], true);
+});
+
+test('similar functions share their code only if their types and fields agree', () => {
+  const make = (name, type, id) => `(func $${name} (param $o anyref) (result i32) (i32.add (ref.test (ref $${type}) (local.get $o))
+    (i32.mul (struct.get $base $id (ref.cast (ref $base) (local.get $o))) (i32.const ${id}))))`;
+  check(`${SHAPES} ${make('a', 'left', 10)} ${make('b', 'left', 100)} ${make('c', 'right', 1000)}
+    (func (export "f") (param $i i32) (result i32) (local $o anyref) (local.set $o (struct.new $left (local.get $i) (i32.const 0)))
+      (i32.add (call $a (local.get $o)) (i32.add (call $b (local.get $o)) (call $c (local.get $o)))))`, [2, 1112], true);
+});
+
+test('an imported function may have a subtype, and two imported globals may hold one object', () => {
+  const types = '(type $any (sub (func))) (type $own (sub $any (func)))';
+  const host = instantiate(assemble(`${types} (type $box (struct)) (func (export "given") (type $own))
+    (global (export "box") (ref eq) (struct.new $box))`));
+  const input = assemble(`${types} (import "m" "given" (func $given (type $any))) (elem declare func $given)
+    (import "m" "box" (global $a (ref eq))) (import "m" "box" (global $b (ref eq)))
+    (func (export "f") (result i32 i32) (ref.test (ref $own) (ref.func $given)) (ref.eq (global.get $a) (global.get $b)))`);
+  for (const [way, bytes] of rewrites(input)) assert.deepEqual(instantiate(bytes, { m: host }).f(), [1, 1], way);
+});
+
+test('a closure over a boxed number costs no allocation at -O2', () => {
+  const source = `(rec (type $code (func (param (ref $closure) anyref) (result anyref))) (type $closure (sub (struct (field (ref $code))))))
+    (type $box (struct (field i32))) (type $adder (sub $closure (struct (field (ref $code)) (field anyref)))) (elem declare func $add)
+    (func $open (param $x anyref) (result i32) (struct.get $box 0 (ref.cast (ref $box) (local.get $x))))
+    (func $add (type $code) (param $self (ref $closure)) (param $x anyref) (result anyref)
+      (struct.new $box (i32.add (call $open (local.get $x)) (call $open (struct.get $adder 1 (ref.cast (ref $adder) (local.get $self)))))))
+    (func $apply (param $c (ref $closure)) (param $x anyref) (result anyref)
+      (call_ref $code (local.get $c) (local.get $x) (struct.get $closure 0 (local.get $c))))
+    (func (export "f") (param $n i32) (result i32) (local $c (ref $closure)) (local $sum anyref)
+      (local.set $c (struct.new $adder (ref.func $add) (struct.new $box (local.get $n))))
+      (local.set $sum (struct.new $box (i32.const 1)))
+      (loop $again (local.set $sum (call $apply (local.get $c) (local.get $sum)))
+        (br_if $again (i32.ge_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+      (call $open (local.get $sum)))`;
+  check(source, [1, 3, 7, 13]);
+  assert.doesNotMatch(String(compile(assemble(source), '-O2', '--emit', 'wat')), /struct|ref\.|call/);
+});
 
 test('relaxed SIMD is read and written', () => check(`(func (export "f") (param i32) (result f32)
   (f32x4.extract_lane 0 (f32x4.relaxed_madd (f32x4.splat (f32.convert_i32_s (local.get 0))) (v128.const f32x4 2 2 2 2) (v128.const f32x4 1 1 1 1))))`, [1, 3]));

@@ -1,6 +1,7 @@
 #include "passes/helpers/inline_cost.h"
 
 #include "passes/helpers/cost.h"
+#include "passes/helpers/objects.h"
 #include "passes/helpers/queries.h"
 
 namespace reloop::passes {
@@ -8,6 +9,7 @@ namespace reloop::passes {
 CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
   const ValueMap<std::uint32_t> uses = count_uses(body);
   ValueMap<std::uint8_t> is_slot(body.value_count());
+  ValueMap<bool> is_opened(body.value_count());
   int returns = 0;
   bool jumps_back = false;
   for (const ir::Block& block : body.blocks) {
@@ -15,6 +17,9 @@ CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
       bytes_ += operation_bytes(body[inst]);
       if (ir::info(body[inst].op).immediate == ir::Immediate::Indirect)
         is_slot[body.operands(inst).back()] = 1;
+      if (ir::info(body[inst].op).feature != ir::Feature::Gc) continue;
+      const Value object = is_cast(body[inst].op) ? body.operands(inst)[0] : dereferenced_by(body, inst);
+      if (object != Value::None) is_opened[object] = true;
     }
     ir::for_each_use(body, block, [&](Value value) {
       if (uses[value] > 1 || body.is_constant(value) || body[value].op == Op::Param)
@@ -37,7 +42,8 @@ CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
   frame_ = Frame(body, analyses.cfg());
   has_loop_ = jumps_back && analyses.dominators().has_cycles();
   join_bytes_ = returns > 1 ? join_bytes_ + kScopeBytes : 0;
-  for (const Value param : body.blocks[0].params) params_.push_back({uses[param], is_slot[param] != 0});
+  for (const Value param : body.blocks[0].params)
+    params_.push_back({uses[param], is_slot[param] != 0, is_opened[param]});
 }
 
 int CalleeSummary::bytes_as_function() const {
@@ -62,6 +68,13 @@ int CalleeSummary::growth(const ir::Body& caller, Value call) const {
 bool CalleeSummary::gets_closure(const ir::Body& caller, Value call) const {
   for (std::size_t i = 0; i < params_.size(); ++i) {
     if (params_[i].is_slot && caller.is_constant(caller.operands(call)[i])) return true;
+  }
+  return false;
+}
+
+bool CalleeSummary::opens_new_object(const ir::Body& caller, Value call) const {
+  for (std::size_t i = 0; i < params_.size(); ++i) {
+    if (params_[i].is_opened && ir::info(caller[caller.operands(call)[i]].op).effects.allocates) return true;
   }
   return false;
 }

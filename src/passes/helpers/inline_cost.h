@@ -19,11 +19,14 @@ class CalleeSummary {
   [[nodiscard]] int growth(const ir::Body& caller, Value call) const;
   // Whether the call passes a constant that the callee calls through a table.
   [[nodiscard]] bool gets_closure(const ir::Body& caller, Value call) const;
+  // Whether the call passes an object that the caller makes and the callee looks into.
+  [[nodiscard]] bool opens_new_object(const ir::Body& caller, Value call) const;
 
  private:
   struct Param {
     std::uint32_t uses = 0;
     bool is_slot = false;
+    bool is_opened = false;
   };
 
   std::vector<Param> params_;
