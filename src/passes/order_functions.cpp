@@ -5,8 +5,6 @@
 // Likeness is estimated from min-hash sketches (Broder, 1997) of the runs of instructions in each function.
 // Each function goes right after the earlier one that shares most of its sketch, or else keeps its place.
 // O(N).
-#include <unordered_map>
-
 #include "passes/helpers/functions.h"
 #include "passes/helpers/hash.h"
 #include "passes/passes.h"
@@ -60,24 +58,33 @@ std::vector<std::uint32_t> order_by_use(const ModuleContext& context) {
 
 class LikenessIndex {
  public:
-  explicit LikenessIndex(std::size_t functions) : votes_(functions) {}
+  explicit LikenessIndex(std::span<const Sketch> sketches) : votes_(sketches.size()) {
+    std::uint32_t hashes = 0;
+    for (const Sketch& sketch : sketches)
+      hashes += kSketchSize - std::count(sketch.begin(), sketch.end(), kNone);
+    latest_with_.reset(hashes);
+    entries_.reserve(hashes);
+  }
 
   // Returns the function added before whose sketch is most like this one, or kNone if none is much like it.
   std::uint32_t add(std::uint32_t function, const Sketch& sketch) {
     constexpr std::size_t kMostVoters = 8;  // of one hash: the latest
-    constexpr std::uint32_t kLeastVotes =
-        4;  // Measured on nine npm modules: 3 to 6 differ by 0.1% once gzipped.
+    // Measured on nine npm modules: 3 to 6 differ by 0.1% once gzipped.
+    constexpr std::uint32_t kLeastVotes = 4;
     std::uint32_t best = kNone;
     for (const std::uint32_t hash : sketch) {
       if (hash == kNone) continue;
-      std::uint32_t& latest = latest_with_.try_emplace(hash, kNone).first->second;
+      Hash key;
+      key.add(hash);
+      std::uint32_t& latest =
+          latest_with_.find(key, [&](std::uint32_t one) { return entries_[one].hash == hash; });
       std::uint32_t entry = latest;
       for (std::size_t i = 0; i < kMostVoters && entry != kNone; ++i, entry = entries_[entry].earlier) {
         const std::uint32_t other = entries_[entry].function;
         if (votes_[other]++ == 0) voted_.push_back(other);
         if (best == kNone || std::pair(votes_[other], other) > std::pair(votes_[best], best)) best = other;
       }
-      entries_.push_back({function, std::exchange(latest, size_of(entries_))});
+      entries_.push_back({function, hash, std::exchange(latest, size_of(entries_))});
     }
     if (best != kNone && votes_[best] < kLeastVotes) best = kNone;
     while (!voted_.empty()) votes_[voted_.pop_back()] = 0;
@@ -87,10 +94,11 @@ class LikenessIndex {
  private:
   struct Entry {
     std::uint32_t function;
+    std::uint32_t hash;
     std::uint32_t earlier;  // the entry before with the same hash
   };
 
-  std::unordered_map<std::uint32_t, std::uint32_t> latest_with_;
+  IdSet latest_with_;  // for each hash, its last entry
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> votes_;
   Worklist<std::uint32_t> voted_;
@@ -101,7 +109,7 @@ std::vector<std::uint32_t> order_by_likeness(const ModuleContext& context) {
   std::vector<Sketch> sketches(count);
   parallel_for(count, context.jobs,
                [&](std::size_t function) { sketches[function] = sketch_of(context.body(function)); });
-  LikenessIndex index(count);
+  LikenessIndex index(sketches);
   std::vector<std::uint32_t> next(count + 1, kNone);  // a linked list, with its head at the end
   std::uint32_t last = count;
   for (std::uint32_t function = 0; function < count; ++function) {

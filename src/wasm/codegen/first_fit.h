@@ -4,7 +4,7 @@
 // locals of a stretch of code then depend on that stretch, and hardly on what stays live across it.
 #pragma once
 
-#include <tuple>
+#include <utility>
 
 #include "wasm/codegen/code.h"
 #include "wasm/codegen/webs.h"
@@ -29,20 +29,24 @@ class FirstFit {
   using Mask = std::uint64_t;  // a bit for each local
   static constexpr std::uint32_t kLocals = 64;
 
-  template <class Visit>
-  void for_each_range(const Request& request, const Visit& visit) const;
-  void number_points(Position end, std::span<const Request> requests);
+  void gather_ranges(const Webs& webs, std::span<const Request> requests);
+  [[nodiscard]] std::span<const Range> ranges_of(std::uint32_t request) const {
+    return {ranges_.data() + first_range_[request], ranges_.data() + first_range_[request + 1]};
+  }
+  void number_points(Position end);
   [[nodiscard]] std::span<Mask> points_in(Range range) {
     return {busy_.data() + points_before_[range.from], busy_.data() + points_before_[range.to]};
   }
-  void occupy(const Request& request);
+  void occupy(std::uint32_t request, std::uint32_t local);
 
-  const Webs* webs_ = nullptr;
+  List<Range> ranges_;
+  List<std::uint32_t> first_range_;  // by request
   // Two ranges overlap only if one holds the other's start, so those positions are the only *points* to
   // track.
-  std::vector<std::uint32_t> points_before_;                               // by position
-  std::vector<Mask> busy_;                                                 // by point
-  std::vector<std::tuple<std::uint32_t, Position, std::uint32_t>> queue_;  // length, start and request
+  std::vector<std::uint32_t> points_before_;  // by position
+  std::vector<Mask> busy_;                    // by point
+  // The requests in the order in which they choose, each after its rank: its length, and then its start.
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> queue_;
 };
 
 }  // namespace reloop::wasm
