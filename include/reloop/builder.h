@@ -233,7 +233,7 @@ struct Linkage {
 };
 
 struct CompileOptions {
-  int level = 1;  ///< 0: no passes. 1: those that only shrink. 2: those that trade size for speed too.
+  int level = 1;  ///< 0: no passes. 1: the smallest download. 2: those that trade size for speed too.
   std::optional<std::vector<std::string>> passes = {};  ///< Exactly these, in place of the level's.
   /// If absent, the defaults; at level 2, `growth_budget` is 0.25.
   std::optional<EngineOptions> engine = {};

@@ -6,10 +6,8 @@
 // - In SSA form every block is reachable.
 // - A value may stand wherever a supertype of its type is needed, and may itself have a supertype of what its
 //   instruction gives.
-// - Handlers cover the last instruction of their block, which has no other call. Its results exist only
-// beyond
-//   the block's first edge. What is caught are Op::Caught values, which only the arguments of handlers may
-//   be.
+// - Handlers cover the last instruction of their block, which has no other call. Its results exist
+//   only beyond the block's first edge. Only the arguments of handlers may be Op::Caught values.
 //
 // Readers and the builder first make *variable form*, which may have unreachable blocks, and LocalGet and
 // LocalSet instructions on `variables`. build_ssa (ir/ssa.h) removes both. From then on, a body changes only

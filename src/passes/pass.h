@@ -70,7 +70,7 @@ struct FunctionContext {
   void remark(BlockId block, std::string text) const;
 };
 
-// What is remembered of a body: its budget for good, and the rest until it changes.
+// What is remembered of a body. The frame's budget lasts; the rest is forgotten when the body changes.
 struct BodyMemo {
   FrameBudget frame;
   std::uint64_t settled = 0;  // a bit for each pass that found nothing to do in it

@@ -13,7 +13,9 @@ constexpr Pass with_gc(Pass row) {
   return row;
 }
 
-// A level above 2 keeps a pass for --passes alone.
+// The level of a pass that runs only when --passes names it.
+constexpr int kNamedOnly = 3;
+
 constexpr Pass kPassTable[] = {
     {"dead-functions", 1, "remove the functions, tables, globals and segments that nothing uses", nullptr,
      remove_dead_functions},
@@ -58,9 +60,9 @@ constexpr Pass kPassTable[] = {
     again("constants", 1),
     again("simplify-cfg", 1),
     again("dead-code", 1),
-    {"single-backedge", 3, "give each loop a preheader and one back edge", merge_back_edges},
+    {"single-backedge", kNamedOnly, "give each loop a preheader and one back edge", merge_back_edges},
     {"licm", 2, "hoist invariant values out of loops", hoist_invariants},
-    {"fission", 3, "split a loop whose parts are independent", split_loops},
+    {"fission", kNamedOnly, "split a loop whose parts are independent", split_loops},
     {"sink", 1, "move a pure value into the block of its only use", sink_values},
     {"merge-tails", 1, "share the instructions that several blocks end with", merge_tails},
     again("copies", 1),

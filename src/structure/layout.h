@@ -1,9 +1,9 @@
 // The live nodes in the order of their code, and where each goes: a tree in a flat table, which either
 // algorithm fills, and lowering reads.
 //
-// A node's children follow it in that order, each at the end of a `block` that holds the node and the
-// children before. A loop header has two kinds: those inside its `loop`, and the loop's exits, which follow
-// that.
+// A node's children come after it in that order. Each goes in the place of the one edge to it, or else after
+// a `block` that holds the node and the children before. A loop header has two kinds: those inside its
+// `loop`, and the loop's exits.
 #pragma once
 
 #include <algorithm>

@@ -25,7 +25,7 @@ struct Arm {
   Position to;
   bool is_else;
   bool is_inline;
-  bool is_bare_jump;  // a br_if can take it, since it has no code and its target is not inline
+  bool is_bare_jump;  // A br_if can take it: it at most sets the label, and its target is not inline.
 };
 
 class Lowerer {
@@ -65,7 +65,7 @@ class Lowerer {
 
     const FlowNode& node = flow_[vertex.node];
     if (node.block != kNone) emit(StepKind::Code, node.block);
-    if (node.handler_count != 0) add_table(flow_.handlers_of(vertex.node));
+    if (node.handler_count != 0) list_targets(flow_.handlers_of(vertex.node));
 
     switch (vertex.terminator) {
       case Terminator::Goto:
@@ -180,11 +180,11 @@ class Lowerer {
     } else {
       emit(StepKind::BrTableLabel, flow_[node].label);
     }
-    add_table(flow_.branches_of(node));
+    list_targets(flow_.branches_of(node));
   }
 
   // Lists the scopes that the edges of a br_table, or the clauses of a try_table, branch to.
-  void add_table(IdRange<Edge> edges) {
+  void list_targets(IdRange<Edge> edges) {
     draft_.start_table(edges.size());
     for (const Edge edge : edges) {
       RELOOP_ASSERT(flow_[edge].code == kNone && flow_[edge].label == kNone);

@@ -26,11 +26,11 @@ struct Task {
   };
 
   Kind kind;
-  bool stands_in = false;  // the `if` stands in for the block of `next`, which is `hidden`
+  bool stands_in = false;  // Branches to `next` name the `if`, in place of that vertex's `block`.
   bool second_is_else = false;
   Position at;
   Position next = kOutside;
-  Scope hidden{};
+  Scope hidden{};  // With `stands_in`, this keeps that `block` until the `if` ends.
 };
 
 // An engine keeps this from function to function.

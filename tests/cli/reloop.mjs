@@ -9,10 +9,11 @@ export const program = process.env.RELOOP ?? pathOf('build/release/bin/reloop');
 /** `input` is text, bytes, or an object to send as JSON. */
 export function run(args, input = '') {
   const isRaw = typeof input === 'string' || input instanceof Uint8Array;
-  const { status, stdout, stderr } = spawnSync(program, args, {
+  const { error, status, stdout, stderr } = spawnSync(program, args, {
     input: isRaw ? input : JSON.stringify(input),
     maxBuffer: Infinity,
   });
+  assert.notEqual(error?.code, 'ENOENT', `${program} is missing: run ./dev build, or name another build in RELOOP`);
   return { status, stdout, stderr: String(stderr) };
 }
 
