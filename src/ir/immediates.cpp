@@ -11,9 +11,8 @@ namespace {
 
 using Cause = std::optional<std::string>;
 
-Cause check_reference(const Module& module, Reference reference, const OpInfo& row) {
+std::string describe_unknown(const Module& module, Reference reference, const OpInfo& row) {
   const std::uint32_t count = module.size(reference.space);
-  if (reference.index < count) return std::nullopt;
   if (reference.space == Space::Memory && count == 0)
     return std::string(row.name) + " needs a memory, and the module has none";
   return "unknown " + std::string(name_of(reference.space)) + " " + std::to_string(reference.index) +
@@ -147,11 +146,11 @@ Cause check_global(const Module& module, const Operation& operation) {
 
 std::optional<std::string> check_immediates(const Module& module, const Operation& operation) {
   const OpInfo& row = info(operation.op);
-  Cause unknown;
+  std::optional<Reference> unknown;
   operation.for_each_reference([&](Reference reference) {
-    if (!unknown) unknown = check_reference(module, reference, row);
+    if (!unknown && reference.index >= module.size(reference.space)) unknown = reference;
   });
-  if (unknown) return unknown;
+  if (unknown) return describe_unknown(module, *unknown, row);
   if (starts_with_type(operation.op)) return check_typed_operation(module, operation, row);
   switch (row.immediate) {
     case Immediate::MemArg:

@@ -11,16 +11,19 @@
 namespace reloop::ir {
 namespace {
 
-using VariableInBlock = std::pair<std::uint32_t, BlockId>;
+struct VariableInBlock {
+  std::uint32_t variable;
+  BlockId block;
+};
 
 class MergePointFinder {
  public:
   MergePointFinder(const Body& body, const Cfg& cfg, const graph::Dominators& dominators,
                    const graph::DominatorPreorder& preorder)
       : cfg_(cfg), dominators_(dominators), preorder_(preorder), marks_(body.blocks.size()) {
-    std::vector<VariableInBlock> writes;
-    std::vector<VariableInBlock> reads;
-    std::vector<Marks> last(body.variables.size());  // here the marks are blocks
+    Worklist<VariableInBlock> writes;
+    Worklist<VariableInBlock> reads;
+    Worklist<Marks> last(body.variables.size());  // here the marks are blocks
     for (BlockId block = 0; block < body.blocks.size(); ++block) {
       for (const Value value : body.blocks[block].code) {
         const Inst& inst = body[value];
@@ -28,7 +31,7 @@ class MergePointFinder {
         Marks& seen = last[inst.local()];
         if (seen.written == block || (inst.op == Op::LocalGet && seen.live == block)) continue;
         (inst.op == Op::LocalSet ? seen.written : seen.live) = block;
-        (inst.op == Op::LocalSet ? writes : reads).emplace_back(inst.local(), block);
+        (inst.op == Op::LocalSet ? writes : reads).push_back({inst.local(), block});
       }
     }
     group(writes, size_of(body.variables), writers_);
@@ -44,7 +47,7 @@ class MergePointFinder {
     };
     if (writers.size() == 1 && std::all_of(readers.begin(), readers.end(), sees_the_write)) return {};
     if (find_short_live_range(variable)) {
-      std::erase_if(live_, [&](BlockId block) { return cfg_.incoming[block].size() < 2; });
+      live_.erase_if([&](BlockId block) { return cfg_.incoming[block].size() < 2; });
       return live_;
     }
     if (!frontier_) frontier_.emplace(cfg_, dominators_, preorder_);
@@ -57,7 +60,7 @@ class MergePointFinder {
     std::uint32_t live = kNone;
   };
 
-  static void group(const std::vector<VariableInBlock>& pairs, std::uint32_t variables,
+  static void group(const Worklist<VariableInBlock>& pairs, std::uint32_t variables,
                     Buckets<BlockId>& blocks) {
     blocks.fill(variables, [&](const auto& add) {
       for (const auto& [variable, block] : pairs) add(variable, block);
@@ -104,8 +107,8 @@ class MergePointFinder {
   const graph::DominatorPreorder& preorder_;
   Buckets<BlockId> writers_;
   Buckets<BlockId> readers_;  // those that read before they write
-  std::vector<Marks> marks_;  // for each block, the variable at hand if it is written in it, or live into it
-  std::vector<BlockId> live_;
+  Worklist<Marks> marks_;     // for each block, the variable at hand if it is written in it, or live into it
+  Worklist<BlockId> live_;
   std::optional<IteratedFrontier> frontier_;
 };
 
@@ -114,13 +117,13 @@ class MergePointFinder {
 Buckets<std::uint32_t> find_merge_points(const Body& body, const Cfg& cfg,
                                          const graph::Dominators& dominators,
                                          const graph::DominatorPreorder& preorder, std::uint32_t max_merges) {
-  std::vector<VariableInBlock> points;
+  Worklist<VariableInBlock> points;
   if (cfg.graph.targets.size() >= cfg.graph.size()) {  // a tree has no merges
     // SSA form itself can be quadratic, and each of these takes about a hundred bytes.
     const std::uint64_t most = max_merges + std::uint64_t{16} * body.value_count();
     MergePointFinder finder(body, cfg, dominators, preorder);
     for (std::uint32_t variable = 0; variable < body.variables.size(); ++variable) {
-      for (const BlockId block : finder.find(variable)) points.emplace_back(variable, block);
+      for (const BlockId block : finder.find(variable)) points.push_back({variable, block});
       if (points.size() > most) {
         fail("its variables meet in more than " + std::to_string(most) +
              " places, the limit for code of its size; split the function, or raise the limit with "

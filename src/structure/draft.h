@@ -54,7 +54,7 @@ class Draft {
   }
   void add_to_table(Scope scope) { tables_.push_back(scope); }
 
-  // A Block has no use for `implicit`, so that is the mark. Ask `is_dropped` only of a Block.
+  // Only the finished plan has an implicit step, so in a draft that flag can mark a dropped Block.
   void drop(Scope block) { opening_of(block).implicit = true; }
   static bool is_dropped(const Step& step) { return step.implicit; }
 

@@ -4,11 +4,12 @@
 
 #include "formats/read/json.h"
 #include "support/table.h"
+#include "support/tuning.h"
 
 namespace reloop::formats {
 namespace {
 
-[[noreturn]] void fail_at(std::size_t offset, std::string cause) {
+[[noreturn, gnu::noinline]] void fail_at(std::size_t offset, std::string cause) {
   throw Failure(Error{.cause = std::move(cause), .offset = offset});
 }
 
@@ -89,7 +90,7 @@ class JsonDocument::Builder {
     return true;
   }
 
-  bool parse_error(std::size_t position, const std::string&, const std::exception& error) {
+  [[gnu::noinline]] bool parse_error(std::size_t position, const std::string&, const std::exception& error) {
     const std::size_t token = skip_separators();
     const bool ran_out = position > source_.size();
     const bool in_string = token < source_.size() && source_[token] == '"' &&
@@ -159,7 +160,8 @@ class JsonDocument::Builder {
   std::vector<std::uint32_t> open_;
 };
 
-JsonDocument::JsonDocument(std::string_view source, std::uint32_t max_depth) : source_(source) {
+RELOOP_FLATTEN JsonDocument::JsonDocument(std::string_view source, std::uint32_t max_depth)
+    : source_(source) {
   if (source.starts_with("\xff\xfe") || source.starts_with("\xfe\xff") ||
       (source.size() > 1 && (source[0] == 0) != (source[1] == 0) && source.size() % 2 == 0)) {
     reloop::fail("the input looks like UTF-16; save it as UTF-8");
