@@ -6,6 +6,7 @@
 namespace reloop::passes {
 
 void remove_unreachable(const FunctionContext& context);
+void expand_short_copies(const FunctionContext& context);
 void promote_slots(const FunctionContext& context);
 void propagate_copies(const FunctionContext& context);
 void simplify_references(const FunctionContext& context);

@@ -3,6 +3,9 @@
 //
 // A value stays if an operand that cannot move would have to leave the stack in its place. It never changes
 // loop.
+//
+// It also moves a step such as `i + 1`, which is for the next block, behind the other readers of `i`. The two
+// can then share a local.
 #include "passes/helpers/effects.h"
 #include "passes/helpers/queries.h"
 #include "passes/passes.h"
@@ -140,10 +143,43 @@ class Sinker {
   Worklist<Value> pending_;
 };
 
+bool is_step(const ir::Body& body, Value inst) {
+  const ir::OpInfo& op = ir::info(body[inst].op);
+  return op.family == ir::Family::Arithmetic && op.arity == 2 && op.effects.is_pure() &&
+         body[body.operands(inst)[0]].op == Op::Param && body.is_constant(body.operands(inst)[1]);
+}
+
+// A step goes to the end of its block if it is an argument, and no instruction there reads it.
+void delay_steps(const ir::Body& body, Editor& edit) {
+  ValueMap<bool> is_late(body.value_count());
+  for (const ir::Block& block : body.blocks) {
+    for (const ir::Edge& edge : block.edges) {
+      for (const Value arg : edge.args) is_late[arg] = is_step(body, arg);
+    }
+  }
+  ValueMap<BlockId> read_in(body.value_count(), kNone);
+  for (BlockId id = 0; id < body.blocks.size(); ++id) {
+    const ir::Block& block = body.blocks[id];
+    const auto stays = [&](Value inst) { return !is_late[inst] || read_in[inst] == id; };
+    const bool must_end_as_it_does = block.edges.empty() || !block.tags.empty();
+    if (must_end_as_it_does || std::all_of(block.code.begin(), block.code.end(), stays)) continue;
+    for (const Value inst : block.code) {
+      for (const Value operand : body.operands(inst)) read_in[operand] = id;
+    }
+    for (const Value operand : block.operands) read_in[operand] = id;
+    if (std::is_partitioned(block.code.begin(), block.code.end(), stays)) continue;
+    ir::InstList code = block.code;
+    std::stable_partition(code.begin(), code.end(), stays);
+    edit.set_code(id, std::move(code));
+  }
+}
+
 }  // namespace
 
 void sink_values(const FunctionContext& context) {
-  if (context.body.blocks.size() > 1) Sinker(context).run();
+  if (context.body.blocks.size() == 1) return;
+  Sinker(context).run();
+  delay_steps(context.body, context.edit);
 }
 
 }  // namespace reloop::passes

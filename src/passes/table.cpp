@@ -25,6 +25,8 @@ constexpr Pass kPassTable[] = {
     {"unreachable", 1, "fold constant branches and remove the blocks that nothing reaches",
      remove_unreachable},
     {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code},
+    {"short-copies", 1, "turn a memory.copy or memory.fill of a few bytes into loads and stores",
+     expand_short_copies},
     {"slots", 1, "keep a stack slot in values if it is only loaded from and stored to", promote_slots},
     {"thread-jumps", 2, "send an edge that carries a constant straight past the branch on it", thread_jumps},
     again("copies", 2),

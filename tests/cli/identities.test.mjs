@@ -37,6 +37,20 @@ function randomChain(random, type) {
   });
 }
 
+/** What a front end makes of arithmetic on bytes: each result is masked, and the last may be compared or extended. */
+function maskedChain(random, type) {
+  const number = () => String(random.pick([1, 8, 48, 127, 128, 200, 208, 246, 255, 256, 65535]));
+  const mask = () => ['and', random.pick(['255', '255', '255', '254', '127', '65535'])];
+  const steps = [
+    mask(), [random.pick(['add', 'add', 'sub', 'mul', 'or', 'xor', 'shl', 'shr_u']), random.chance(80) ? number() : 'y'], mask(),
+    random.pick([['extend8_s'], ['extend16_s'], ['shl', '24'], mask(), ...['lt_u', 'le_u', 'gt_u', 'ge_u', 'lt_s'].map((op) => [op, number()])]),
+  ];
+  return steps.map(([name, ...rest], i) => {
+    const op = `${type}.${name}`;
+    return { name: `t${i}`, op, operands: [i === 0 ? 'x' : `t${i - 1}`, ...rest], result: OPERATIONS.get(op).result };
+  });
+}
+
 function outcome(run) {
   try {
     return BigInt(run());
@@ -58,7 +72,7 @@ test('identities hold at the edges of every range', () => {
   const random = new Random(Number(process.env.FIRST_SEED ?? 0));
   const cases = random
     .list(CHAINS, (i) => ({ type: i % 2 === 0 ? 'i32' : 'i64' }))
-    .map(({ type }) => ({ type, chain: randomChain(random, type) }));
+    .map(({ type }) => ({ type, chain: (random.chance(20) ? maskedChain : randomChain)(random, type) }));
   const functions = cases.map(({ type, chain }, i) => ({
     name: `f${i}`,
     export: true,
@@ -84,4 +98,23 @@ test('identities hold at the edges of every range', () => {
         assert.fail(`${functions[i].blocks[0].code.join('; ')} of ${x}, ${y} is ${expected}, not ${actual}`);
     }
   });
+});
+
+test('a short copy or fill does what the instruction does, also where it overlaps or traps', () => {
+  const lengths = Array.from({ length: 66 }, (_, length) => length);
+  const functions = lengths.flatMap((length) => [`memory.copy to from ${length}`, `memory.fill to 421 ${length}`])
+    .map((line) => ({ name: line.replaceAll(' ', '_'), export: true, params: ['to: i32', 'from: i32'], blocks: [{ id: 0, code: [line], return: [] }] }));
+  const module = { functions, memories: [{ name: 'memory', min: 1, export: true }] };
+  const builds = [['-O0'], ['--passes', 'short-copies']].map((flags) => instantiate(compile(module, flags)));
+  const places = [65536 - 100, 65536 - 97, 65536 - 64, 65536 - 21, 65536 - 7, -4];
+  for (const { name } of functions) {
+    for (const [to, from] of places.flatMap((first) => places.map((second) => [first, second]))) {
+      const [plain, expanded] = builds.map((exports) => {
+        const end = new Uint8Array(exports.memory.buffer, 65536 - 100);
+        end.forEach((_, i) => (end[i] = i));
+        return `${outcome(() => exports[name](to, from) ?? 0)} ${end}`;
+      });
+      assert.equal(expanded, plain, `${name} of ${to}, ${from}`);
+    }
+  }
 });

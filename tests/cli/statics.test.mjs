@@ -200,3 +200,19 @@ test('mistakes name their place and their cause', () => {
     assert.match(stderr, message);
   }
 });
+
+test('a constant that every edge adds moves past the parameter, into the offset', () => {
+  const blocks = [
+    { id: 0, code: ['a = address.add p 8', 'b = address.add q 8', 'c = address.add q 4'], if: 'n', then: { to: 1, args: ['a', 'a'] }, else: { to: 1, args: ['b', 'c'] } },
+    { id: 1, params: ['x: i32', 'y: i32'], code: ['v = i32.load8_u x', 'w = i32.load8_u y', 'sum = i32.add sum v', 'sum = i32.add sum w', 'sum = i32.add sum x',
+      'next = address.add x 8', 'more = i32.lt_u x 24'], if: 'more', then: { to: 1, args: ['next', 'x'] }, else: 2 },
+    { id: 2, return: ['sum'] },
+  ];
+  const module = { memories: [{ name: 'memory', min: 1, export: true }], functions: [{ ...straight('f', ['p', 'q', 'n']), blocks }] };
+  assert.match(String(output('compile', module, '--emit', 'wat')), /i32.load8_u offset=8/);
+  for (const bytes of builds(module)) {
+    const { f, memory } = instantiate(bytes);
+    new Uint8Array(memory.buffer).set(Array.from({ length: 64 }, (_, i) => 100 + i));
+    assert.deepEqual([f(8, 0, 1), f(0, 30, 0)], [116 + 116 + 16 + 124 + 116 + 24, 138 + 134 + 38]);
+  }
+});

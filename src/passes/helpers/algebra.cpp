@@ -84,7 +84,7 @@ RELOOP_FLATTEN void Rewriter::visit(Value inst) {
   while (apply_rule(*this, inst)) {
     if (edit_.is_replaced(inst)) return;
   }
-  significant_bits_[inst] = static_cast<std::uint8_t>(std::clamp(bound_bits(inst), 0, 64));
+  update_bounds(inst);
 }
 
 int Rewriter::bound_bits(Value inst) const {
@@ -160,7 +160,7 @@ Value Rewriter::fold(Value inst) { return fold_constants(edit_, inst, body.opera
 void Rewriter::convert_load(Value load, Op op) {
   edit_.set_operation(load, ir::Operation::of_access(op, body[load].memarg()));
   edit_.set_type(load, ir::info(op).result);
-  significant_bits_[load] = static_cast<std::uint8_t>(bound_bits(load));
+  update_bounds(load);
 }
 
 void Rewriter::acquire(Value value, std::uint32_t count) {

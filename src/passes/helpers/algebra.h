@@ -54,6 +54,10 @@ class Rewriter {
   bool set_address(Value access, Value base, std::uint64_t offset);
   // Gives a load that has been visited another opcode, and the type that goes with it.
   void convert_load(Value load, Op op);
+  // For an instruction that has been visited, and has since come to give other high bits.
+  void update_bounds(Value inst) {
+    significant_bits_[inst] = static_cast<std::uint8_t>(std::clamp(bound_bits(inst), 0, 64));
+  }
 
  private:
   void visit(Value inst);
@@ -79,6 +83,10 @@ bool simplify_comparison(Rewriter& rewriter, Value inst);
 bool simplify_select(Rewriter& rewriter, Value inst);
 bool simplify_conversion(Rewriter& rewriter, Value inst);
 bool simplify_access(Rewriter& rewriter, Value inst);
+// For an instruction that looks only at the lowest `count` bits of an operand.
+bool ignore_high_bits(Rewriter& rewriter, Value inst, std::size_t position, int count);
+// For an ordering whose second operand is a constant.
+bool unmask_range_test(Rewriter& rewriter, Value comparison);
 
 // A simpler i32 that is zero exactly when `condition` is; or `condition` itself.
 Value simpler_condition(const Rewriter& rewriter, Value condition);

@@ -20,10 +20,18 @@ class ArithmeticWithConstant {
         width_(width_of(type_)),
         ones_(low_bits(width_)) {}
 
-  bool simplify() { return remove() || combine_with_operand() || shorten(); }
+  bool simplify() {
+    return remove() || combine_with_operand() || shorten() || ignore_high_bits(r_, inst_, 0, bits_read());
+  }
 
  private:
   [[nodiscard]] bool is_shift() const { return ir::info(op_).shifts; }
+
+  // How many of the low bits of `x` can reach the result.
+  [[nodiscard]] int bits_read() const {
+    if (op_ == Op::I32And) return 64 - std::countl_zero(c_);
+    return op_ == Op::I32Shl ? width_ - static_cast<int>(c_ % width_) : width_;
+  }
 
   bool become(Op op, Value x, std::uint64_t c) {
     return r_.become(inst_, ir::Operation::of(for_type(op, type_)), {x, r_.constant(type_, c)});

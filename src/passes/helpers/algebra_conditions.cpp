@@ -68,7 +68,7 @@ bool simplify_ordering(Rewriter& r, Value inst, std::uint64_t c) {
     const Op test = for_type(holds_for(0) != 0 ? Op::I32Eq : Op::I32Ne, type);
     return r.become(inst, ir::Operation::of(test), {x, r.constant(type, 0)});
   }
-  return shorten_bound(r, inst, c);
+  return unmask_range_test(r, inst) || shorten_bound(r, inst, c);
 }
 
 }  // namespace

@@ -73,13 +73,6 @@ ir::Operation with_op(ir::Operation operation, Op op) {
   return operation;
 }
 
-// Whether `value` masks off only bits that a store of `bytes` ignores.
-bool is_needless_mask(const Rewriter& r, Value value, int bytes) {
-  const std::uint64_t stored = low_bits(bytes * 8);
-  return narrow(r.sole_op(value)) == Op::I32And &&
-         (r.bits(r.operand(value, 1)).value_or(0) & stored) == stored;
-}
-
 bool simplify_stored_value(Rewriter& r, Value store) {
   const Op op = r.body[store].op;
   const Value value = r.operand(store, 1);
@@ -90,7 +83,7 @@ bool simplify_stored_value(Rewriter& r, Value store) {
   const std::optional<std::uint64_t> bits = r.bits(value);
   if (!bits) {
     if (const std::optional<Op> both = fuse(r.sole_op(value), op)) return become(*both, r.operand(value, 0));
-    return is_needless_mask(r, value, bytes) && become(op, r.operand(value, 0));
+    return ir::is_integer(r.body[value].type) && ignore_high_bits(r, store, 1, 8 * bytes);
   }
   // The shortest constant with the stored bits is an integer that extends their sign.
   const int ignored = 64 - bytes * 8;
@@ -136,6 +129,8 @@ bool simplify_conversion(Rewriter& r, Value inst) {
       (op == Op::I32Extend16S && r.significant_bits(x) < 16)) {
     return r.replace(inst, x);
   }
+  if (narrow(op) == Op::I32Extend8S && ignore_high_bits(r, inst, 0, 8)) return true;
+  if (narrow(op) == Op::I32Extend16S && ignore_high_bits(r, inst, 0, 16)) return true;
   const std::optional<Op> both = fuse(r.sole_op(x), op);
   if (!both || !r.may_use(*both)) return false;
   if (*both == Op::Nop) return r.replace(inst, r.operand(x, 0));

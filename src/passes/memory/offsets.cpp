@@ -1,6 +1,79 @@
 #include "passes/memory/offsets.h"
 
 namespace reloop::passes {
+namespace {
+
+// Where every edge gives a parameter a sum with one constant, the edges come to pass what that is added to,
+// and the sum is taken in the parameter's block:
+//
+//   a: goto c(address.add p 8)                  a: goto c(p)
+//   b: goto c(address.add q 8)      becomes     b: goto c(q)
+//   c(x): load x                                c(y): load (address.add y 8)
+class ParamOffsets {
+ public:
+  explicit ParamOffsets(Editor& edit)
+      : edit_(edit), body_(edit.body()), sum_of_(body_.value_count(), Value::None) {}
+
+  void run() {
+    const ir::Cfg cfg(body_);
+    bool any = false;
+    for (const BlockId id : cfg.order.nodes().subspan(1)) {
+      for (std::size_t i = 0; i < body_.blocks[id].params.size(); ++i) {
+        const Value offset = addend_of(body_[cfg.incoming[id][0]].args[i]);
+        const auto adds_offset = [&](ir::EdgeRef edge) { return addend_of(body_[edge].args[i]) == offset; };
+        if (offset == Value::None ||
+            !std::all_of(cfg.incoming[id].begin(), cfg.incoming[id].end(), adds_offset))
+          continue;
+        const Value param = body_.blocks[id].params[i];
+        sum_of_[param] = edit_.make(ir::Operation::of(Op::AddressAdd), Type::I32, {param, offset});
+        any = true;
+      }
+    }
+    for (BlockId id = 0; any && id < body_.blocks.size(); ++id) rename_uses(id);
+    for (BlockId id = 0; any && id < body_.blocks.size(); ++id) pass_bases(id);
+  }
+
+ private:
+  [[nodiscard]] Value renamed(Value value) const {
+    return index_of(value) < sum_of_.size() && sum_of_[value] != Value::None ? sum_of_[value] : value;
+  }
+
+  // None unless it is a constant.
+  [[nodiscard]] Value addend_of(Value value) const {
+    const Value sum = renamed(value);
+    const bool is_displaced = body_[sum].op == Op::AddressAdd && body_.is_constant(body_.operands(sum)[1]);
+    return is_displaced ? body_.operands(sum)[1] : Value::None;
+  }
+
+  void rename_uses(BlockId id) {
+    const auto rename = [&](Value value) { return renamed(value); };
+    for (const Value inst : body_.blocks[id].code) edit_.map_operands(inst, rename);
+    edit_.map_exit_uses(id, rename);
+    ir::InstList code;
+    for (const Value param : body_.blocks[id].params) {
+      if (sum_of_[param] != Value::None) code.push_back(sum_of_[param]);
+    }
+    if (code.empty()) return;
+    code.append(body_.blocks[id].code.begin(), body_.blocks[id].code.end());
+    edit_.set_code(id, std::move(code));
+  }
+
+  void pass_bases(BlockId id) {
+    for (std::uint32_t index = 0; index < body_.blocks[id].edges.size(); ++index) {
+      const ir::Edge& edge = body_.blocks[id].edges[index];
+      for (std::size_t i = 0; i < edge.args.size(); ++i) {
+        if (sum_of_[body_.blocks[edge.to].params[i]] != Value::None)
+          edit_.set_argument({id, index}, i, body_.operands(edge.args[i])[0]);
+      }
+    }
+  }
+
+  Editor& edit_;
+  const ir::Body& body_;
+  ValueMap<Value> sum_of_;  // what a parameter's uses come to read
+};
+
+}  // namespace
 
 Displaced displacement_of(const ir::Body& body, Value address) {
   constexpr int kMostSteps = 8;
@@ -21,6 +94,7 @@ Displaced displacement_of(const ir::Body& body, Value address) {
 
 void fold_offsets(Editor& edit) {
   const ir::Body& body = edit.body();
+  ParamOffsets(edit).run();
   Worklist<Value> sums;
   for (const ir::Block& block : body.blocks) {
     for (const Value inst : block.code) {
