@@ -19,6 +19,23 @@ void expect_count(std::string_view user, std::size_t needed, const char* thing, 
   fail_needs(user, std::to_string(needed) + " " + thing + (needed == 1 ? "" : "s"), std::to_string(given));
 }
 
+// Code generation tries to keep the values of one variable in one local. A block's parameter and its
+// arguments are a variable too, though the client has declared none. Going backwards lets that of a loop
+// spread through the merges in its body.
+void give_params_variables(ir::Body& body) {
+  for (std::size_t block = body.blocks.size(); block-- > 0;) {
+    for (const ir::Edge& edge : body.blocks[block].edges) {
+      for (std::size_t i = 0; i < edge.args.size(); ++i) {
+        ir::Inst& param = body[body.blocks[edge.to].params[i]];
+        if (param.variable == kNone) param.variable = body.add_variable(param.type);
+        ir::Inst& argument = body[edge.args[i]];
+        if (argument.variable == kNone && !body.is_blockless(edge.args[i]))
+          argument.variable = param.variable;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 FunctionState::FunctionState(ModuleState& owner, std::uint32_t index) : owner_(owner), index_(index) {
@@ -299,6 +316,7 @@ void FunctionState::finish(ir::Module& copy, bool keeps_named_locals) const {
   }
   ir::verify_function(copy, index_, ir::Form::Variables);
   keeps_named_locals ? ir::build_ssa_around_named_locals(function.body) : ir::build_ssa(function.body);
+  give_params_variables(function.body);
 }
 
 }  // namespace reloop::builder

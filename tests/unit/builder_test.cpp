@@ -278,6 +278,25 @@ TEST_CASE_FIXTURE(Building, "builder: a module can be compiled again, extended a
   CHECK(module.compile()->bytes == std::string("\0asm\1\0\0\0", 8));  // NOLINT(bugprone-use-after-move)
 }
 
+TEST_CASE_FIXTURE(Building, "builder: a module that is used up gives the same bytes, or the same mistake") {
+  const Result<Compiled> copied = finish({.level = 0});
+  REQUIRE(copied);
+  CHECK(std::move(module).compile({.level = 0})->bytes == copied->bytes);
+
+  Module open;
+  open.add_function("f");
+  CHECK(std::move(open).compile().error().function == "f");
+}
+
+TEST_CASE_FIXTURE(Building, "builder: an instruction that is spelled again may name another memory") {
+  module.add_memory({.min = 1});
+  const Entity second = module.add_memory({.min = 1, .is_64 = true});
+  fn.emit("i32.load", {number});
+  fn.emit("i32.load", {second, fn.emit("i64.const 8")});
+  fn.emit("i32.load", {number});
+  CHECK(finish());
+}
+
 TEST_CASE_FIXTURE(Building, "builder: there are three ways to keep a call") {
   module.add_export(fn, "f");
   fn.emit("call", {other, 1});

@@ -148,6 +148,11 @@ void Linking::add_body(std::size_t size, const Relocations& relocations) {
 
 void Linking::write_data_section(Encoder& out) {
   if (segments_.empty()) return;
+  // An object spells out its zeros, which may be many megabytes. The spare room is for the sections that
+  // follow.
+  std::size_t size = out.bytes.size();
+  for (const std::uint32_t index : segments_) size += module_.statics[index].size;
+  out.bytes.reserve(size + size / 4);
   out.part(index_of(Section::Data), [&] {
     const std::size_t start = out.bytes.size();
     std::uint32_t address = 0;
