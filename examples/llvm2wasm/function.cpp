@@ -3,6 +3,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Support/Path.h>
 
@@ -21,6 +22,8 @@ class FunctionTranslator {
   const llvm::Instruction* current = nullptr;  // for a message
 
   void run(const llvm::Function& function) {
+    if (function.getFnAttribute("target-features").getValueAsString().contains("+atomics"))
+      refuse("code for threads");
     // In this order each value is defined before it is used, and what nothing reaches is left out.
     const llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
     receive_arguments(code_, function);
@@ -50,7 +53,7 @@ class FunctionTranslator {
   void fill(const llvm::BasicBlock& block) {
     out_.enter(blocks_[&block]);
     for (const llvm::Instruction& instruction : block) {
-      if (llvm::isa<llvm::PHINode>(instruction)) continue;
+      if (llvm::isa<llvm::PHINode, llvm::DbgInfoIntrinsic>(instruction)) continue;
       current = &instruction;
       set_position(instruction.getDebugLoc().get());
       for (const llvm::Value* operand : instruction.operand_values()) expand_constant(code_, operand);

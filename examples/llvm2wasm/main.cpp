@@ -1,5 +1,6 @@
 // A back end for LLVM 19's bitcode, as clang makes it of C for wasm32. It uses LLVM only to read that.
 #include <getopt.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -12,7 +13,7 @@
 namespace {
 
 int usage() {
-  std::cerr << "usage: llvm2wasm IN.bc -o OUT.o [-O0|-O1|-O2] [--jobs N]\n";
+  std::cerr << "usage: llvm2wasm IN.bc -o OUT.o [-O0|-O1|-O2|-Oz] [--jobs N]\n";
   return 2;
 }
 
@@ -63,10 +64,13 @@ int main(int argc, char** argv) {
   reloop::CompileOptions options{.format = reloop::Format::Object, .remove_unused_imports = true};
   std::string output;
   for (int flag = 0; (flag = getopt_long(argc, argv, "o:O:", long_options, nullptr)) != -1;) {
+    const llvm::StringRef word(optarg);
     if (flag == 'o') {
-      output = optarg;
-    } else if (flag == '?' || (flag == 'O' ? llvm::StringRef(optarg).getAsInteger(10, options.level)
-                                           : llvm::StringRef(optarg).getAsInteger(10, options.jobs))) {
+      output = word;
+    } else if (flag == 'O' && llvm::is_contained({"0", "1", "2", "z"}, word)) {
+      options.fewest_bytes = word == "z";
+      options.level = options.fewest_bytes ? 1 : word[0] - '0';
+    } else if (flag != 'j' || !llvm::to_integer(word, options.jobs)) {
       return usage();
     }
   }

@@ -104,12 +104,12 @@ void Symbols::add_variable(const llvm::GlobalVariable& variable) {
 void Symbols::add_alias(const llvm::GlobalAlias& alias) {
   const llvm::GlobalObject* object = alias.getAliaseeObject();
   if (alias.getAliasee()->stripPointerCastsAndAliases() != object) refuse("an alias of a part of a variable");
+  if (object->isWeakForLinker()) refuse("an alias of a weak definition");
   const Symbol target = find(*object);
   symbols_[&alias] = target;
   if (alias.hasLocalLinkage()) return;
-  if (object->hasLocalLinkage() || alias.isWeakForLinker() == object->isWeakForLinker())
-    return link(alias, target.entity);
-  if (target.type == nullptr) refuse("a weak alias of a variable that is not weak");
+  if (!alias.isWeakForLinker()) return module_.add_export(target.entity, name_of(alias));
+  if (target.type == nullptr) refuse("a weak alias of a variable");
 
   const auto [params, results] = abi.signature_of(target.type);
   reloop::Function forwarder = module_.add_function(name_of(alias), params, results);

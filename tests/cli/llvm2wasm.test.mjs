@@ -25,7 +25,7 @@ test('a C program prints what it does when LLVM compiles it', { skip }, () => {
   const printed = (object) => runWasi(clang(object, other, '-lc-printscan-long-double'));
   const expected = printed(clang('-w', '-c', source));
   assert.match(expected, /^first\nsecond\n[^]*\nlast\n$/);
-  for (const [front, backs] of [[['-O0'], ['-O0', '-O1']], [['-O2', '-g'], ['-O1', '-O2']]]) {
+  for (const [front, backs] of [[['-O0'], ['-O0', '-O1']], [['-O2', '-g'], ['-O1', '-O2', '-Oz']]]) {
     const bitcode = bitcodeOf(source, ...front);
     for (const back of backs) assert.equal(printed(written(backEnd, bitcode, back)), expected, `clang ${front}, then ${back}`);
   }
@@ -63,6 +63,7 @@ test('what it cannot translate is refused with the function and the instruction'
     [assembled('define void @f(i256 %x) {\nret void\n}'), /function 'f': cannot translate integers of more than 128 bits/],
     [bitcodeOf(scratch('.c', 'void f(void) { __asm__("nop"); }')), /function 'f': cannot translate inline assembly:\n.*call void asm/],
     [bitcodeOf(scratch('.cpp', 'void g(); void f() { try { g(); } catch (...) {} }'), '-fwasm-exceptions'), /function '_Z1fv': cannot translate exceptions:\n.*invoke/],
+    [bitcodeOf(scratch('.c', 'void f(void) {}'), '-matomics'), /function 'f': cannot translate code for threads/],
     [bitcodeOf(scratch('.c', 'int x;'), '--target=x86_64-linux'), /cannot translate bitcode for 'x86_64/],
     [scratch('.bc', 'not bitcode'), /error: .*bitcode/i],
   ];
