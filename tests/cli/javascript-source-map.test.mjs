@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { SourceMap } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -36,6 +37,14 @@ test('a stack trace names the positions of lines, tests, arguments and results',
   const { stdout } = spawnSync(process.execPath, ['--enable-source-maps', '-e', driver], { encoding: 'utf8' });
   const lines = stdout.trim().split('\n').map((frame) => Number(/a b\.lang:(\d+):3/.exec(frame)?.[1] ?? 0));
   assert.deepEqual(lines, [10, 10, 10, 20, 21, 0, 20, 40, 40, 50]);
+});
+
+test('code after the last position has none', () => {
+  const functions = [...DOCUMENT.functions, { name: 'after', blocks: [{ id: 0, code: ['nowhere()'], return: [] }] }];
+  const [{ output, source_map: map }] = serve([{ command: 'structure', input: { functions }, options: { emit: 'js', 'output-source-map': 'x.map' } }]);
+  const line = output.split(/\r\n|[\n\u2028]/).indexOf('  nowhere();');
+  assert.ok(line > 0);
+  assert.equal(new SourceMap(JSON.parse(map)).findEntry(line, 2).originalSource, undefined);
 });
 
 test('a request gets the map in its response, and other outputs have none', () => {

@@ -63,6 +63,20 @@ test('a source map keeps its names, contents and ignored files', () => {
   assert.match(mappings, /^\w+AEEA,/);
 });
 
+test('the last function has no position if it was given none', () => {
+  const last = unary('last', [{ id: 0, unreachable: true }], { export: true });
+  const { bytes, map } = compileWithMap({ ...traps, functions: [...traps.functions, last] }, '-O0');
+  assert.deepEqual(placesByMap(map, framesOfTrap(() => instantiate(bytes).last(0))), [null]);
+});
+
+test('with -g at -O0, a variable may have a type that no code names', () => {
+  const types = [{ name: 'box', struct: ['i32'] }];
+  for (const blocks of [[{ id: 0, return: ['n'] }], [{ id: 0, return: ['n'] }, { id: 1, code: ['unused = struct.new box n'], goto: 0 }]]) {
+    const functions = [unary('f', blocks, { export: true, locals: ['unused: (ref null box)'] })];
+    assert.equal(instantiate(output('compile', { types, functions }, '-g', '-O0')).f(3), 3);
+  }
+});
+
 test('a stack that overflows names the first line of the function, or the line that grows it', () => {
   const overflow = (code) => ({ functions: [{ name: 'host', import: true, params: ['i32'] },
     unary('main', [{ id: 0, code: [at('s.c:1:1'), 'call host n', at('s.c:2:1'), code, 'call host s'], return: [0] }], { export: true })] });
@@ -112,7 +126,7 @@ function withPositions(module) {
 test('in random programs, positions change no code, and each trap has the right one or none', () => {
   const counts = { known: 0, all: 0 };
   for (let seed = 0; seed < Number(process.env.SEEDS ?? 6); seed++) {
-    const module = generateModule(seed, { count: 14, mostBlocks: 16, exceptions: seed % 2 === 1, addresses: seed % 3 === 0 });
+    const module = generateModule(seed, { count: 14, mostBlocks: 16, exceptions: seed % 2 === 1, addresses: seed % 3 === 0, objects: seed % 4 === 2 });
     const { marked, lines } = withPositions(module);
     const expected = observeInterpreted(module);
     const [truth, ...others] = [['-O0', '-g'], ['-O0'], ['-O1', '-g'], ['-O2', '-g'], ['-Oz']].map((flags, i) => {
@@ -123,7 +137,7 @@ test('in random programs, positions change no code, and each trap has the right 
       if (flags.includes('-g') && offsets.length > 0) assert.deepEqual(placesByDwarf(bytes, offsets), placesByMap(map, offsets));
       return placesByMap(map, offsets);
     });
-    for (const place of truth) assert.match(lines.get(place), /div|rem|trunc|load|store|memory\.|table\.|call_indirect|unreachable|throw_ref/);
+    for (const place of truth) assert.match(lines.get(place), /div|rem|trunc|load|store|memory\.|table\.|call_indirect|unreachable|throw_ref|struct\.|array\.|ref\.|i31\.|call_ref/);
     for (const places of others) {
       places.forEach((place, i) => {
         // Two loads may change places, as nothing can tell which of them trapped.

@@ -51,6 +51,9 @@ std::string js_source_map(std::string_view text, std::span<const JsOutput::Mark>
                               parse_position(marks[i + 1].at);
     if (!next_adjoins && marks[i].size != 0) map.add(cursor.line, cursor.column, ir::Position::None);
   }
+  // Node gives a map's last entry the position before it if it has none, so that entry must cover no code.
+  while (cursor.offset < text.size()) cursor.advance(text.size());
+  if (!positions.empty()) map.add(cursor.line, cursor.column, ir::Position::None);
   return map.json();
 }
 

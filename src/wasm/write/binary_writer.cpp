@@ -77,6 +77,8 @@ class BinaryWriter {
       for (const ir::Mark& mark : function.marks) marks.push_back({start + mark.offset, mark.position});
       if (!function.marks.empty()) marks.push_back({start + function.size, ir::Position::None});
     }
+    // Node gives a map's last entry the position before it if it has none, so that entry must cover no code.
+    if (!marks.empty() && marks.back().offset != code_end_) marks.push_back({code_end_, ir::Position::None});
     return marks;
   }
 

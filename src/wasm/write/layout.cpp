@@ -51,6 +51,9 @@ std::vector<ir::Type> find_named_types(const ir::Body& body) {
   const auto add = [&](ir::Type type) {
     if (ir::is_defined(type)) types.push_back(type);
   };
+  for (const ir::Variable& variable : body.variables) {
+    if (variable.has_own_local) add(variable.type);
+  }
   for (const ir::Block& block : body.blocks) {
     for (const ir::Value param : block.params) add(body[param].type);
     for (const ir::Value inst : block.code) add(body[inst].type);
