@@ -42,8 +42,8 @@ function maskedChain(random, type) {
   const number = () => String(random.pick([1, 8, 48, 127, 128, 200, 208, 246, 255, 256, 65535]));
   const mask = () => ['and', random.pick(['255', '255', '255', '254', '127', '65535'])];
   const steps = [
-    mask(), [random.pick(['add', 'add', 'sub', 'mul', 'or', 'xor', 'shl', 'shr_u']), random.chance(80) ? number() : 'y'], mask(),
-    random.pick([['extend8_s'], ['extend16_s'], ['shl', '24'], mask(), ...['lt_u', 'le_u', 'gt_u', 'ge_u', 'lt_s'].map((op) => [op, number()])]),
+    mask(), [random.pick(['add', 'add', 'sub', 'mul', 'or', 'xor', 'shl', 'shr_u', 'shr_u']), random.chance(80) ? number() : 'y'], mask(),
+    random.pick([['extend8_s'], ['extend16_s'], ['shl', random.pick(['1', '4', '8', '24'])], mask(), ...['lt_u', 'le_u', 'gt_u', 'ge_u', 'lt_s'].map((op) => [op, number()])]),
   ];
   return steps.map(([name, ...rest], i) => {
     const op = `${type}.${name}`;

@@ -87,7 +87,22 @@ class ArithmeticWithConstant {
       return constant_bytes(type_, factor) <= constant_bytes(type_, c_) + constant_bytes(type_, *d) &&
              become(Op::I32Mul, y, factor);
     }
+    if (op_ == Op::I32Shl && inner == Op::I32And) return scale_field(y, *d);
     return is_shift() && ir::info(inner).shifts && combine_shifts(inner, y, static_cast<int>(*d % width_));
+  }
+
+  // `(z >> 7 & 255) << 4`, a field of bits as an index, is `z >> 3 & 4080`.
+  bool scale_field(Value shifted, std::uint64_t mask) {
+    const std::uint64_t up = c_ % width_;
+    if (narrow(r_.sole_op(shifted)) != Op::I32ShrU) return false;
+    const std::uint64_t down = r_.bits(r_.operand(shifted, 1)).value_or(0) % width_;
+    if (down < up || down == 0 || constant_bytes(type_, mask << up) > constant_bytes(type_, mask) + 2)
+      return false;
+    const Value z = r_.operand(shifted, 0);
+    if (down == up) return become(Op::I32And, z, mask << up);
+    r_.set_operand(shifted, 1, r_.constant(type_, down - up));
+    r_.update_bounds(shifted);
+    return become(Op::I32And, shifted, mask << up);
   }
 
   bool combine_shifts(Op inner, Value y, int first) {
