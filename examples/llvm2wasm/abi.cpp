@@ -12,9 +12,8 @@ void add_scalar(llvm::Type* type, std::uint32_t offset, std::vector<Part>& parts
   if (!type->isIntegerTy() && !type->isFP128Ty()) refuse("a value of this type");
 
   const unsigned bits = type->getScalarSizeInBits();
-  if (bits > 128) refuse("integers of more than 128 bits");
-  parts.push_back({bits <= 32 ? Type::I32 : Type::I64, std::min(bits, 64U), offset});
-  if (bits > 64) parts.push_back({Type::I64, bits - 64, offset + 8});
+  for (unsigned done = 0; done < bits; done += 64)
+    parts.push_back({bits <= 32 ? Type::I32 : Type::I64, std::min(bits - done, 64U), offset + done / 8});
 }
 
 }  // namespace

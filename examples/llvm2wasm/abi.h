@@ -18,8 +18,8 @@ using reloop::Type;
   throw std::runtime_error("cannot translate " + what);
 }
 
-// One WebAssembly value of an LLVM value. An integer of more than 64 bits and a `long double` have two, the
-// low half first, and an aggregate has those of all its members.
+// One WebAssembly value of an LLVM value. A wide integer and a `long double` have one for each 64 bits, the
+// lowest first, and an aggregate has those of all its members.
 struct Part {
   Type type;
   unsigned bits;         // If the type has more, those are always zero.

@@ -27,14 +27,14 @@ Parts Emitter::parts(const llvm::Value* value) {
 
 // The builder gives a number the type that its place needs. What is undefined becomes zero.
 Parts Emitter::number(const llvm::Constant& constant) {
-  const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant);
-  if (integer != nullptr && integer->getBitWidth() <= 64) return {integer->getZExtValue()};
+  if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant))
+    return words_of(integer->getValue());
   const auto* real = llvm::dyn_cast<llvm::ConstantFP>(&constant);
   const llvm::ArrayRef<Part> shape = abi.parts_of(constant.getType());
-  if (integer == nullptr && real == nullptr) return Parts(shape.size(), 0);
+  if (real == nullptr) return Parts(shape.size(), 0);
 
-  const llvm::APInt bits = real != nullptr ? real->getValueAPF().bitcastToAPInt() : integer->getValue();
-  if (shape.size() == 2) return {bits.getRawData()[0], bits.getRawData()[1]};
+  const llvm::APInt bits = real->getValueAPF().bitcastToAPInt();
+  if (shape.size() == 2) return words_of(bits);
   if (!real->isNaN()) return {real->getValueAPF().convertToDouble()};
   // A conversion to `double` could change the bits of a NaN.
   return {out.emit(shape[0].type == Type::F32 ? "f32.reinterpret_i32" : "f64.reinterpret_i64",

@@ -10,6 +10,10 @@ namespace llvm2wasm {
 // An operand for each Part of an LLVM value.
 using Parts = llvm::SmallVector<Operand, 2>;
 
+inline Parts words_of(const llvm::APInt& number) {
+  return {number.getRawData(), number.getRawData() + number.getNumWords()};
+}
+
 class Emitter {
  public:
   Emitter(Symbols& all_symbols, reloop::Function function)

@@ -12,6 +12,7 @@ Type word_of(const llvm::Type* type) { return type->isFloatTy() ? Type::F32 : Ty
 // The letters for a type in the names of compiler-rt, as in `__extendsftf2`.
 std::string mode_of(const llvm::Type* type) {
   const unsigned bits = type->getScalarSizeInBits();
+  if (bits > 128) refuse("this for more than 128 bits");
   return {bits <= 32 ? 's' : bits <= 64 ? 'd' : 't', type->isIntegerTy() ? 'i' : 'f'};
 }
 
@@ -51,7 +52,7 @@ Integer is_in_classes(Emitter& code, const llvm::Value* value, unsigned classes)
                         llvm::fcInf,  llvm::fcSNan,      llvm::fcQNan};
 
   const Integer bits = bits_of_float(code, value);
-  Integer found(code, 1, 0);
+  Integer found(code, 1, {0});
   for (std::size_t i = 0; i < runs.size(); ++i) {
     for (const bool is_negative : {false, true}) {
       if ((classes & runs[i] & (llvm::fcNan | (is_negative ? llvm::fcNegative : llvm::fcPositive))) == 0)

@@ -113,7 +113,7 @@ class FunctionTranslator {
     }
   }
 
-  // A switch on two words becomes one on the position of the case that matches.
+  // A switch on several words becomes one on the position of the case that matches.
   void end_with_switch(const llvm::SwitchInst& exit) {
     const auto edges = edges_of(exit);
     const Integer value(code_, exit.getCondition());

@@ -86,7 +86,7 @@ Parts read_modify_write(Emitter& code, const llvm::AtomicRMWInst& update) {
   llvm::Type* type = update.getType();
   const Operand address = code.scalar(update.getPointerOperand());
   const Parts old = load(code, type, address, update.getAlign());
-  const Parts given = code.parts(update.getValOperand());
+  Parts given = code.parts(update.getValOperand());
   const auto combine = [&](unsigned opcode) { return arithmetic(code, opcode, type, old, given); };
   const auto updated = [&]() -> Parts {
     switch (update.getOperation()) {

@@ -13,21 +13,18 @@ std::string_view comparison_name(Predicate predicate) {
 
 }  // namespace
 
-Integer Integer::number(const llvm::APInt& value) const {
-  return with(value.getRawData()[0], is_wide() ? value.getRawData()[1] : 0);
-}
-
 Integer Integer::masked() const {
-  if (spare_bits() == 0) return *this;
-  const std::uint64_t mask = llvm::maskTrailingOnes<std::uint64_t>(bits_ % 64);
-  return is_wide() ? with(low_, op("and", {high_, mask})) : with(op("and", {low_, mask}));
+  Integer result = *this;
+  if (spare_bits() != 0)
+    result.words_.back() = op("and", {words_.back(), llvm::maskTrailingOnes<std::uint64_t>(bits_ % 64)});
+  return result;
 }
 
 Integer Integer::filled(Sign sign) const {
   const unsigned spare = spare_bits();
-  Integer result(*code_, bits_ + spare, low_, high_);
+  Integer result(*code_, bits_ + spare, words_);
   if (spare == 0 || sign == Sign::Unsigned) return result;
-  Operand& top = is_wide() ? result.high_ : result.low_;
+  Operand& top = result.words_.back();
   switch (bits_ % 64) {
     case 1: top = op("sub", {0, top}); break;
     case 8: top = op("extend8_s", {top}); break;
@@ -42,42 +39,51 @@ Integer Integer::resized(unsigned bits, Sign sign) const {
   const bool extends_sign = sign == Sign::Signed && bits > bits_;
   Integer result = extends_sign ? filled(sign) : *this;
   result.bits_ = bits;
+  Parts& words = result.words_;
   if (result.word() != word()) {
     const char* name = bits < bits_ ? "wrap_i64" : extends_sign ? "extend_i32_s" : "extend_i32_u";
-    result.low_ = result.op(name, {result.low_});
+    words[0] = result.op(name, {words[0]});
   }
-  if (result.is_wide() && !is_wide()) result.high_ = extends_sign ? result.op("shr_s", {result.low_, 63}) : 0;
+  const std::size_t count = llvm::divideCeil(bits, 64);
+  words.resize(count, extends_sign && count > words.size() ? result.op("shr_s", {words.back(), 63}) : 0);
   return bits < bits_ || extends_sign ? result.masked() : result;
 }
 
-Integer Integer::operator+(const Integer& other) const {
-  const Operand low = op("add", {low_, other.low_});
-  if (!is_wide()) return with(low).masked();
-  const Operand carry = op("extend_i32_u", {op("lt_u", {low, low_})});
-  return with(low, op("add", {op("add", {high_, other.high_}), carry})).masked();
+Integer Integer::apply(std::string_view name) const {
+  Integer result = *this;
+  for (Operand& word : result.words_) word = op(name, {word});
+  return result;
 }
 
-Integer Integer::operator-(const Integer& other) const {
-  const Operand low = op("sub", {low_, other.low_});
-  if (!is_wide()) return with(low).masked();
-  const Operand borrow = op("extend_i32_u", {op("lt_u", {low_, other.low_})});
-  return with(low, op("sub", {op("sub", {high_, other.high_}), borrow})).masked();
+Integer Integer::apply(std::string_view name, const Integer& other) const {
+  Integer result = *this;
+  for (const auto [word, second] : llvm::zip(result.words_, other.words_)) word = op(name, {word, second});
+  return result;
 }
 
-Integer Integer::bitwise(std::string_view name, const Integer& other) const {
-  const Operand low = op(name, {low_, other.low_});
-  return with(low, is_wide() ? op(name, {high_, other.high_}) : 0);
+// A word carries if its result lies on the wrong side of it, or equals it although there was a carry into it.
+Integer Integer::sum(std::string_view name, const Integer& other) const {
+  Parts words = apply(name, other);
+  Operand carries = 0;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const Operand has_wrapped = op(name == "add" ? "lt_u" : "gt_u", {words[i - 1], words_[i - 1]});
+    carries = i == 1
+                  ? has_wrapped
+                  : code_->select(Type::I32, op("eq", {words[i - 1], words_[i - 1]}), carries, has_wrapped);
+    words[i] = op(name, {words[i], op("extend_i32_u", {carries})});
+  }
+  return with(words).masked();
 }
 
 // One instruction, or for two words a routine of compiler-rt.
 Integer Integer::arithmetic(std::string_view name, const char* routine, const Integer& other,
                             Sign sign) const {
-  const Integer a = filled(sign);
-  const Integer b = other.filled(sign);
-  if (!is_wide()) return with(op(name, {a.low_, b.low_}));
+  if (bits_ > 128) refuse("this for more than 128 bits");
+  Parts words = filled(sign);
+  words.append(other.filled(sign));
+  if (!is_wide()) return with({op(name, {words[0], words[1]})});
   llvm::Type* type = llvm::Type::getInt128Ty(code_->symbols.context());
-  return {*code_, bits_,
-          call_runtime(*code_, routine, type, {type, type}, {a.low_, a.high_, b.low_, b.high_})};
+  return with(call_runtime(*code_, routine, type, {type, type}, words));
 }
 
 Integer Integer::operator*(const Integer& other) const {
@@ -94,46 +100,61 @@ Integer Integer::remainder(const Integer& divisor, Sign sign) const {
                               : arithmetic("rem_u", "__umodti3", divisor, sign);
 }
 
-Operand Integer::is_below_64() const { return op("lt_u", {low_, 64}); }
+// Moves the words towards the front of the list by `count / 64` places, in one step for each bit of that.
+void Integer::shift_words(Parts& words, Operand count, Operand fill) const {
+  for (std::size_t step = 1; step < words.size(); step *= 2) {
+    const Operand moves = op("ne", {op("and", {count, 64 * step}), 0});
+    for (std::size_t i = 0; i < words.size(); ++i)
+      words[i] = code_->select(Type::I64, moves, i + step < words.size() ? words[i + step] : fill, words[i]);
+  }
+}
 
-// WebAssembly takes a count modulo 64. The bits that pass from one word to the other move in two steps, so
+// WebAssembly takes a count modulo 64. The bits that pass from one word to the next move in two steps, so
 // that a count of 0 moves none.
 Integer Integer::operator<<(const Integer& count) const {
-  const Operand low = op("shl", {low_, count.low_});
-  if (!is_wide()) return with(low).masked();
-  const Operand passed = op("shr_u", {op("shr_u", {low_, 1}), op("xor", {count.low_, 63})});
-  const Operand high = op("or", {op("shl", {high_, count.low_}), passed});
-  return Integer(*code_, 1, count.is_below_64()).choose(with(low, high), with(0, low)).masked();
+  Parts words;
+  for (std::size_t i = words_.size(); i-- > 0;) {
+    words.push_back(op("shl", {words_[i], count.low()}));
+    if (i == 0) break;
+    const Operand passed = op("shr_u", {op("shr_u", {words_[i - 1], 1}), op("xor", {count.low(), 63})});
+    words.back() = op("or", {words.back(), passed});
+  }
+  shift_words(words, count.low(), 0);
+  std::reverse(words.begin(), words.end());
+  return with(words).masked();
 }
 
 Integer Integer::shifted_right(const Integer& count, Sign sign) const {
   const bool is_signed = sign == Sign::Signed;
-  const Integer x = filled(sign);
-  const Operand top = op(is_signed ? "shr_s" : "shr_u", {is_wide() ? x.high_ : x.low_, count.low_});
-  Integer result = with(top);
-  if (is_wide()) {
-    const Operand passed = op("shl", {op("shl", {x.high_, 1}), op("xor", {count.low_, 63})});
-    const Operand low = op("or", {op("shr_u", {low_, count.low_}), passed});
-    const Operand fill = is_signed ? op("shr_s", {x.high_, 63}) : 0;
-    result = Integer(*code_, 1, count.is_below_64()).choose(with(low, top), with(top, fill));
+  Parts words = filled(sign);
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    const Operand passed = op("shl", {op("shl", {words[i + 1], 1}), op("xor", {count.low(), 63})});
+    words[i] = op("or", {op("shr_u", {words[i], count.low()}), passed});
   }
-  return is_signed ? result.masked() : result;
+  words.back() = op(is_signed ? "shr_s" : "shr_u", {words.back(), count.low()});
+  if (is_wide()) shift_words(words, count.low(), is_signed ? op("shr_s", {words.back(), 63}) : 0);
+  return is_signed ? with(words).masked() : with(words);
 }
 
+// The highest words that differ decide, and only the top ones have a sign.
 Integer Integer::is(Predicate predicate, const Integer& other) const {
   const Sign sign{llvm::CmpInst::isSigned(predicate)};
-  const Integer a = filled(sign);
-  const Integer b = other.filled(sign);
-  if (!is_wide()) return {*code_, 1, op(comparison_name(predicate), {a.low_, b.low_})};
-  const Operand by_low =
-      op(comparison_name(llvm::ICmpInst::getUnsignedPredicate(predicate)), {a.low_, b.low_});
-  const Operand by_high = op(comparison_name(predicate), {a.high_, b.high_});
-  return {*code_, 1, code_->select(Type::I32, op("eq", {a.high_, b.high_}), by_low, by_high)};
+  const Parts a = filled(sign);
+  const Parts b = other.filled(sign);
+  Operand holds = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const Predicate own = i + 1 == a.size() ? predicate : llvm::ICmpInst::getUnsignedPredicate(predicate);
+    const Operand by_word = op(comparison_name(own), {a[i], b[i]});
+    holds = i == 0 ? by_word : code_->select(Type::I32, op("eq", {a[i], b[i]}), holds, by_word);
+  }
+  return {*code_, 1, {holds}};
 }
 
 Integer Integer::choose(const Integer& then, const Integer& otherwise) const {
-  const Operand low = code_->select(then.word(), low_, then.low_, otherwise.low_);
-  return then.with(low, then.is_wide() ? code_->select(Type::I64, low_, then.high_, otherwise.high_) : 0);
+  Integer result = then;
+  for (const auto [word, second] : llvm::zip(result.words_, otherwise.words_))
+    word = code_->select(then.word(), low(), word, second);
+  return result;
 }
 
 }  // namespace llvm2wasm

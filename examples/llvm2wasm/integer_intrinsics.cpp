@@ -9,20 +9,20 @@ Integer is_negative(const Integer& x) { return x.is(Predicate::ICMP_SLT, x.numbe
 Integer is_zero(const Integer& x) { return x.is(Predicate::ICMP_EQ, x.number(0)); }
 
 // `name` is "popcnt", "clz" or "ctz".
-Integer count_bits(std::string_view name, const Integer& x) {
+Integer count_bits(Emitter& code, std::string_view name, const Integer& x) {
   Integer whole = x.filled(Sign::Unsigned);
   const unsigned spare = whole.bits() - x.bits();
   if (name == "ctz" && spare != 0)
     whole = whole | whole.number(llvm::APInt::getOneBitSet(whole.bits(), x.bits()));
-  Integer count = whole.resized(std::min(whole.bits(), 64U)).apply(name);
-  if (x.is_wide()) {
-    Integer second = whole.shifted_right(whole.number(64)).resized(64).apply(name);
-    if (name == "clz") std::swap(count, second);
-    // Zeros go on in the second word only if they fill the first.
-    count = name == "popcnt" ? count + second
-                             : count.is(Predicate::ICMP_EQ, count.number(64)).choose(count + second, count);
+  Parts counts = whole.apply(name);
+  if (name == "clz") std::reverse(counts.begin(), counts.end());
+  Integer total(code, std::min(whole.bits(), 64U), {counts[0]});
+  for (unsigned i = 1; i < counts.size(); ++i) {
+    // Zeros go on in a word only if they fill all those before it.
+    const Integer more = total + Integer(code, 64, {counts[i]});
+    total = name == "popcnt" ? more : total.is(Predicate::ICMP_EQ, total.number(64 * i)).choose(more, total);
   }
-  return (name == "clz" ? count - count.number(spare) : count).resized(x.bits());
+  return (name == "clz" ? total - total.number(spare) : total).resized(x.bits());
 }
 
 // Reverses the order of the groups of `unit` bits, by swapping ever larger neighbours.
@@ -126,9 +126,9 @@ std::optional<Parts> integer_intrinsic(Emitter& code, const llvm::IntrinsicInst&
       const Integer negated = a.number(0) - a;
       return is_negative(a).choose(negated, a);
     }
-    case llvm::Intrinsic::ctpop: return count_bits("popcnt", a);
-    case llvm::Intrinsic::ctlz: return count_bits("clz", a);
-    case llvm::Intrinsic::cttz: return count_bits("ctz", a);
+    case llvm::Intrinsic::ctpop: return count_bits(code, "popcnt", a);
+    case llvm::Intrinsic::ctlz: return count_bits(code, "clz", a);
+    case llvm::Intrinsic::cttz: return count_bits(code, "ctz", a);
     case llvm::Intrinsic::bswap: return reversed(a, 8);
     case llvm::Intrinsic::bitreverse: return reversed(a, 1);
     case llvm::Intrinsic::fshl: return funnel_shift(code, call, true);

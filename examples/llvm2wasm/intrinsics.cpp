@@ -37,8 +37,7 @@ Parts translate_intrinsic(Emitter& code, const llvm::IntrinsicInst& call) {
     case intrinsic::invariant_start:
     case intrinsic::is_constant: return {0};
     case intrinsic::objectsize:
-      return Integer(code, call.getType()->getIntegerBitWidth(), 0)
-          .number(llvm::cast<llvm::Constant>(call.getArgOperand(1))->isOneValue() ? 0 : -1);
+      return {llvm::cast<llvm::Constant>(call.getArgOperand(1))->isOneValue() ? 0 : -1};
 
     case intrinsic::memcpy:
     case intrinsic::memcpy_inline:

@@ -41,9 +41,9 @@ test('every operation on integers is right at every width', { skip }, () => {
     for (const { name, code, operands, expected } of cases) {
       for (const [a, b] of operands.flatMap((x) => operands.map((y) => [x, y]))) {
         if (expected(a, b) === null) continue;
-        words.set([a, a >> 64n, b, b >> 64n]);
-        exports[name](0, 16, 32);
-        const result = words[4] | words[5] << 64n;
+        words.set([a, b].flatMap((x) => [x, x >> 64n, x >> 128n, x >> 192n]));
+        exports[name](0, 32, 64);
+        const result = words.subarray(8, 13).reduceRight((high, word) => high << 64n | word);
         if (result !== expected(a, b)) assert.fail(`${level}, for ${a} and ${b}: ${code} gives ${result}, not ${expected(a, b)}`);
       }
     }
@@ -60,7 +60,7 @@ test('lines of the source reach the line table', { skip }, () => {
 test('what it cannot translate is refused with the function and the instruction', { skip }, () => {
   const refused = [
     [assembled('define void @f(ptr %p) {\n%v = load <4 x i32>, ptr %p\nret void\n}'), /function 'f': cannot translate vectors:\n.*load <4 x i32>/],
-    [assembled('define void @f(i256 %x) {\nret void\n}'), /function 'f': cannot translate integers of more than 128 bits/],
+    [assembled('define i256 @f(i256 %x) {\n%y = mul i256 %x, %x\nret i256 %y\n}'), /function 'f': .* more than 128 bits:\n.*mul i256/],
     [bitcodeOf(scratch('.c', 'void f(void) { __asm__("nop"); }')), /function 'f': cannot translate inline assembly:\n.*call void asm/],
     [bitcodeOf(scratch('.cpp', 'void g(); void f() { try { g(); } catch (...) {} }'), '-fwasm-exceptions'), /function '_Z1fv': cannot translate exceptions:\n.*invoke/],
     [bitcodeOf(scratch('.c', 'void f(void) {}'), '-matomics'), /function 'f': cannot translate code for threads/],

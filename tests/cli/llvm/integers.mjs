@@ -1,5 +1,5 @@
 // LLVM IR that applies every integer operation at many widths, and what BigInt says that it must give.
-const WIDTHS = [1, 5, 8, 16, 24, 32, 33, 48, 64, 65, 96, 128];
+const WIDTHS = [1, 5, 8, 16, 24, 32, 33, 48, 64, 65, 96, 128, 168, 256];
 
 const digits = (x, n) => x.toString(2).padStart(n, '0');
 const leadingZeros = (text) => BigInt(text.match(/^0*/)[0].length);
@@ -12,7 +12,7 @@ function operations(n) {
   const call = (name, ...args) => `call ${T} @llvm.${name}.${T}(${args.map((x) => (x === 'false' ? 'i1 false' : `${T} ${x}`))})`;
   const binary = (name, expected) => [`%r = ${name} ${T} %a, %b`, expected];
   const intrinsic = (name, args, expected) => [`%r = ${call(name, ...args)}`, expected];
-  const widened = (code, type = 'i1', how = 'zext') => `${code}\n%w = ${how} ${type} %c to i128\n%r = ${n === 128 ? 'freeze i128 %w' : `trunc i128 %w to ${T}`}`;
+  const widened = (code, type = 'i1', how = 'zext') => `${code}\n%w = ${how} ${type} %c to i320\n%r = trunc i320 %w to ${T}`;
   const shift = (name, expected) => binary(name, (a, b) => (b < N ? expected(a, b) : null));
   const sums = { add: (a, b) => a + b, sub: (a, b) => a - b, mul: (a, b) => a * b };
   const orders = { lt: (a, b) => a < b, le: (a, b) => a <= b, gt: (a, b) => a > b, ge: (a, b) => a >= b };
@@ -55,13 +55,13 @@ function operations(n) {
       list.push([`%x = add ${T} %a, %b\n%c = trunc ${T} %x to i${m}\n%r = ${sign === 's' ? 's' : 'z'}ext i${m} %c to ${T}`, (a, b) => cut(m, a + b)]);
     }
   }
-  return list;
+  return n <= 128 ? list : list.filter(([code]) => !/mul|div|rem|fsh/.test(code));
 }
 
-/** Each case is a function of three addresses: of a, of b, and of 16 bytes for the result, whose spare bits must be zero. */
+/** Each case is a function of three addresses: of a, of b, and of 40 bytes for the result, whose spare bits must be zero. */
 export const cases = WIDTHS.flatMap((n) => operations(n).map(([code, expected], i) => {
   const top = 1n << BigInt(n - 1);
-  const edges = [0n, 1n, 3n, BigInt(n - 1), 64n, -1n, -7n, top, top - 1n, 1n << BigInt(n >> 1), 0x9e3779b97f4a7c15f39cc0605cedc834n];
+  const edges = [0n, 1n, 3n, BigInt(n - 1), 64n, -1n, -7n, top, top - 1n, 1n << BigInt(n >> 1), (1n << 128n) - 1n, 0x9e3779b97f4a7c15f39cc0605cedc834n ** 2n];
   const name = `i${n}_${i}`;
   return {
     name, code, operands: [...new Set(edges.map((x) => BigInt.asUintN(n, x)))],
@@ -70,8 +70,8 @@ export const cases = WIDTHS.flatMap((n) => operations(n).map(([code, expected], 
       %a = load i${n}, ptr %pa, align 1
       %b = load i${n}, ptr %pb
       ${code}
-      %whole = ${n === 128 ? 'freeze i128 %r' : `zext i${n} %r to i128`}
-      store i128 %whole, ptr %out
+      %whole = zext i${n} %r to i320
+      store i320 %whole, ptr %out
       ret void
     }`,
   };
