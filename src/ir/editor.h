@@ -52,6 +52,8 @@ class Editor {
     make();
     body_.start_position(outer);
   }
+  // For an instruction whose only trap comes to be that of another.
+  void set_position(Value inst, Position position) { body_.set_position(inst, position); }
   // These are for code that comes to stand for code from `other` too. It keeps its position only if that is
   // the same.
   void merge_position(Value inst, Position other) {

@@ -63,6 +63,15 @@ test('a source map keeps its names, contents and ignored files', () => {
   assert.match(mappings, /^\w+AEEA,/);
 });
 
+test('an access that takes over a check for null names the line of that check', () => {
+  const code = [at('n.c:1:1'), 'sure = ref.as_non_null maybe', at('n.c:2:1'), 'x = struct.get box 0 sure'];
+  const functions = [{ name: 'f', export: true, params: ['maybe: (ref null box)'], results: ['i32'], blocks: [{ id: 0, code, return: ['x'] }] }];
+  const module = { types: [{ name: 'box', struct: ['i32'] }], functions };
+  assert.doesNotMatch(String(output('compile', module, '--emit', 'wat')), /as_non_null/);
+  const { bytes, map } = compileWithMap(module);
+  assert.deepEqual(placesByMap(map, framesOfTrap(() => instantiate(bytes).f(null))), ['n.c:1:1']);
+});
+
 test('the last function has no position if it was given none', () => {
   const last = unary('last', [{ id: 0, unreachable: true }], { export: true });
   const { bytes, map } = compileWithMap({ ...traps, functions: [...traps.functions, last] }, '-O0');
@@ -142,7 +151,8 @@ test('in random programs, positions change no code, and each trap has the right 
       places.forEach((place, i) => {
         // Two loads may change places, as nothing can tell which of them trapped.
         const areLoads = [place, truth[i]].every((one) => /load/.test(lines.get(one)));
-        if (place !== null && !areLoads) assert.equal(place, truth[i], `seed ${seed}: ${lines.get(place)} for ${lines.get(truth[i])}`);
+        const tookOverCheck = /as_non_null/.test(lines.get(truth[i])) && /array\.(?!len)|call_ref/.test(lines.get(place));
+        if (place !== null && !areLoads && !tookOverCheck) assert.equal(place, truth[i], `seed ${seed}: ${lines.get(place)} for ${lines.get(truth[i])}`);
         counts.known += place === null ? 0 : 1;
         counts.all++;
       });

@@ -78,6 +78,7 @@ class CheckRemover {
     if (demands_[inst] == Demand::Reference &&
         (is_safe || (op == Op::RefAsNonNull && checked_next_ == inst))) {
       const Value reference = body_.operands(inst)[0];
+      if (!is_safe) pass_on_position(inst);
       context_.edit.replace(inst, reference);
       demands_[reference] = Demand::Itself;
       return;
@@ -87,7 +88,17 @@ class CheckRemover {
     for (std::size_t i = 0; i < operands.size(); ++i)
       use(operands[i], is_cast(body_[operands[i]].op) ? expected_by(inst, i) : Type::Void);
     const Value object = dereferenced_by(body_, inst);
-    if (must_run || (object != Value::None && body_[object].op == Op::RefAsNonNull)) checked_next_ = object;
+    if (!must_run && (object == Value::None || body_[object].op != Op::RefAsNonNull)) return;
+    checked_next_ = object;
+    next_access_ = inst;
+  }
+
+  // An access that can trap in another way too, or that calls, needs its own position for that.
+  void pass_on_position(Value check) {
+    const Op op = body_[next_access_].op;
+    if ((traps_only_on_null(op) || op == Op::StructSet || op == Op::RefAsNonNull) &&
+        body_.position(check) != ir::Position::None)
+      context_.edit.set_position(next_access_, body_.position(check));
   }
 
   void keep_only_the_trap(Value read) {
@@ -102,6 +113,7 @@ class CheckRemover {
   ValueMap<Demand> demands_;
   ValueMap<bool> is_dropped_;
   Value checked_next_ = Value::None;  // If it is null, the next thing to happen in the block is that trap.
+  Value next_access_ = Value::None;   // the instruction that traps then
 };
 
 }  // namespace
