@@ -149,10 +149,10 @@ test('in random programs, positions change no code, and each trap has the right 
     for (const place of truth) assert.match(lines.get(place), /div|rem|trunc|load|store|memory\.|table\.|call_indirect|unreachable|throw_ref|struct\.|array\.|ref\.|i31\.|call_ref/);
     for (const places of others) {
       places.forEach((place, i) => {
-        // Two loads may change places, as nothing can tell which of them trapped.
-        const areLoads = [place, truth[i]].every((one) => /load/.test(lines.get(one)));
+        // Two loads may change places, and a store may give way to one that overwrites it.
+        const areAlike = [/load/, /store|struct\.set/].some((kind) => [place, truth[i]].every((one) => kind.test(lines.get(one))));
         const tookOverCheck = /as_non_null/.test(lines.get(truth[i])) && /array\.(?!len)|call_ref/.test(lines.get(place));
-        if (place !== null && !areLoads && !tookOverCheck) assert.equal(place, truth[i], `seed ${seed}: ${lines.get(place)} for ${lines.get(truth[i])}`);
+        if (place !== null && !areAlike && !tookOverCheck) assert.equal(place, truth[i], `seed ${seed}: ${lines.get(place)} for ${lines.get(truth[i])}`);
         counts.known += place === null ? 0 : 1;
         counts.all++;
       });
