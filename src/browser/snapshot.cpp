@@ -53,6 +53,7 @@ void name_blocks(ir::Body& body, const std::string& prefix, std::size_t settled)
 
 std::vector<std::string> block_labels(const ir::Body& body) {
   std::vector<std::string> labels;
+  labels.reserve(body.blocks.size());
   for (BlockId block = 0; block < body.blocks.size(); ++block) labels.push_back(ir::block_label(body, block));
   return labels;
 }
@@ -101,7 +102,7 @@ bool record_stages(service::Job& job, const View& view, ir::Module module, Snaps
     if (is_text && stage == 0) {
       snapshot.module.functions[*function].body.block_names = input_names;
     } else {
-      snapshot.listing = formats::write_cfg(snapshot.module, 1, *function);
+      snapshot.listing = formats::write_cfg(snapshot.module, 1, function);
     }
   };
   const auto add_stage = [&](std::string_view pass) {
@@ -110,7 +111,7 @@ bool record_stages(service::Job& job, const View& view, ir::Module module, Snaps
     ir::Body& body = module.functions[*function].body;
     name_blocks(body, stages == 0 ? "" : "new", named_blocks);
     named_blocks = body.blocks.size();
-    const std::string before = std::exchange(listing, formats::write_cfg(module, 1, *function));
+    const std::string before = std::exchange(listing, formats::write_cfg(module, 1, function));
     snapshot.stages.add(stage_json(pass, body, pass == kSsaStage || listing != before));
     if (stages == view.stage) {
       snapshot.previous_listing = pass == kSsaStage ? "" : before;

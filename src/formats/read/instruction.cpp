@@ -31,6 +31,11 @@ constexpr std::string_view kLikely = "likely=";
   source.fail("unknown instruction " + quote(word), word, nearest(word, known));
 }
 
+// The text from one word of a line to a later one.
+std::string_view spanning(std::string_view first, std::string_view last) {
+  return {&first.front(), static_cast<std::size_t>(&last.back() - &first.front() + 1)};
+}
+
 class InstructionParser {
  public:
   InstructionParser(Json source, Words words, const ModuleNames& names)
@@ -129,7 +134,7 @@ class InstructionParser {
     const std::string_view first = take(what);
     std::string_view last = first;
     while (first.starts_with('(') && !last.ends_with(')')) last = take("a ')'");
-    return {first.data(), static_cast<std::size_t>(&last.back() - first.data() + 1)};
+    return spanning(first, last);
   }
 
   // In the order of the binary format.
@@ -226,8 +231,7 @@ class InstructionParser {
   std::string_view take_symbol() {
     const std::string_view first = take("a static or a function");
     if (!first.starts_with('"') || rest_.empty()) return first;
-    const std::string_view last = std::exchange(rest_, {}).back();
-    return {first.data(), static_cast<std::size_t>(last.data() + last.size() - first.data())};
+    return spanning(first, std::exchange(rest_, {}).back());
   }
 
   void stack_slot() {

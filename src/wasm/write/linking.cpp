@@ -42,8 +42,9 @@ std::string segment_name(const ir::Static& item) {
 // How many sections of `module` come before the one that is wanted, or how many there are.
 std::uint32_t sections_before(std::string_view module, std::optional<Section> wanted) {
   std::uint32_t position = 0;
-  for (std::size_t at = kPreamble.size(); at < module.size() && static_cast<Section>(module[at++]) != wanted;
+  for (std::size_t at = kPreamble.size(); at < module.size() && static_cast<Section>(module[at]) != wanted;
        ++position) {
+    ++at;
     std::size_t size = 0;
     unsigned shift = 0;
     for (bool has_more = true; has_more; shift += 7) {

@@ -137,7 +137,11 @@ std::string CodePrinter::type_definition(std::uint32_t index) const {
     const std::string stored =
         field.is_mutable ? " (mut " + types_(field.type) + ")" : " " + types_(field.type);
     const std::string name = fields_[number].is_named(i) ? " " + fields_[number].use(i) : "";
-    shape += type.kind == ir::TypeKind::Array ? stored : " (field" + name + stored + ")";
+    if (type.kind == ir::TypeKind::Array) {
+      shape += stored;
+    } else {
+      shape.append(" (field").append(name).append(stored).append(")");
+    }
   }
   shape += ")";
   const std::string head = "type " + type_names_.declaration(number) + " ";
