@@ -34,7 +34,6 @@ constexpr const char* kFloats[] = {"0",   "-0",         "1",           "-1",   "
                                    "0.1", "2147483648", "-2147483649", "1e19", "1e30", "+inf", "-inf"};
 
 bool has(std::string_view name, std::string_view part) { return name.find(part) != std::string_view::npos; }
-bool is_float(Type type) { return type == Type::F32 || type == Type::F64; }
 
 using Rows = std::vector<const ir::OpInfo*>;
 
