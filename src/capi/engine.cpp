@@ -46,7 +46,7 @@ std::uint32_t add_to_graph(reloop_engine* engine, const Add& add) {
   return id;
 }
 
-std::uint32_t add_engine_block(reloop_engine* engine, reloop_terminator terminator, std::uint32_t cost,
+std::uint32_t add_engine_block(reloop_engine* engine, const reloop_terminator& terminator, std::uint32_t cost,
                                bool may_throw) {
   return add_to_graph(engine, [&] {
     const auto checked = checked_enum<Terminator>(terminator, RELOOP_UNREACHABLE, "terminator");
