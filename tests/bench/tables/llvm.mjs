@@ -5,16 +5,22 @@ import { TIERS, built, codeBytes, execute, fastest, milliseconds, ratio, scratch
 
 export const title = 'llvm2wasm against llc -O2';
 export const method = 'Each NAME.bc in a folder is a whole program. It is compiled on one thread, linked with wasi-libc, and run ' +
-  'under TurboFan. Times are the least of 3 compiles and of 7 runs in turn. The ratios are to llc, and their mean is geometric.';
+  'under TurboFan. Times are CPU times, the least of 3 compiles and of 5 runs in turn. The ratios are to llc, and their mean is geometric.';
 export const needsFolder = '.bc';
 
-const ROUNDS = 7;
+const ROUNDS = 5;
 const LINK = ['--target=wasm32-wasi', '-lc-printscan-long-double', '-Wl,-z,stack-size=1048576,--compress-relocations,--strip-all'];
 const COMPILERS = [['llc-19', '-O2', '-filetype=obj'], [built('llvm2wasm'), '-O1', '--jobs', '1'], [built('llvm2wasm'), '-O2', '--jobs', '1']];
 
+// The shell reports CPU time to the millisecond, and /usr/bin/time only to ten.
+function cpuTime(...command) {
+  const { stderr } = execute('bash', ['-c', 'TIMEFORMAT="%U %S"; time "$@"', 'bash', ...command], { env: { ...process.env, LC_ALL: 'C' } });
+  return { ms: 1000 * sum(stderr.trim().split('\n').at(-1).split(' ').map(Number)) };
+}
+
 function build(bitcode, [compiler, ...options], id) {
   const [object, wasm] = [scratch(`${id}.o`), scratch(`${id}.wasm`)];
-  const { ms } = fastest(3, () => execute(compiler, [bitcode, '-o', object, ...options]));
+  const { ms } = fastest(3, () => cpuTime(compiler, bitcode, '-o', object, ...options));
   execute('clang-19', [object, ...LINK, '-o', wasm]);
   return { wasm, compileMs: ms, bytes: codeBytes(wasm), runMs: Infinity };
 }
