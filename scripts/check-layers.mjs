@@ -1,6 +1,6 @@
 // Checks that each folder of src/ includes only the folders before it, and that public headers include none;
-// that no folder has a `catch` which the npm package would ignore; and that no switch over terminators has a `default`,
-// which would keep the compiler from asking for a case when a terminator is added.
+// that no folder has a `catch` or a destructor which the npm package would ignore; and that no switch over terminators has
+// a `default`, which would keep the compiler from asking for a case when a terminator is added.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 
@@ -45,6 +45,9 @@ const mistakes = [
   ...NEVER_CATCH.flatMap((layer) => sourcesIn(`src/${layer}`))
     .filter((path) => /^[^"\n]*\bcatch \(/m.test(readFileSync(path, 'utf8')))
     .map((path) => `${path} may catch only through support/failure.h`),
+  ...NEVER_CATCH.flatMap((layer) => sourcesIn(`src/${layer}`))
+    .filter((path) => /~[A-Z]\w*\(\)[^;{\n]*\{/.test(readFileSync(path, 'utf8')))
+    .map((path) => `${path} may not have a destructor with a body, which the package would skip while an exception passes`),
   ...sourcesIn('src')
     .filter((path) => /^( +)case (ir::)?Exit::.*\n(\1.*\n)*?\1default:/m.test(readFileSync(path, 'utf8')))
     .map((path) => `${path} may not have a default in a switch over terminators`),
