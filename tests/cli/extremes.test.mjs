@@ -53,7 +53,7 @@ test('a function that is sure to be too long is refused before its code is gener
 
 test('a module that V8 refuses for its size is written with a warning', () => {
   for (const count of [100_000, 100_001]) {
-    const { status, stdout, stderr } = run(['compile', '-'], { data: Array(count).fill({ mode: 'passive', text: '' }) });
+    const { status, stdout, stderr } = run(['compile', '-', '-O0'], { data: Array(count).fill({ mode: 'passive', text: '' }) });
     assert.deepEqual([status, WebAssembly.validate(stdout)], [0, count === 100_000]);
     assert.match(stderr, count === 100_000 ? /^$/ : /warning: the module has 100001 data segments/);
   }

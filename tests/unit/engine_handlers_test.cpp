@@ -20,7 +20,8 @@ Graph with_handlers(const Graph& plain, std::mt19937& random) {
   std::vector<std::vector<Handler>> lists(1);
   for (std::uint32_t more = 1 + below(6); more > 0; --more) {
     const BlockId to = below(3) == 0 ? below(size) : size - 1 - below(1 + size / 3);
-    std::vector<Handler> list{handler_of(0, to, below(6), below(3) == 0 ? below(2) : kNone)};
+    const std::uint32_t clause = below(6);
+    std::vector<Handler> list{handler_of(0, to, clause, below(3) == 0 ? below(2) : kNone)};
     const std::vector<Handler>& outer = lists[below(lists.size())];
     if (!list[0].catches_all) list.insert(list.end(), outer.begin(), outer.end());
     lists.push_back(list);
@@ -162,6 +163,9 @@ TEST_CASE("the checker notices a lost try, a lost landing, and code that a try s
   for (int round = 0; round < 300; ++round) {
     const Graph graph = with_handlers(decorated(graphs::random_graph(random, 10), random), random);
     const Plan plan = checked_plan(graph);
+    // Code that leaves a later Try may be in an outer one that serves it as well.
+    const auto first_try = std::find_if(plan.steps.begin(), plan.steps.end(),
+                                        [](const Step& step) { return step.kind == StepKind::Try; });
     for (std::size_t at = 0; at < plan.steps.size(); ++at) {
       Plan broken = plan;
       Step& step = broken.steps[at];
@@ -170,7 +174,7 @@ TEST_CASE("the checker notices a lost try, a lost landing, and code that a try s
         step.kind = StepKind::Block;
       } else if (step.kind == StepKind::HandlerCode || is_for_validation) {
         broken.steps.erase(broken.steps.begin() + static_cast<std::ptrdiff_t>(at));
-      } else if (step.kind == StepKind::Try && plan.steps[at + 1].kind == StepKind::Code) {
+      } else if (plan.steps.begin() + at == first_try && plan.steps[at + 1].kind == StepKind::Code) {
         std::swap(step, broken.steps[at + 1]);
       } else {
         continue;
