@@ -12,6 +12,7 @@ is_present() {
     g++) has_command "${CXX:-c++}" ;;
     ninja-build) has_command ninja ;;
     nodejs) has_command node ;;
+    graphviz) has_command dot ;;
     wabt) has_command wat2wasm ;;
     dpkg-dev) has_command dpkg-shlibdeps ;;
     emscripten) has_command em++ ;;
