@@ -97,7 +97,8 @@ prefer_recent_binaryen() {
     echo "dev: installing Binaryen" >&2
     exclusively quietly micromamba create -y -p "$folder" -c conda-forge binaryen
   fi
-  export PATH=$folder/bin:$PATH
+  # It stays off the PATH, where Debian's Emscripten looks for the Binaryen that it was made for.
+  if [[ -x $folder/bin/wasm-opt ]]; then export WASM_OPT=${WASM_OPT:-$folder/bin/wasm-opt}; fi
 }
 
 # Installs the pinned npm packages of a folder: by default, the checkout's root.

@@ -39,10 +39,12 @@ export function compiled(input, ...options) {
 export const PUBLISHED_FEATURES = ['bulk-memory', 'sign-ext', 'nontrapping-float-to-int', 'mutable-globals', 'multivalue', 'simd',
   'reference-types'].map((feature) => `--enable-${feature}`);
 
+export const WASM_OPT = process.env.WASM_OPT ?? 'wasm-opt';
+
 /** Runs wasm-opt on one thread. Returns its `ms` and `output`. */
 export function wasmOpt(input, options, output = scratch('optimized.wasm')) {
   const args = [input, ...PUBLISHED_FEATURES, ...options, '-o', output];
-  return { output, ms: execute('wasm-opt', args, { env: { ...process.env, BINARYEN_CORES: '1' } }).ms };
+  return { output, ms: execute(WASM_OPT, args, { env: { ...process.env, BINARYEN_CORES: '1' } }).ms };
 }
 
 /** Of several runs of `measure`, the result with the least `key`. */

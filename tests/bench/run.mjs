@@ -6,7 +6,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { basename } from 'node:path';
-import { execute } from './measure.mjs';
+import { WASM_OPT, execute } from './measure.mjs';
 
 const tables = new Map();
 for (const file of readdirSync(new URL('tables', import.meta.url)).sort()) {
@@ -38,7 +38,7 @@ const inputsOf = ({ needsFolder }) =>
 const suits = (table) =>
   files.length === 0 ? !table.needsFolder : (table.takesGraphs || table.needsFolder) && inputsOf(table).length > 0;
 const chosen = named.length > 0 ? named : [...tables.values()].filter(suits);
-const peer = execute('wasm-opt', ['--version']).stdout.trim();
+const peer = execute(WASM_OPT, ['--version']).stdout.trim();
 console.log(`Measured on ${cpus()[0].model}, ${availableParallelism()} cores, with ${peer} and Node ${process.version}.`);
 for (const table of chosen) {
   console.log(`\n## ${table.title}\n\n${table.method}\n`);
