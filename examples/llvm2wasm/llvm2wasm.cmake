@@ -1,5 +1,6 @@
 # Left out unless LLVM 19's headers and libraries are there. -DLLVM_CONFIG=PATH chooses among installations.
-find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config)
+# The search is not cached, since it may find another version before 19 is installed.
+find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config NO_CACHE)
 execute_process(COMMAND ${LLVM_CONFIG} --version --includedir OUTPUT_VARIABLE llvm ERROR_QUIET)
 string(REGEX MATCH "^19\\.[^\n]*\n([^\n]*)" llvm "${llvm}")
 set(llvm_headers ${CMAKE_MATCH_1})
