@@ -14,8 +14,9 @@ namespace reloop::graph {
 RELOOP_FLATTEN void Order::compute(const Digraph& graph, Node entry) {
   constexpr std::uint32_t kVisited = 0;
   rank_.assign(graph.size(), kNone);
-  visits_.resize(graph.size());
-  next_.assign(graph.size(), 0);
+  visits_.resize_for_overwrite(graph.size());
+  next_.resize_for_overwrite(graph.size());
+  next_[0] = 0;
   std::uint32_t count = 0;
 
   pending_.push_back({entry, 0});
@@ -29,13 +30,17 @@ RELOOP_FLATTEN void Order::compute(const Digraph& graph, Node entry) {
 
       const auto successors = graph.successors(visit.node);
       if (successors.empty()) break;
-      for (const Node later : successors.first(successors.size() - 1)) pending_.push_back({later, place});
+      // The first successor stands apart, so that only a switch enters the loop, which is hard to predict.
+      const bool has_several = successors.size() > 1;
+      const bool is_first_new = !reaches(successors[0]);
+      pending_.push_back_if(has_several && is_first_new, {successors[0], place});
+      for (std::size_t i = 1; i + 1 < successors.size(); ++i) pending_.push_back({successors[i], place});
       visit = {successors.back(), place};
     }
   }
 
   visits_.truncate(count);
-  nodes_.resize(count);
+  nodes_.resize_for_overwrite(count);
   for (std::uint32_t position = 0, place = 0; position < count; ++position, place = next_[place]) {
     nodes_[position] = visits_[place].node;
     rank_[nodes_[position]] = position;

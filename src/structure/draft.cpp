@@ -45,7 +45,7 @@ void finish_function(bool has_results, std::vector<Step>& steps) {
 }  // namespace
 
 void resolve_depths(const Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan) {
-  levels.resize(draft.next_scope());
+  levels.resize_for_overwrite(draft.next_scope());
   plan.tables.clear();
   plan.steps.resize(draft.steps().size());
   std::uint32_t level = 0;  // how many scopes are open

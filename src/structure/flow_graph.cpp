@@ -24,7 +24,7 @@ void FlowGraph::load(const Graph& client) {
 void FlowGraph::load_edges() {
   const auto edges = client_->edges();
   const std::size_t block_count = client_->blocks().size();
-  edges_.resize(edges.size());
+  edges_.resize_for_overwrite(edges.size());
   topology_.targets.resize(edges.size());
   edge_counts_.assign(block_count, 0);
   bool any_code = false;
@@ -47,7 +47,7 @@ void FlowGraph::load_edges() {
 // Makes the nodes, and gives each the range that its edges have once they are sorted.
 void FlowGraph::load_blocks() {
   const auto blocks = client_->blocks();
-  nodes_.resize(blocks.size());
+  nodes_.resize_for_overwrite(blocks.size());
   topology_.first_edge.resize(blocks.size() + 1);
   std::uint32_t end = 0;
   for (const Node node : nodes()) {

@@ -3,10 +3,11 @@
 namespace reloop::structure {
 
 void Layout::number(const FlowGraph& flow, const graph::Order& order) {
-  vertices_.resize(order.size() + 1);
-  targets_.resize(flow.edges().size());
-  forward_edges_.resize(flow.edges().size());
+  vertices_.resize_for_overwrite(order.size() + 1);
+  targets_.resize_for_overwrite(flow.edges().size());
+  forward_edges_.resize_for_overwrite(flow.edges().size());
   back_edges_.clear();
+  vertices_[kOutside] = {};
   std::size_t forward_count = 0;
   const IdSpan<Node> nodes = live_nodes(order);
   for (const Position at : positions()) {

@@ -25,7 +25,7 @@ void find_near_dominators(const Layout& layout, DominatorMemory& memory) {
     const std::uint32_t distance = to - from;
     near[to] &= distance < 64 ? (near[from] | kItself) << distance : 0;
   }
-  immediate.resize(layout.rows());
+  immediate.resize_for_overwrite(layout.rows());
   for (const Position at : layout.positions())
     immediate[at] = near[at] == 0 ? kOutside : Position{at - std::countr_zero(near[at])};
 }

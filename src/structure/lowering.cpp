@@ -39,7 +39,7 @@ class Lowerer {
         draft_(memory.draft) {}
 
   void run() {
-    targets_.resize(layout_.rows());
+    targets_.resize_for_overwrite(layout_.rows());
 
     Cursor cursor{kEntry, kOutside};
     while (true) {

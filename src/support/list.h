@@ -80,6 +80,13 @@ class List {
     return *new (static_cast<void*>(items_ + size_++)) T(std::move(item));
   }
 
+  // For a condition that follows no pattern: this has no branch on it for the processor to mispredict.
+  RELOOP_ALWAYS_INLINE void push_back_if(bool condition, T item) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    push_back(item);
+    size_ -= condition ? 0 : 1;
+  }
+
   // For a large item: filling in its fields where it lies is quicker than copying it there.
   RELOOP_ALWAYS_INLINE T& emplace_back() {
     if (size_ == capacity_) grow(size() + 1);
@@ -114,6 +121,14 @@ class List {
     if (size <= size_) return truncate(size);
     reserve(size);
     std::uninitialized_fill(end(), items_ + size, fill);
+    size_ = static_cast<std::uint32_t>(size);
+  }
+
+  // For a caller that writes each item before it reads it. What the list held is lost.
+  void resize_for_overwrite(std::size_t size) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    clear();
+    reserve(size);
     size_ = static_cast<std::uint32_t>(size);
   }
 

@@ -34,6 +34,7 @@ class Table {
   [[nodiscard]] bool empty() const { return items_.empty(); }
   void assign(std::size_t size, const T& fill = T{}) { items_.assign(size, fill); }
   void resize(std::size_t size, const T& fill = T{}) { items_.resize(size, fill); }
+  void resize_for_overwrite(std::size_t size) { items_.resize_for_overwrite(size); }
   void reserve(std::size_t capacity) { items_.reserve(capacity); }
   void clear() { items_.clear(); }
 
