@@ -20,6 +20,7 @@ class FeatureFinder {
     in_function(module_.function_label(function), [&] {
       visit_signature(module_.signature(function));
       const Body& body = module_.functions[function].body;
+      body.prefetch();
       BlockId block = 0;
       const auto visit_blocks = [&] {
         for (; block < body.blocks.size(); ++block) visit_block(body, body.blocks[block]);

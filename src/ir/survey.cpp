@@ -8,6 +8,7 @@ Survey::Survey(const Body& body) : size(size_of(body.blocks)) {
     const Block& block = body.blocks[id];
     for (const Value inst : block.code) {
       const Op op = body[inst].op;
+      is_abstract |= ir::is_abstract(op);
       if (info(op).immediate == Immediate::None || has_memarg(op)) continue;
       body[inst].for_each_reference([&](Reference reference) {
         if (reference.space != Space::Memory) found.push_back({reference, op, inst, id});

@@ -23,7 +23,8 @@ struct Mention : Reference {
 struct Survey {
   List<Mention> mentions;  // in the order of the body
   std::uint32_t instructions = 0;
-  std::uint32_t size = 0;  // those, and the blocks, cases and arguments of edges
+  std::uint32_t size = 0;    // those, and the blocks, cases and arguments of edges
+  bool is_abstract = false;  // whether an instruction awaits the layout of memory
 
   Survey() = default;
   explicit Survey(const Body& body);

@@ -21,6 +21,7 @@ using Sketch = std::array<std::uint32_t, kSketchSize>;
 Sketch sketch_of(const ir::Body& body) {
   // Each instruction shifts the earlier ones by this much, so a run is 64 / kShift instructions long.
   constexpr int kShift = 16;
+  body.prefetch();
   Sketch sketch;
   sketch.fill(kNone);
   std::uint64_t run = 0;

@@ -73,6 +73,9 @@ struct FunctionContext {
 // What is remembered of a body. The frame's budget lasts; the rest is forgotten when the body changes.
 struct BodyMemo {
   FrameBudget frame;
+  // While `frame` is yet to be set: the stack that a turn of the recursion takes besides the function's
+  // values.
+  std::optional<std::uint32_t> turn_bytes;
   std::uint64_t settled = 0;  // a bit for each pass that found nothing to do in it
   bool is_surveyed = false;
   ir::Survey survey;

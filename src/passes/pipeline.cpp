@@ -57,7 +57,9 @@ class Pipeline {
     if (!options.passes && options.level >= 2) goal_ = Goal::Speed;
     std::vector<const Pass*> passes = chosen_passes(options, module.features);
     needs_frame_budgets_ = goal_ != Goal::Named && !passes.empty();
-    awaits_layout_ = prepare_layout(module, options.layout.target, options.jobs);
+    memos_.resize(module.functions.size());
+    survey_all();
+    awaits_layout_ = prepare_layout(plain_context(), options.layout.target);
     if (awaits_layout_ && options.layout.target != Target::Cfg) insert_layout(passes);
     for (const Pass* pass : passes) add_step(*pass);
     if (!options.lower_for) return;
@@ -66,11 +68,7 @@ class Pipeline {
 
   PipelineReport run() {
     for (const std::string& pattern : options_.no_inline) forbid_inlining(module_, pattern);
-    if (needs_frame_budgets_) {
-      memos_.resize(module_.functions.size());
-      survey_all();
-      set_frame_budgets({module_, goal_, options_.jobs, nullptr, memos_});
-    }
+    if (needs_frame_budgets_) find_recursion(plain_context());
     for (std::span<const Step> rest = steps_; !rest.empty();) {
       memos_.resize(module_.functions.size());
       const Step& first = rest.front();
@@ -81,12 +79,15 @@ class Pipeline {
         // One function goes through a whole run of passes while it is in the cache, unless someone watches.
         while (!options_.after_pass && count < rest.size() && rest[count].pass->on_function != nullptr)
           ++count;
-        run_function_passes(rest.first(count), count < rest.size());
+        run_function_passes(rest.first(count));
       }
       if (options_.after_pass && first.pass != &kLayout) options_.after_pass(first.pass->name, module_);
       rest = rest.subspan(count);
     }
     if (options_.lower_for) report_.times.resize(report_.times.size() - lowering_passes().size());
+    memos_.resize(module_.functions.size());
+    survey_all();
+    for (BodyMemo& memo : memos_) report_.surveys.push_back(std::move(memo.survey));
     return std::move(report_);
   }
 
@@ -102,6 +103,8 @@ class Pipeline {
     std::vector<double> ms;  // by slot
     std::optional<Lowering> lowering;
   };
+
+  ModuleContext plain_context() { return {module_, goal_, options_.jobs, nullptr, memos_}; }
 
   void add_step(const Pass& pass) {
     RELOOP_ASSERT(report_.times.size() < 8 * sizeof(BodyMemo::settled));
@@ -123,7 +126,19 @@ class Pipeline {
     });
   }
 
+  // A run of function passes sets them too, at less cost, as it needs each body and its graph anyway.
+  void set_frame_budgets() {
+    needs_frame_budgets_ = false;
+    const auto set_budget = [&](Analyses& analyses, std::size_t function) {
+      analyses.reset(module_.functions[function].body);
+      set_frame_budget(module_.functions[function].body, analyses, memos_[function]);
+    };
+    parallel_for(memos_.size(), options_.jobs, [] { return Analyses(); }, set_budget);
+  }
+
   void run_module_pass(const Step& step) {
+    const bool only_removes = step.pass->name == "dead-functions" || step.pass->name == "globals";
+    if (needs_frame_budgets_ && !only_removes) set_frame_budgets();
     std::vector<Remark> remarks;
     const Stopwatch stopwatch;
     const ModuleContext context{module_,       goal_,
@@ -143,7 +158,7 @@ class Pipeline {
     for (std::uint32_t function = 0; function < module_.functions.size(); ++function) verify(step, function);
   }
 
-  void run_function_passes(std::span<const Step> steps, bool more_follow) {
+  void run_function_passes(std::span<const Step> steps) {
     const std::size_t functions = module_.functions.size();
     std::vector<std::vector<Remark>> remarks(options_.remarks ? steps.size() * functions : 0);
     std::deque<Worker> workers;
@@ -162,6 +177,7 @@ class Pipeline {
       if (body.blocks.empty()) return;
       body.prefetch();
       worker->analyses.reset(body);
+      set_frame_budget(body, worker->analyses, memos_[function]);
       Editor edit(body, &worker->analyses);
       Lowering* const lowering = worker->lowering ? &*worker->lowering : nullptr;
       if (lowering != nullptr) lowering->growth_spent = module_.functions[function].growth_spent;
@@ -174,8 +190,9 @@ class Pipeline {
             *worker);
       }
       if (lowering != nullptr) module_.functions[function].growth_spent = lowering->growth_spent;
-      if (more_follow) memos_[function].survey_of(body);  // while it is in the cache
+      memos_[function].survey_of(body);  // while it is in the cache
     });
+    needs_frame_budgets_ = false;
     for (const Worker& worker : workers) {
       for (std::size_t slot = 0; slot < worker.ms.size(); ++slot) report_.times[slot].ms += worker.ms[slot];
       if (worker.lowering) report_.dispatchers += worker.lowering->dispatchers;

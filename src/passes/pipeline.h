@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/survey.h"
 #include "passes/memory/layout.h"
 #include "passes/pass.h"
 
@@ -35,9 +36,10 @@ struct PassTime {
 };
 
 struct PipelineReport {
-  std::vector<PassTime> times;    // each pass that ran, once, but for the lowering passes
-  std::vector<Remark> remarks;    // by run of a pass, then by function: the same for any number of jobs
-  std::uint64_t dispatchers = 0;  // the shared switches and joined tables that lowering made
+  std::vector<PassTime> times;      // each pass that ran, once, but for the lowering passes
+  std::vector<Remark> remarks;      // by run of a pass, then by function: the same for any number of jobs
+  std::uint64_t dispatchers = 0;    // the shared switches and joined tables that lowering made
+  std::vector<ir::Survey> surveys;  // of each function, as the passes have left it
 };
 
 // Throws Failure if no pass has that name. The message lists the names.

@@ -40,6 +40,7 @@ void write_module(Job& job, ir::Module& module, bool has_weights, std::optional<
   const Stopwatch stopwatch;
   wasm::WriteOptions write_options{options.engine_options(), options.pipeline.jobs, has_weights};
   write_options.is_object = options.emit == "object";
+  write_options.surveys = job.surveys;
   wasm::GeneratorStats generated;
   if (options.emit == "wat") {
     response.output = wasm::write_text(module, write_options, generated, only);

@@ -5,6 +5,7 @@
 
 #include "formats/read/document.h"
 #include "ir/module.h"
+#include "ir/survey.h"
 #include "service/service.h"
 
 namespace reloop::service {
@@ -19,6 +20,7 @@ struct Job {
   const Request& request;
   const Options& options;
   Response& response;
+  std::vector<ir::Survey> surveys;  // of the functions, as `run_passes` has left them
 
   [[nodiscard]] bool has_binary_input() const;
   void announce(std::string_view stage) const;

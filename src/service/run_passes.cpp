@@ -70,6 +70,7 @@ std::optional<FollowedFunction> Job::run_passes(ir::Module& module, std::optiona
   response.stats.passes = stopwatch.milliseconds();
   response.stats.dispatchers = report.dispatchers;
   response.stats.pass_times = std::move(report.times);
+  surveys = std::move(report.surveys);
 
   std::optional<FollowedFunction> result;
   if (followed) result = {position, position ? "" : describe_fate(label, removing_pass, report.remarks)};

@@ -216,15 +216,18 @@ class List {
 template <class T>
 using Worklist = List<T, kStackBytes / sizeof(T)>;
 
-// Starts to load items that will be read in no particular order, as far as they are likely to stay cached.
+// Loads items that will be read in no particular order, as far as they are likely to stay cached. It really
+// reads them, since GCC deletes a loop that has nothing in it but __builtin_prefetch.
 template <class Items>
 void prefetch([[maybe_unused]] const Items& items) {
 #ifndef __wasm__
   constexpr std::size_t kCacheLine = 64;
   constexpr std::size_t kMostBytes = std::size_t{256} << 10;
   const std::size_t bytes = std::min(items.size() * sizeof(*items.data()), kMostBytes);
-  for (std::size_t offset = 0; offset < bytes; offset += kCacheLine)
-    __builtin_prefetch(reinterpret_cast<const std::byte*>(items.data()) + offset);
+  const auto* const first = reinterpret_cast<const volatile std::byte*>(items.data());
+  for (std::size_t offset = 0; offset < bytes; offset += kCacheLine) {
+    [[maybe_unused]] const std::byte unused = first[offset];
+  }
 #endif
 }
 

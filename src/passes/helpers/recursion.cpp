@@ -4,7 +4,6 @@
 
 #include "graph/components.h"
 #include "passes/helpers/functions.h"
-#include "support/parallel.h"
 
 namespace reloop::passes {
 namespace {
@@ -68,22 +67,25 @@ std::vector<bool> find_cycles(const ModuleContext& context, const Entrances& ent
 
 }  // namespace
 
-void set_frame_budgets(const ModuleContext& context) {
-  // A frame may grow by half. That leaves a margin for the errors of the estimate, before a recursion would
-  // lose half its depth. A turn through the host also takes its frames, of at least this many bytes.
+void find_recursion(const ModuleContext& context) {
+  // A turn through the host also takes its frames, of at least this many bytes.
   constexpr std::uint32_t kHostFrameBytes = 256;
   const Entrances entrances(context);
   const std::vector<bool> recurses_alone = find_cycles(context, entrances, false);
   const std::vector<bool> may_recurse = find_cycles(context, entrances, true);
-  const auto set_budget = [&](Analyses& analyses, std::size_t function) {
-    const ir::Body& body = context.body(function);
-    if (!may_recurse[function] || body.blocks.empty()) return;
-    analyses.reset(body);
-    const std::uint32_t bytes = Frame(body, analyses.cfg()).bytes();
-    const std::uint32_t turn = kEmptyFrameBytes + bytes + (recurses_alone[function] ? 0 : kHostFrameBytes);
-    context.memos[function].frame = FrameBudget(bytes, turn / 2);
-  };
-  parallel_for(may_recurse.size(), context.jobs, [] { return Analyses(); }, set_budget);
+  for (std::uint32_t function = 0; function < may_recurse.size(); ++function) {
+    if (!may_recurse[function] || context.body(function).blocks.empty()) continue;
+    context.memos[function].turn_bytes = kEmptyFrameBytes + (recurses_alone[function] ? 0 : kHostFrameBytes);
+  }
+}
+
+// A frame may grow by half. That leaves a margin for the errors of the estimate, before a recursion would
+// lose half its depth.
+void set_frame_budget(const ir::Body& body, Analyses& analyses, BodyMemo& memo) {
+  if (!memo.turn_bytes) return;
+  const std::uint32_t bytes = Frame(body, analyses.cfg()).bytes();
+  memo.frame = FrameBudget(bytes, (*memo.turn_bytes + bytes) / 2);
+  memo.turn_bytes.reset();
 }
 
 }  // namespace reloop::passes

@@ -5,8 +5,11 @@
 
 namespace reloop::passes {
 
-// Gives each function that may be part of a recursion a budget by which its frame may grow. The recursion may
-// be mutual, and may lead through a table or through the host.
-void set_frame_budgets(const ModuleContext& context);
+// Marks each function that may be part of a recursion as awaiting a budget by which its frame may grow. The
+// recursion may be mutual, and may lead through a table or through the host.
+void find_recursion(const ModuleContext& context);
+
+// Gives a function the budget that it awaits, if any. `analyses` are those of its body.
+void set_frame_budget(const ir::Body& body, Analyses& analyses, BodyMemo& memo);
 
 }  // namespace reloop::passes

@@ -16,28 +16,22 @@
 namespace reloop::passes {
 namespace {
 
-// Returns whether the function has an instruction that WebAssembly lacks.
-bool hoist_slots(ir::Function& function) {
+void hoist_slots(ir::Function& function, Editor& edit) {
   const ir::Body& body = function.body;
-  bool is_abstract = false;
   ir::InstList slots;
   for (const ir::Block& block : body.blocks) {
     for (const Value inst : block.code) {
-      if (!ir::is_abstract(body[inst].op)) continue;
-      is_abstract = true;
       function.has_stack |= ir::info(body[inst].op).family == ir::Family::Stack;
       if (body[inst].op == Op::Stack) slots.push_back(inst);
     }
   }
-  if (slots.empty()) return is_abstract;
-  Editor edit(function.body);
+  if (slots.empty()) return;
   for (BlockId id = 0; id < body.blocks.size(); ++id)
     edit.remove_code_if(id, [&](Value inst) { return body[inst].op == Op::Stack; });
   // A debugger is not to stop on a slot's line when the function is entered.
   for (const Value slot : slots) edit.merge_position(slot, ir::Position::None);
   slots.append(body.blocks[0].code.begin(), body.blocks[0].code.end());
   edit.set_code(0, std::move(slots));
-  return true;
 }
 
 // The module's own global of that name, or a new one.
@@ -93,16 +87,22 @@ std::optional<StackRules> set_up_stack(const ModuleContext& context, const Layou
 
 }  // namespace
 
-bool prepare_layout(ir::Module& module, Target target, unsigned jobs) {
-  std::vector<std::uint8_t> is_abstract(module.functions.size());
-  parallel_for(is_abstract.size(), jobs,
-               [&](std::size_t i) { is_abstract[i] = hoist_slots(module.functions[i]); });
+bool prepare_layout(const ModuleContext& context, Target target) {
+  ir::Module& module = context.module;
+  std::vector<std::uint32_t> abstract;
+  for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
+    if (context.survey(function).is_abstract) abstract.push_back(function);
+  }
+  parallel_for(abstract.size(), context.jobs, [&](std::size_t i) {
+    context.edit(abstract[i], [&](Editor& edit) { hoist_slots(module.functions[abstract[i]], edit); });
+    context.memos[abstract[i]].survey_of(context.body(abstract[i]));  // while it is in the cache
+  });
   const auto has_stack = [](const ir::Function& function) { return function.has_stack; };
   if (!module.statics.empty() || std::any_of(module.functions.begin(), module.functions.end(), has_stack))
     ir::add_default_memory(module);
   if (target == Target::Object) give_object_form(module);
   return target == Target::Object || !module.statics.empty() || !module.constructors.empty() ||
-         std::count(is_abstract.begin(), is_abstract.end(), 1) > 0;
+         !abstract.empty();
 }
 
 void lay_out(const ModuleContext& context, const LayoutOptions& options, bool drops_functions) {

@@ -20,7 +20,7 @@ struct LayoutOptions {
 
 // Runs before every pass, and returns whether there is anything to lay out. It moves each stack slot to its
 // function's entry, which no pass copies, and gives an object the linker's memory and table.
-bool prepare_layout(ir::Module& module, Target target, unsigned jobs);
+bool prepare_layout(const ModuleContext& context, Target target);
 
 // With `drops_functions`, a pass will remove the functions that nothing uses, so their statics go too.
 // Throws Failure.

@@ -32,9 +32,9 @@ NameMap collect_names(std::size_t count, const NameOf& name_of) {
 
 class BinaryWriter {
  public:
-  BinaryWriter(ir::Module& module, unsigned jobs)
+  BinaryWriter(ir::Module& module, const WriteOptions& options)
       : module_(module),
-        layout_(module, jobs),
+        layout_(module, options.jobs, options.surveys),
         renumbering_(module, layout_[EntityKind::Function].number),
         out_(layout_) {}
 
@@ -415,7 +415,7 @@ class BinaryWriter {
 
 std::string write_binary(ir::Module& module, const WriteOptions& options, GeneratorStats& stats,
                          std::vector<ir::Mark>* marks) {
-  BinaryWriter writer(module, options.jobs);
+  BinaryWriter writer(module, options);
   std::string bytes = writer.run(options, stats);
   if (marks != nullptr) *marks = writer.marks();
   return bytes;

@@ -75,16 +75,14 @@ struct Usage {
   std::vector<bool> references;      // the functions that a ref.func names
   bool data_segments = false;
 
-  Usage(const ir::Module& module, unsigned jobs)
+  Usage(const ir::Module& module, unsigned jobs, std::span<const ir::Survey> surveys)
       : types(module.types.size()), references(module.functions.size()) {
     visit_declarations(module);
-    std::vector<ir::Survey> surveys(module.functions.size());
     std::vector<std::vector<ir::Type>> named_types(module.functions.size());
-    parallel_for(surveys.size(), jobs, [&](std::size_t i) {
-      module.functions[i].body.prefetch();
-      surveys[i] = ir::Survey(module.functions[i].body);
-      if (module.features.has(ir::Feature::Gc)) named_types[i] = find_named_types(module.functions[i].body);
-    });
+    if (module.features.has(ir::Feature::Gc)) {
+      parallel_for(named_types.size(), jobs,
+                   [&](std::size_t i) { named_types[i] = find_named_types(module.functions[i].body); });
+    }
     for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
       const auto use_type = [&](std::uint32_t type) {
         if (types[type]++ == 0 && module.types[type].kind == ir::TypeKind::Function)
@@ -136,7 +134,7 @@ void declare_references(ir::Module& module, const std::vector<bool>& referenced)
 
 }  // namespace
 
-Layout::Layout(ir::Module& module, unsigned jobs) {
+Layout::Layout(ir::Module& module, unsigned jobs, std::span<const ir::Survey> surveys) {
   find_imports(ir::EntityKind::Function, module.functions);
   find_imports(ir::EntityKind::Table, module.tables);
   find_imports(ir::EntityKind::Memory, module.memories);
@@ -145,7 +143,9 @@ Layout::Layout(ir::Module& module, unsigned jobs) {
   number_entities();
 
   add_payload_types(module);
-  const Usage usage(module, jobs);
+  std::vector<ir::Survey> made(surveys.empty() ? module.functions.size() : 0);
+  parallel_for(made.size(), jobs, [&](std::size_t i) { made[i] = ir::Survey(module.functions[i].body); });
+  const Usage usage(module, jobs, surveys.empty() ? made : surveys);
   number_types(module, usage.types);
   declare_references(module, usage.references);
   needs_data_count_ = usage.data_segments;

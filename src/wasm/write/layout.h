@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "ir/survey.h"
 
 namespace reloop::wasm {
 
@@ -32,8 +33,8 @@ class Layout {
  public:
   // Adds to `module` a declarative element segment, if its code takes references to functions that nothing
   // else declares; and the types for what its handlers receive. Throws Failure if a signature is too long for
-  // engines.
-  Layout(ir::Module& module, unsigned jobs);
+  // engines. For `surveys`, see WriteOptions.
+  Layout(ir::Module& module, unsigned jobs, std::span<const ir::Survey> surveys = {});
 
   const IndexSpace& operator[](ir::EntityKind kind) const { return spaces_[index_of(kind)]; }
   // The index that an item of the module has in the output.

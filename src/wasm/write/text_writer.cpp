@@ -14,7 +14,9 @@ namespace {
 class TextWriter {
  public:
   TextWriter(ir::Module& module, const WriteOptions& options)
-      : module_(module), layout_(module, options.jobs), printer_(module, layout_, options.branch_hints) {}
+      : module_(module),
+        layout_(module, options.jobs, options.surveys),
+        printer_(module, layout_, options.branch_hints) {}
 
   std::string write_module(const WriteOptions& options, GeneratorStats& stats) {
     text_ = module_.name.empty() ? "(module\n" : "(module " + Identifiers({module_.name}).use(0) + "\n";

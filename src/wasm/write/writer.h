@@ -2,9 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "ir/module.h"
+#include "ir/survey.h"
 #include "wasm/codegen/generator.h"
 
 namespace reloop::wasm {
@@ -14,6 +16,8 @@ struct WriteOptions {
   unsigned jobs = 0;
   bool branch_hints = false;  // the text format shows them as comments
   bool is_object = false;     // for a linker; the passes must have had Target::Object
+  // Those of all functions, if the caller has them. That spares the writer a walk of every body.
+  std::span<const ir::Survey> surveys;
 };
 
 // If `marks` is not null, it gets the positions of the code, by offsets into the result.
