@@ -88,9 +88,9 @@ function recursion({ blocks, functions = [] }, call) {
   return moduleWith([func('walk', [...blocks, again], { export: true }), bounce, ...functions]);
 }
 
-function depthAt(module, level) {
+function depthAt(module, ...flags) {
   const env = { tick: () => 0, pair: () => 0, back: (n) => exports.walk(n) };
-  const exports = instantiate(output('compile', module, level), { env });
+  const exports = instantiate(output('compile', module, ...flags), { env });
   assert.throws(() => exports.walk(1), RangeError);
   return exports.depth.value;
 }
@@ -105,6 +105,12 @@ for (const [pass, temptation] of Object.entries(TEMPTATIONS)) {
     for (const [route, call] of Object.entries(ROUTES)) check(recursion(temptation, call), route);
   });
 }
+
+test('a recursion keeps half its depth when inlining is the first pass to run', () => {
+  const earlier = 'unreachable,dead-code,short-copies,slots,thread-jumps,copies,references,constants,simplify-cfg';
+  const module = recursion(TEMPTATIONS.inline, Object.values(ROUTES)[0]);
+  assert.ok(2 * depthAt(module, '-O2', '--skip-passes', earlier) >= depthAt(module, '-O0'));
+});
 
 test('a large frame that a tail call gives up does not come to stay on the stack', () => {
   const walk = func('walk', [{ id: 0, code: [...COUNT, ...crowded(200)], tail_call: 'call small n' }], { export: true });
