@@ -72,6 +72,21 @@ enum class Exit : std::uint8_t {
   Throw,        // the last instruction is a throw or a throw_ref; edges: its handlers, if any
 };
 
+// What the engine is told of it. A tail call and a throw are code that leaves by itself.
+constexpr Terminator terminator_of(Exit exit) {
+  switch (exit) {
+    case Exit::Goto:
+    case Exit::Try: return Terminator::Goto;
+    case Exit::If: return Terminator::If;
+    case Exit::Switch: return Terminator::Switch;
+    case Exit::Return: return Terminator::Return;
+    case Exit::TailCall:
+    case Exit::Throw:
+    case Exit::Unreachable: break;
+  }
+  return Terminator::Unreachable;
+}
+
 // In place of the tag of a handler that takes every exception.
 inline constexpr std::uint32_t kAnyTag = kNone;
 // The weight of a handler that was given none.

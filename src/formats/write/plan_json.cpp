@@ -9,21 +9,6 @@
 namespace reloop::formats {
 namespace {
 
-// A tail call and a throw are code that leaves by itself.
-Terminator terminator_for(ir::Exit exit) {
-  switch (exit) {
-    case ir::Exit::Try:
-    case ir::Exit::Goto: return Terminator::Goto;
-    case ir::Exit::If: return Terminator::If;
-    case ir::Exit::Switch: return Terminator::Switch;
-    case ir::Exit::Return: return Terminator::Return;
-    case ir::Exit::TailCall:
-    case ir::Exit::Throw:
-    case ir::Exit::Unreachable: break;
-  }
-  return Terminator::Unreachable;
-}
-
 // Indexed by StepKind. An outline's graph has no tables, and so its plan has no SetLabelToValue.
 constexpr std::array<std::string_view, 20> kStepNames = {
     "block",       "loop",           "if",        "else",   "end",         "br",          "br_if",
@@ -122,8 +107,8 @@ void make_graph(const FunctionSource& source, const Outline& outline, Graph& gra
   Mistakes mistakes;
   ClauseNumbers clauses;
   for (const Outline::Block& block : outline.blocks) {
-    const BlockId from =
-        graph.add_block({terminator_for(block.exit), block.cost == kNone ? guess_cost(block) : block.cost});
+    const BlockId from = graph.add_block(
+        {ir::terminator_of(block.exit), block.cost == kNone ? guess_cost(block) : block.cost});
     for (const Outline::Edge& edge : outline.edges_of(block)) {
       graph.add_edge({from, edge.to, outline.blocks[edge.to].param_count != 0, edge.weight});
     }

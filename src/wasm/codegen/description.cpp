@@ -8,20 +8,6 @@
 namespace reloop::wasm {
 namespace {
 
-Terminator terminator_of(ir::Exit exit) {
-  switch (exit) {
-    case ir::Exit::Goto:
-    case ir::Exit::Try: return Terminator::Goto;
-    case ir::Exit::If: return Terminator::If;
-    case ir::Exit::Switch: return Terminator::Switch;
-    case ir::Exit::Return: return Terminator::Return;
-    case ir::Exit::TailCall:
-    case ir::Exit::Throw:
-    case ir::Exit::Unreachable: break;
-  }
-  return Terminator::Unreachable;
-}
-
 // A tail call has left the function, and its handlers, before its callee runs.
 bool block_may_throw(const Allocation& function, const ir::Block& block) {
   return std::any_of(block.code.begin(), block.code.end(), [&](ir::Value inst) {
@@ -95,7 +81,7 @@ void describe(const Allocation& function, std::span<const float> odds, Descripti
       }
     }
     if (block.exit == ir::Exit::Switch) graph.add_table({id, block.edges_by_value()});
-    graph.add_block({terminator_of(block.exit), cost,
+    graph.add_block({ir::terminator_of(block.exit), cost,
                      block.exit == ir::Exit::If ? function.negate_cost(id) : std::int8_t{1},
                      !has_handlers || !block.tags.empty() || block_may_throw(function, block)});
   }
