@@ -28,13 +28,8 @@ reloop_ref with_state(Object* object, const Work& work) {
   return ref_of(record(state, [&] { return work(*state); }));
 }
 
-// C lets an enum hold any integer, which C++ must not read as the enum. The builder checks the number.
-Type type_of(const reloop_type& given) {
-  Type type{};
-  static_assert(sizeof type == sizeof given);
-  std::memcpy(&type, &given, sizeof type);
-  return type;
-}
+// The builder checks the number.
+Type type_of(const reloop_type& type) { return cast_bits<Type>(number_in(type)); }
 reloop_type c_type_of(Type type) { return cast_bits<reloop_type>(type); }
 
 Mutability mutability_of(bool is_mutable) { return is_mutable ? Mutability::Mutable : Mutability::Constant; }

@@ -10,11 +10,18 @@
 
 namespace reloop::capi {
 
-// C lets an enum hold any integer, which C++ must not read as the enum. Throws Failure past `last`.
+// C lets an enum hold any integer, which C++ must not read as the enum.
+template <class Enum>
+std::underlying_type_t<Enum> number_in(const Enum& value) {
+  std::underlying_type_t<Enum> number = 0;
+  std::memcpy(&number, &value, sizeof number);
+  return number;
+}
+
+// Throws Failure past `last`.
 template <class To, class From>
 To checked_enum(const From& value, From last, const char* what) {
-  std::underlying_type_t<From> number = 0;
-  std::memcpy(&number, &value, sizeof number);
+  const auto number = number_in(value);
   if (static_cast<unsigned>(number) > static_cast<unsigned>(last)) {
     fail("unknown " + std::string(what) + " " + std::to_string(number));
   }

@@ -84,6 +84,12 @@ void Editor::set_code(BlockId block, InstList code) {
   note(Changed::Values);
 }
 
+void Editor::prepend_code(BlockId block, InstList code) {
+  if (code.empty()) return;
+  code.append(body_.blocks[block].code.begin(), body_.blocks[block].code.end());
+  set_code(block, std::move(code));
+}
+
 void Editor::move_code(BlockId from, std::size_t first, BlockId to) {
   RELOOP_ASSERT(from != to);
   const InstList& code = body_.blocks[from].code;

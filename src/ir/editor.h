@@ -112,6 +112,8 @@ class Editor {
     return append(block, make(operation, type, args));
   }
   void set_code(BlockId block, InstList code);
+  // Puts these instructions before those that the block has.
+  void prepend_code(BlockId block, InstList code);
   // Moves the instructions of `from`, from this position on, to the end of `to`.
   void move_code(BlockId from, std::size_t first, BlockId to);
   void truncate_code(BlockId block, std::size_t size);

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "ir/typing.h"
+#include "passes/helpers/effects.h"
 #include "passes/helpers/objects.h"
 #include "passes/passes.h"
 
@@ -123,12 +124,9 @@ class AllocationRemover {
 
   // Which field or element of its first operand an instruction reads or writes.
   [[nodiscard]] std::optional<std::uint32_t> item_of(Value inst) const {
-    const Op op = body_[inst].op;
-    if (ir::info(op).immediate == ir::Immediate::Field) return body_[inst].field();
-    const bool is_access =
-        op == Op::ArrayGet || op == Op::ArrayGetS || op == Op::ArrayGetU || op == Op::ArraySet;
-    if (!is_access || !body_.is_constant(body_.operands(inst)[1])) return std::nullopt;
-    return static_cast<std::uint32_t>(body_[body_.operands(inst)[1]].bits());
+    const std::optional<Access> access = access_of(body_, inst);
+    if (!access || access->state != State::Heap || access->element != Value::None) return std::nullopt;
+    return static_cast<std::uint32_t>(access->offset);
   }
 
   void survey(const ir::Block& block) {
@@ -280,9 +278,7 @@ class AllocationRemover {
         code.push_back(store(object, item, edit_.add_param(id, ir::unpacked(type_of(group, item)))));
       });
     }
-    if (code.empty()) return;
-    code.append(body_.blocks[id].code.begin(), body_.blocks[id].code.end());
-    edit_.set_code(id, std::move(code));
+    edit_.prepend_code(id, std::move(code));
   }
 
   const FunctionContext& context_;

@@ -112,9 +112,7 @@ class ArgumentPruner {
     if (ir::is_constant(constant.op)) return edit.constant(constant);
     const ir::Typing typing = ir::typing_of(context_.module, constant);
     const Value reference = edit.make(constant, typing.results()[0]);
-    ir::InstList code{reference};
-    code.append(edit.body().blocks[0].code.begin(), edit.body().blocks[0].code.end());
-    edit.set_code(0, std::move(code));
+    edit.prepend_code(0, {reference});
     return reference;
   }
 

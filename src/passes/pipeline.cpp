@@ -56,10 +56,10 @@ class Pipeline {
     if (!options.passes) goal_ = options.counts_raw_bytes ? Goal::Bytes : Goal::Size;
     if (!options.passes && options.level >= 2) goal_ = Goal::Speed;
     std::vector<const Pass*> passes = chosen_passes(options, module.features);
-    needs_frame_budgets_ = goal_ != Goal::Named && !passes.empty();
     memos_.resize(module.functions.size());
     survey_all();
     awaits_layout_ = prepare_layout(plain_context(), options.layout.target);
+    if (goal_ != Goal::Named && !passes.empty()) find_recursion(plain_context());
     if (awaits_layout_ && options.layout.target != Target::Cfg) insert_layout(passes);
     for (const Pass* pass : passes) add_step(*pass);
     if (!options.lower_for) return;
@@ -68,7 +68,6 @@ class Pipeline {
 
   PipelineReport run() {
     for (const std::string& pattern : options_.no_inline) forbid_inlining(module_, pattern);
-    if (needs_frame_budgets_) find_recursion(plain_context());
     for (std::span<const Step> rest = steps_; !rest.empty();) {
       memos_.resize(module_.functions.size());
       const Step& first = rest.front();
@@ -128,7 +127,8 @@ class Pipeline {
 
   // A run of function passes sets them too, at less cost, as it needs each body and its graph anyway.
   void set_frame_budgets() {
-    needs_frame_budgets_ = false;
+    const auto awaits_budget = [](const BodyMemo& memo) { return memo.turn_bytes.has_value(); };
+    if (std::none_of(memos_.begin(), memos_.end(), awaits_budget)) return;
     const auto set_budget = [&](Analyses& analyses, std::size_t function) {
       analyses.reset(module_.functions[function].body);
       set_frame_budget(module_.functions[function].body, analyses, memos_[function]);
@@ -138,7 +138,7 @@ class Pipeline {
 
   void run_module_pass(const Step& step) {
     const bool only_removes = step.pass->name == "dead-functions" || step.pass->name == "globals";
-    if (needs_frame_budgets_ && !only_removes) set_frame_budgets();
+    if (!only_removes) set_frame_budgets();
     std::vector<Remark> remarks;
     const Stopwatch stopwatch;
     const ModuleContext context{module_,       goal_,
@@ -192,7 +192,6 @@ class Pipeline {
       if (lowering != nullptr) module_.functions[function].growth_spent = lowering->growth_spent;
       memos_[function].survey_of(body);  // while it is in the cache
     });
-    needs_frame_budgets_ = false;
     for (const Worker& worker : workers) {
       for (std::size_t slot = 0; slot < worker.ms.size(); ++slot) report_.times[slot].ms += worker.ms[slot];
       if (worker.lowering) report_.dispatchers += worker.lowering->dispatchers;
@@ -235,7 +234,6 @@ class Pipeline {
   ir::Module& module_;
   const PipelineOptions& options_;
   Goal goal_ = Goal::Named;
-  bool needs_frame_budgets_ = false;
   bool awaits_layout_ = false;
   std::vector<Step> steps_;
   std::vector<BodyMemo> memos_;

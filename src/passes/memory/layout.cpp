@@ -30,8 +30,7 @@ void hoist_slots(ir::Function& function, Editor& edit) {
     edit.remove_code_if(id, [&](Value inst) { return body[inst].op == Op::Stack; });
   // A debugger is not to stop on a slot's line when the function is entered.
   for (const Value slot : slots) edit.merge_position(slot, ir::Position::None);
-  slots.append(body.blocks[0].code.begin(), body.blocks[0].code.end());
-  edit.set_code(0, std::move(slots));
+  edit.prepend_code(0, std::move(slots));
 }
 
 // The module's own global of that name, or a new one.
@@ -95,7 +94,7 @@ bool prepare_layout(const ModuleContext& context, Target target) {
   }
   parallel_for(abstract.size(), context.jobs, [&](std::size_t i) {
     context.edit(abstract[i], [&](Editor& edit) { hoist_slots(module.functions[abstract[i]], edit); });
-    context.memos[abstract[i]].survey_of(context.body(abstract[i]));  // while it is in the cache
+    std::ignore = context.survey(abstract[i]);  // while it is in the cache
   });
   const auto has_stack = [](const ir::Function& function) { return function.has_stack; };
   if (!module.statics.empty() || std::any_of(module.functions.begin(), module.functions.end(), has_stack))

@@ -53,9 +53,7 @@ class ParamOffsets {
     for (const Value param : body_.blocks[id].params) {
       if (sum_of_[param] != Value::None) code.push_back(sum_of_[param]);
     }
-    if (code.empty()) return;
-    code.append(body_.blocks[id].code.begin(), body_.blocks[id].code.end());
-    edit_.set_code(id, std::move(code));
+    edit_.prepend_code(id, std::move(code));
   }
 
   void pass_bases(BlockId id) {
