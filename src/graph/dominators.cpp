@@ -16,11 +16,8 @@ namespace {
 // Works on depth-first preorder numbers.
 class SemiNca {
  public:
-  SemiNca(const Digraph& graph, const Order& order) : visits_(order.search()), number_(graph.size(), kNone) {
-    for (const auto [node, parent] : visits_) {
-      number_[node] = size_of(ancestor_);
-      ancestor_.push_back(parent);
-    }
+  SemiNca(const Digraph& graph, const Order& order) : number_(graph.size(), kNone) {
+    search(graph, order.entry());
     find_semidominators(graph, order);
   }
 
@@ -33,6 +30,22 @@ class SemiNca {
   }
 
  private:
+  struct Visit {
+    Node node;
+    std::uint32_t parent;  // the number of the node that the search came from
+  };
+
+  void search(const Digraph& graph, Node entry) {
+    for (List<Visit> pending{{entry, 0}}; !pending.empty();) {
+      const Visit visit = pending.pop_back();
+      if (number_[visit.node] != kNone) continue;
+      number_[visit.node] = size_of(visits_);
+      for (const Node next : graph.successors(visit.node)) pending.push_back({next, size_of(visits_)});
+      visits_.push_back(visit);
+      ancestor_.push_back(visit.parent);
+    }
+  }
+
   void find_semidominators(const Digraph& graph, const Order& order) {
     Predecessors predecessors;
     predecessors.fill(order.size(), [&](const auto& add) {
@@ -62,7 +75,7 @@ class SemiNca {
     return least_[node];
   }
 
-  std::span<const Order::Visit> visits_;
+  std::vector<Visit> visits_;
   std::vector<std::uint32_t> number_, semi_, least_, ancestor_, path_;
 };
 

@@ -14,37 +14,48 @@ namespace reloop::graph {
 RELOOP_FLATTEN void Order::compute(const Digraph& graph, Node entry) {
   constexpr std::uint32_t kVisited = 0;
   rank_.assign(graph.size(), kNone);
-  visits_.resize_for_overwrite(graph.size());
   next_.resize_for_overwrite(graph.size());
-  next_[0] = 0;
+  next_[entry] = entry;
+  pending_.resize_for_overwrite(graph.targets.size() + 1);  // No edge waits twice.
+  pending_[0] = entry;
+  finder_.resize_for_overwrite(graph.size());
+  finder_[entry] = entry;
   std::uint32_t count = 0;
 
-  pending_.push_back({entry, 0});
-  while (!pending_.empty()) {
-    Visit visit = pending_.pop_back();
-    while (!reaches(visit.node)) {
-      const std::uint32_t place = count++;
-      rank_[visit.node] = kVisited;
-      visits_[place] = visit;
-      next_[place] = std::exchange(next_[visit.parent], place);
+  for (std::size_t waiting = 1; waiting > 0;) {
+    Node node = pending_[--waiting];
+    Node parent = finder_[node];
+    while (!reaches(node)) {
+      ++count;
+      rank_[node] = kVisited;
+      next_[node] = std::exchange(next_[parent], node);
 
-      const auto successors = graph.successors(visit.node);
+      const auto successors = graph.successors(node);
       if (successors.empty()) break;
       // The first successor stands apart, so that only a switch enters the loop, which is hard to predict.
       const bool has_several = successors.size() > 1;
       const bool is_first_new = !reaches(successors[0]);
-      pending_.push_back_if(has_several && is_first_new, {successors[0], place});
-      for (std::size_t i = 1; i + 1 < successors.size(); ++i) pending_.push_back({successors[i], place});
-      visit = {successors.back(), place};
+      pending_[waiting] = successors[0];
+      finder_[successors[0]] = node;
+      waiting += has_several && is_first_new ? 1 : 0;
+      for (std::size_t i = 1; i + 1 < successors.size(); ++i) {
+        pending_[waiting++] = successors[i];
+        finder_[successors[i]] = node;
+      }
+      parent = std::exchange(node, successors.back());
     }
   }
 
-  visits_.truncate(count);
   nodes_.resize_for_overwrite(count);
-  for (std::uint32_t position = 0, place = 0; position < count; ++position, place = next_[place]) {
-    nodes_[position] = visits_[place].node;
-    rank_[nodes_[position]] = position;
+  for (std::uint32_t position = 0, node = entry; position < count; ++position, node = next_[node]) {
+    nodes_[position] = node;
+    rank_[node] = position;
   }
+}
+
+void Order::add_sink() {
+  nodes_.push_back(size_of(rank_));
+  rank_.push_back(size() - 1);
 }
 
 void Order::rearrange(std::span<const Node> nodes) {

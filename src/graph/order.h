@@ -12,6 +12,9 @@ class Order {
   // Where the graph leaves a choice, a node's first successor comes first.
   void compute(const Digraph& graph, Node entry);
 
+  // Puts last a node that was since added to the graph, which is reached and has no successors.
+  void add_sink();
+
   // Takes another order of the same nodes, with the same retreating edges.
   void rearrange(std::span<const Node> nodes);
 
@@ -26,19 +29,12 @@ class Order {
   // Whether an edge between reached nodes goes against the order. Every cycle has such an edge.
   [[nodiscard]] bool retreats(Node from, Node to) const { return rank_[to] <= rank_[from]; }
 
-  // The search that found the order: the nodes in preorder, each with the place of the one that it came from.
-  struct Visit {
-    Node node;
-    std::uint32_t parent;
-  };
-  [[nodiscard]] std::span<const Visit> search() const { return {visits_.data(), visits_.size()}; }
-
  private:
   List<Node> nodes_;
   List<std::uint32_t> rank_;  // the index in nodes_
-  List<Visit> visits_;
-  List<std::uint32_t> next_;  // links visits_ in reverse postorder
-  List<Visit> pending_;
+  List<Node> next_;           // links the nodes in reverse postorder
+  List<Node> pending_;
+  List<Node> finder_;  // of each pending node, the last that found it
 };
 
 // For each node, the source of every edge into it from a reached node, in reverse postorder.

@@ -45,11 +45,19 @@ Worklist<Edge> find_edges_to_small_dead_ends(const FlowGraph& flow, const graph:
                                              std::int64_t budget) {
   const std::int64_t most_cost = budget + kBranchBytes;
   Worklist<Edge> found;
+  found.resize_for_overwrite(flow.edges().size());
+  std::size_t count = 0;
   for (const Edge edge : flow.edges()) {
-    const Node to = flow.target(edge);
-    if (flow.edges_of(to).empty() && flow[to].cost <= most_cost && order.reaches(flow[edge].source))
-      found.push_back(edge);
+    const FlowNode& to = flow[flow.target(edge)];
+    const bool leaves = to.terminator == Terminator::Return || to.terminator == Terminator::Unreachable;
+    const bool is_small = to.cost <= most_cost;
+    found[count] = edge;
+    count += leaves && is_small ? 1 : 0;
   }
+  found.truncate(count);
+  found.erase_if([&](Edge edge) {
+    return flow[flow.target(edge)].handler_count != 0 || !order.reaches(flow[edge].source);
+  });
   return found;
 }
 
@@ -66,14 +74,16 @@ void record_copies(const FlowGraph& flow, IdRange<Node> copies, const Recorder& 
 
 }  // namespace
 
-bool split_dead_ends(FlowGraph& flow, const graph::Order& order, const EngineOptions& options,
+void split_dead_ends(FlowGraph& flow, graph::Order& order, const EngineOptions& options,
                      const Recorder& recorder) {
   const auto budget = static_cast<std::int64_t>(share_of_cost(flow, order, options.dead_end_budget));
   const Worklist<Edge> edges = find_edges_to_small_dead_ends(flow, order, budget);
-  if (edges.size() < 2) return false;
+  if (edges.size() < 2) return;
 
   const std::uint32_t originals = flow.nodes().size();
-  Table<Node, Arrivals, kStackBytes / sizeof(Arrivals)> arrivals(originals);
+  Table<Node, Arrivals, kStackBytes / sizeof(Arrivals)> arrivals;
+  arrivals.resize_for_overwrite(originals);
+  for (const Edge edge : edges) arrivals[flow.target(edge)] = {};
   for (const Edge edge : edges) arrivals[flow.target(edge)].count(arrival_by(flow, edge));
   for (const Edge edge : edges) {
     const Node dead_end = flow.target(edge);
@@ -83,11 +93,10 @@ bool split_dead_ends(FlowGraph& flow, const graph::Order& order, const EngineOpt
       into.has_kept_original = true;
     } else if (flow.copied_blocks < options.max_copied_blocks) {
       flow.redirect(edge, flow.add_copy(dead_end));
+      order.add_sink();
     }
   }
-  const IdRange<Node> copies(originals, flow.nodes().size());
-  record_copies(flow, copies, recorder);
-  return !copies.empty();
+  record_copies(flow, {originals, flow.nodes().size()}, recorder);
 }
 
 }  // namespace reloop::structure

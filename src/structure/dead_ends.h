@@ -8,8 +8,8 @@
 namespace reloop::structure {
 
 // Gives predecessors their own copy of a shared dead end, where that grows the function by no more than the
-// options allow. Returns whether it copied any.
-bool split_dead_ends(FlowGraph& flow, const graph::Order& order, const EngineOptions& options,
+// options allow. The copies come last in `order`.
+void split_dead_ends(FlowGraph& flow, graph::Order& order, const EngineOptions& options,
                      const Recorder& recorder);
 
 }  // namespace reloop::structure

@@ -1,5 +1,6 @@
 #include "structure/draft.h"
 
+#include <algorithm>
 #include <array>
 
 #include "support/assert.h"
@@ -44,30 +45,29 @@ void finish_function(bool has_results, std::vector<Step>& steps) {
 
 }  // namespace
 
-void resolve_depths(const Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan) {
+void resolve_depths(Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan) {
   levels.resize_for_overwrite(draft.next_scope());
+  levels[kNoScope] = UINT32_MAX;  // so a step that is no branch keeps its depth of 0
   plan.tables.clear();
-  plan.steps.resize(draft.steps().size());
+  draft.give_steps_to(plan);
   std::uint32_t level = 0;  // how many scopes are open
   Scope scope = kNoScope;   // the one that the step at hand opens, if it opens one
   auto kept = plan.steps.begin();
-  for (const Step& drafted : draft.steps()) {
-    scope = Scope{scope + 1};
-    if (Draft::is_dropped(drafted)) continue;
+  for (const Step& drafted : plan.steps) {
     const StepKind kind = drafted.kind;
     const KindFacts facts = kKindFacts[index_of(kind)];
-    level += facts.level_change;
+    const int dropped = Draft::is_dropped(drafted) ? 1 : 0;
+    level += facts.level_change - dropped;
+    scope = Scope{scope + 1};
     levels[scope] = level;
-    levels[kNoScope] = level;  // so a step that is no branch keeps its depth of 0
 
-    Step& step = *kept++;
-    step = drafted;
+    Step& step = *kept = drafted;
+    kept += 1 - dropped;  // The next step overwrites a dropped one.
     if (facts.depth_is_scope) {
-      step.depth = level - levels[Scope{drafted.depth}];
+      step.depth = level - std::min(level, levels[Scope{step.depth}]);
     } else if (kind != StepKind::SetLabelToValue) {
       // The clauses of a Try count from outside it.
-      step.depth =
-          add_depths(draft.table_of(drafted), kind == StepKind::Try ? level - 1 : level, levels, plan);
+      step.depth = add_depths(draft.table_of(step), kind == StepKind::Try ? level - 1 : level, levels, plan);
     }
   }
   RELOOP_ASSERT(level == 0);

@@ -47,6 +47,9 @@ class Draft {
     return step;
   }
 
+  // Leaves the draft with other memory, for `clear`.
+  void give_steps_to(Plan& plan) { plan.steps.swap(steps_); }
+
   // Gives the last step a table, which `size` calls of add_to_table must fill.
   void start_table(std::uint32_t size) {
     steps_.back().depth = size_of(tables_);
@@ -59,11 +62,12 @@ class Draft {
   static bool is_dropped(const Step& step) { return step.implicit; }
 
  private:
-  List<Step> steps_;
+  std::vector<Step> steps_;
   List<std::uint32_t> tables_;  // each after its length
 };
 
-// Turns a draft without tables on its Code steps into the plan. `levels` is working memory.
-void resolve_depths(const Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan);
+// Turns a draft without tables on its Code steps into the plan, and so uses it up. `levels` is working
+// memory.
+void resolve_depths(Draft& draft, bool has_results, Table<Scope, std::uint32_t>& levels, Plan& plan);
 
 }  // namespace reloop::structure

@@ -29,7 +29,7 @@ void FlowGraph::load_edges() {
   edge_counts_.assign(block_count, 0);
   bool any_code = false;
   BlockId last_source = 0;
-  is_by_source_ = true;
+  bool is_by_source = true;
   for (const Edge id : this->edges()) {
     const Graph::Edge& edge = edges[id];
     validate_edge(*client_, edge, block_count);
@@ -38,10 +38,11 @@ void FlowGraph::load_edges() {
     redirect(id, Node{edge.to});
     ++edge_counts_[edge.from];
     any_code |= edge.has_code;
-    if (edge.from < last_source) is_by_source_ = false;
+    is_by_source &= edge.from >= last_source;
     last_source = edge.from;
   }
   has_edge_code_ = any_code;
+  is_by_source_ = is_by_source;
 }
 
 // Makes the nodes, and gives each the range that its edges have once they are sorted.

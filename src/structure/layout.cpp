@@ -4,29 +4,32 @@ namespace reloop::structure {
 
 void Layout::number(const FlowGraph& flow, const graph::Order& order) {
   vertices_.resize_for_overwrite(order.size() + 1);
-  targets_.resize_for_overwrite(flow.edges().size());
-  forward_edges_.resize_for_overwrite(flow.edges().size());
-  back_edges_.clear();
+  listed_targets_.resize_for_overwrite(flow.edges().size());
   vertices_[kOutside] = {};
-  std::size_t forward_count = 0;
+  arrivals_.assign(rows());
+  const auto follow = [&](Edge edge, std::uint32_t arrivals) {
+    const Position to = position_of(order, flow.target(edge));
+    arrivals_[to] += arrivals;
+    return to;
+  };
   const IdSpan<Node> nodes = live_nodes(order);
   for (const Position at : positions()) {
     const Node node = nodes[at - kEntry];
-    IdRange<Edge> edges = flow.edges_of(node);
+    const Terminator terminator = flow[node].terminator;
+    const IdRange<Edge> edges = flow.edges_of(node);
+    Vertex& vertex = vertices_[at];
+    vertex = {.node = node,
+              .first_edge = edges[0],
+              .listed = terminator == Terminator::Switch ? edges : flow.handlers_of(node),
+              .terminator = terminator,
+              .has_one_arrival = arrivals_[at] == 1};
     // A Switch that became a Goto still has its old edges, all to one node, and only the first counts.
-    if (flow[node].sets_label) edges = {edges[0], edges[1]};
-    vertices_[at] = {.node = node, .first_edge = edges[0], .terminator = flow[node].terminator};
-    for (const Edge edge : edges) {
-      const Position to = position_of(order, flow.target(edge));
-      targets_[edge] = to;
-      if (to > at) {
-        forward_edges_[forward_count++] = {at, to};
-      } else {
-        back_edges_.push_back({at, to});
-      }
+    if (terminator == Terminator::Goto || terminator == Terminator::If) {
+      const std::uint32_t further = terminator == Terminator::If ? 1 : 0;
+      vertex.to = {follow(edges[0], 1), follow(edges[further], further)};
     }
+    for (const Edge edge : vertex.listed) listed_targets_[edge] = follow(edge, 2);
   }
-  forward_edges_.truncate(forward_count);
 }
 
 }  // namespace reloop::structure

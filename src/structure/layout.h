@@ -7,6 +7,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "structure/flow_graph.h"
 
@@ -25,18 +26,17 @@ inline Position later(Position a, Position b) { return Position{std::max<std::ui
 // A live node, as the layout has it.
 struct Vertex {
   Node node = kNoNode;
-
   Edge first_edge{};
+  // Where the edges of an If lead. A Goto has its one target twice, and any other terminator has kOutside.
+  std::array<Position, 2> to{};
+  IdRange<Edge> listed;  // its other edges, whose depths go into a list: those of a Switch, and handlers
   Position parent = kOutside;
-
   Terminator terminator = Terminator::Goto;  // the node's
+  // Whether one forward edge leads to it, and that is not listed. A listed edge can only branch, and so
+  // cannot hold its target's code.
+  bool has_one_arrival = false;
   bool heads_loop = false;
   bool after_loop = false;  // it follows the loop that `parent` heads
-};
-
-struct Arc {
-  Position from;
-  Position to;
 };
 
 class Layout {
@@ -52,16 +52,22 @@ class Layout {
   Vertex& operator[](Position at) { return vertices_[at]; }
   const Vertex& operator[](Position at) const { return vertices_[at]; }
 
-  [[nodiscard]] Position target(Edge edge) const { return targets_[edge]; }
-  // The live edges, in the order of their sources.
-  [[nodiscard]] std::span<const Arc> forward_edges() const { return forward_edges_; }
-  [[nodiscard]] std::span<const Arc> back_edges() const { return back_edges_; }
+  [[nodiscard]] Position listed_target(Edge edge) const { return listed_targets_[edge]; }
+
+  // It may visit a target twice, and kOutside too. That costs less than to ask how many there are, as the
+  // terminators of a real graph follow no pattern.
+  template <class Visit>
+  void for_each_target(Position at, const Visit& visit) const {
+    const Vertex& vertex = vertices_[at];
+    visit(vertex.to[0]);
+    visit(vertex.to[1]);
+    for (const Edge edge : vertex.listed) visit(listed_targets_[edge]);
+  }
 
  private:
   Table<Position, Vertex> vertices_;
-  Table<Edge, Position> targets_;
-  List<Arc> forward_edges_;
-  List<Arc> back_edges_;
+  Table<Edge, Position> listed_targets_;
+  Table<Position, std::uint32_t> arrivals_;  // only for `number`
 };
 
 inline Position position_of(const graph::Order& order, Node node) {

@@ -1,79 +1,103 @@
 // The Relooper's shapes without its floods. What an entry owns is its dominator subtree, and a Loop is a
 // natural loop. So a node goes under its immediate dominator, or after the outermost loop that holds the
 // dominator and not the node. O(E log N) at worst.
-//
-// Each search for dominators here goes once along the forward edges. That is enough: all those into a vertex
-// come before those out of it, and in a reducible graph a back edge changes no dominator.
 #include "structure/linear.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "graph/dominators.h"
+#include "support/tuning.h"
 
 namespace reloop::structure {
 namespace {
 
-// A vertex's dominators are itself, and those that all its predecessors share. Most immediate dominators are
-// near, so each set is kept only for the 63 positions before its vertex: bit k stands for the one k places
-// back. Fills `immediate`, with kOutside where the dominator is further away.
-void find_near_dominators(const Layout& layout, DominatorMemory& memory) {
-  constexpr std::uint64_t kItself = 1;
-  auto& [near, immediate] = memory;
-  near.assign(layout.rows(), ~kItself);
-  near[kEntry] = 0;
-  for (const auto [from, to] : layout.forward_edges()) {
-    const std::uint32_t distance = to - from;
-    near[to] &= distance < 64 ? (near[from] | kItself) << distance : 0;
-  }
-  immediate.resize_for_overwrite(layout.rows());
-  for (const Position at : layout.positions())
-    immediate[at] = near[at] == 0 ? kOutside : Position{at - std::countr_zero(near[at])};
+void place(Position at, Position dominator, const Nesting& nesting, Layout& layout) {
+  Vertex& vertex = layout[at];
+  vertex.after_loop = nesting.loop_of(dominator) != nesting.around(at);
+  vertex.parent =
+      vertex.after_loop ? nesting.loop_within(nesting.around(at), nesting.loop_of(dominator)) : dominator;
 }
 
-// Finds the other immediate dominators, by climbing from the later of two predecessors until they meet. That
-// may be quadratic, so it gives up, and returns false, when its fuel is spent.
-bool find_far_dominators(const Layout& layout, DominatorMemory& memory) {
-  constexpr std::int64_t kFuelPerEdge = 16;
-  auto& [near, immediate] = memory;
-  if (layout.rows() <= 64) return true;
-  std::int64_t fuel = kFuelPerEdge * static_cast<std::int64_t>(layout.forward_edges().size());
-  for (const auto [from, to] : layout.forward_edges()) {
-    if (near[to] != 0) continue;
-    Position a = from;
-    Position b = immediate[to] == kOutside ? from : immediate[to];
-    for (; a != b; --fuel) {
-      const Position lifted = immediate[later(a, b)];
-      a = earlier(a, b);
-      b = lifted;
+// Finds the immediate dominators in one pass along the order. That is enough: all the forward edges into a
+// vertex come before those out of it, and in a reducible graph a back edge changes no dominator.
+//
+// A vertex's dominators are its predecessors' common ones. Most immediate dominators are near, so each set is
+// kept only for the 62 positions before its vertex: bit k stands for the one k places back. Where that set
+// is empty, the search climbs the tree from the predecessors until they meet.
+class DominatorSearch {
+ public:
+  DominatorSearch(const FlowGraph& flow, const Layout& layout, DominatorMemory& memory)
+      : layout_(layout),
+        rows_(memory.rows),
+        arrivals_(memory.arrivals),
+        fuel_(kFuelPerEdge * flow.edges().size()) {
+    rows_.assign(layout.rows(), {.near = kAllNear});
+    rows_[kEntry].near = 0;
+    arrivals_.resize_for_overwrite(2 * layout.rows() + flow.edges().size());
+  }
+
+  // Call it for each vertex in turn. The climbs may be quadratic, so the answer means nothing once it
+  // `gave_up`.
+  Position find_immediate(Position at) {
+    const std::uint64_t near = rows_[at].near;
+    const Position immediate =
+        near != 0 ? Position{at - std::countr_zero(near)} : climb_from_predecessors(at);
+    rows_[at].immediate = immediate;
+    // A back edge spoils only what its target no longer needs.
+    layout_.for_each_target(at, [&](Position to) {
+      rows_[to].near &= (near | kItself) << std::min<std::uint32_t>(to - at, 63);
+      arrivals_[++arrival_count_] = {at, rows_[to].last_arrival};
+      rows_[to].last_arrival = arrival_count_;
+    });
+    return immediate;
+  }
+
+  [[nodiscard]] bool gave_up() const { return fuel_ < 0; }
+
+ private:
+  static constexpr std::uint64_t kItself = 1;
+  static constexpr std::uint64_t kAllNear = (UINT64_MAX >> 1) - kItself;
+  static constexpr std::int64_t kFuelPerEdge = 16;
+
+  Position climb_from_predecessors(Position at) {
+    if (at == kEntry) return kOutside;
+    DominatorMemory::Arrival arrival = arrivals_[rows_[at].last_arrival];
+    Position met = arrival.from;
+    while (arrival.previous != 0 && !gave_up()) {
+      arrival = arrivals_[arrival.previous];
+      for (Position other = arrival.from; other != met; --fuel_) {
+        const Position lifted = rows_[later(met, other)].immediate;
+        met = earlier(met, other);
+        other = lifted;
+      }
     }
-    if (fuel < 0) return false;
-    immediate[to] = a;
+    return met;
   }
-  return true;
-}
 
-void find_dominators(const FlowGraph& flow, const graph::Order& order, const Layout& layout,
-                     DominatorMemory& memory) {
-  find_near_dominators(layout, memory);
-  if (find_far_dominators(layout, memory)) return;
-  graph::Dominators general;
-  general.compute(flow.topology(), order);
-  for (const Position at : IdRange<Position>(kEntry + 1, layout.rows()))
-    memory.immediate[at] = position_of(order, Node{general.immediate(layout[at].node)});
-}
+  const Layout& layout_;
+  Table<Position, DominatorMemory::Row>& rows_;
+  List<DominatorMemory::Arrival>& arrivals_;
+  std::size_t arrival_count_ = 0;
+  std::int64_t fuel_;
+};
 
 }  // namespace
 
-void lay_out_by_dominators(const FlowGraph& flow, const graph::Order& order, const Nesting& nesting,
-                           DominatorMemory& memory, Layout& layout) {
-  find_dominators(flow, order, layout, memory);
+RELOOP_FLATTEN void lay_out_by_dominators(const FlowGraph& flow, const graph::Order& order,
+                                          const Nesting& nesting, DominatorMemory& memory, Layout& layout) {
+  DominatorSearch search(flow, layout, memory);
   for (const Position at : layout.positions()) {
-    const Position dominator = memory.immediate[at];
-    Vertex& vertex = layout[at];
-    vertex.after_loop = nesting.loop_of(dominator) != nesting.around(at);
-    vertex.parent =
-        vertex.after_loop ? nesting.loop_within(nesting.around(at), nesting.loop_of(dominator)) : dominator;
+    const Position dominator = search.find_immediate(at);
+    if (search.gave_up()) break;
+    place(at, dominator, nesting, layout);
   }
+  if (!search.gave_up()) return;
+
+  graph::Dominators general;
+  general.compute(flow.topology(), order);
+  for (const Position at : IdRange<Position>(kEntry + 1, layout.rows()))
+    place(at, position_of(order, Node{general.immediate(layout[at].node)}), nesting, layout);
 }
 
 }  // namespace reloop::structure

@@ -6,8 +6,19 @@ namespace reloop::structure {
 
 // An engine keeps this from function to function.
 struct DominatorMemory {
-  Table<Position, std::uint64_t> near;
-  Table<Position, Position> immediate;
+  struct Row {
+    std::uint64_t near = 0;
+    Position immediate = kOutside;
+    std::uint32_t last_arrival = 0;
+  };
+  // An edge, in a list of those into one vertex.
+  struct Arrival {
+    Position from;
+    std::uint32_t previous;  // 0 at the end of the list
+  };
+
+  Table<Position, Row> rows;
+  List<Arrival> arrivals;
 };
 
 // The linear algorithm: places the vertices of a reducible graph.

@@ -56,12 +56,12 @@ class Lowerer {
   Cursor place(Position at, Position next) {
     const Vertex& vertex = layout_[at];
     if (vertex.heads_loop) {
-      next = open_blocks(subtrees_[at].first_exit, next);
+      next = open_blocks(subtrees_[at].last_exit, next);
       targets_[at].scope = draft_.next_scope();
       emit(StepKind::Loop);
       tasks_.push_back({.kind = Task::EndLoop, .at = at});
     }
-    next = open_blocks(subtrees_[at].first_follower, next);
+    next = open_blocks(subtrees_[at].last_follower, next);
 
     const FlowNode& node = flow_[vertex.node];
     if (node.block != kNone) emit(StepKind::Code, node.block);
@@ -82,7 +82,7 @@ class Lowerer {
 
   Cursor resume() {
     switch (tasks_.back().kind) {
-      case Task::PlaceFollowers: return start_follower();
+      case Task::PlaceFollower: return start_follower();
       case Task::EndFirstArm: return end_first_arm();
       case Task::EndIf: end_if(); break;
       case Task::EndLoop: end_loop(); break;
@@ -94,21 +94,21 @@ class Lowerer {
 
   // Opens a `block` for each follower in a list, the last one's outermost. Returns `next` for the code
   // inside.
-  Position open_blocks(Position first, Position next) {
-    if (first == kOutside) return next;
-    std::uint32_t scope = draft_.next_scope() + subtrees_[first].followers_from_here;
-    for (Position at = first; at != kOutside; at = subtrees_[at].next_follower) {
-      emit(StepKind::Block);
+  Position open_blocks(Position last, Position next) {
+    for (Position at = last; at != kOutside; at = subtrees_[at].previous_follower) {
       // A handler's target always has a block of its own, so that no `if` limits how far a try scope reaches.
-      targets_[at] = {Scope{--scope}, subtrees_[at].is_caught_at};
+      targets_[at] = {draft_.next_scope(), subtrees_[at].is_caught_at};
+      emit(StepKind::Block);
+      tasks_.push_back({.kind = Task::PlaceFollower, .at = at, .next = next});
+      next = subtrees_[at].is_landing ? kOutside : at;  // Only an exception may come to a landing.
     }
-    tasks_.push_back({.kind = Task::PlaceFollowers, .at = first, .next = next});
-    return fall_into(first);
+    return next;
   }
 
-  // Closes the block of the first follower that is left, or drops it if no branch has used it.
+  // Closes the block of a follower, or drops it if no branch has used it.
   Cursor start_follower() {
-    const Position at = tasks_.back().at;
+    const Task task = tasks_.pop_back();
+    const Position at = task.at;
     Step& opening = draft_.opening_of(targets_[at].scope);
     RELOOP_ASSERT(opening.kind == StepKind::Block);
     if (subtrees_[at].is_landing) {
@@ -122,16 +122,7 @@ class Lowerer {
     } else {
       draft_.drop(targets_[at].scope);
     }
-
-    const Position following = subtrees_[at].next_follower;
-    if (following == kOutside) return {at, tasks_.pop_back().next};
-    tasks_.back().at = following;
-    return {at, fall_into(following)};
-  }
-
-  // The `next` of the code before a follower. Only an exception may come to a landing.
-  [[nodiscard]] Position fall_into(Position follower) const {
-    return subtrees_[follower].is_landing ? kOutside : follower;
+    return {at, task.next};
   }
 
   // Returns the loop's header.
@@ -143,10 +134,11 @@ class Lowerer {
   // ---- Edges ----
 
   [[nodiscard]] Arm arm_of(Position at, bool is_else) const {
-    const Edge edge{layout_[at].first_edge + (is_else ? 1U : 0U)};
-    const Position to = layout_.target(edge);
-    const bool is_inline = subtrees_[to].inline_in == at;
-    return {flow_[edge], to, is_else, is_inline, !is_inline && flow_[edge].code == kNone};
+    const unsigned side = is_else ? 1 : 0;
+    const FlowEdge& edge = flow_[Edge{layout_[at].first_edge + side}];
+    const bool is_inline = subtrees_[at].has_inline[side];
+    const bool has_code = edge.code != kNone;
+    return {edge, layout_[at].to[side], is_else, is_inline, !is_inline && !has_code};
   }
 
   // Lowers an edge that control takes for certain.
@@ -188,7 +180,7 @@ class Lowerer {
     draft_.start_table(edges.size());
     for (const Edge edge : edges) {
       RELOOP_ASSERT(flow_[edge].code == kNone && flow_[edge].label == kNone);
-      draft_.add_to_table(use_target(layout_.target(edge)));
+      draft_.add_to_table(use_target(layout_.listed_target(edge)));
     }
   }
 
@@ -321,7 +313,7 @@ RELOOP_FLATTEN void draft_steps(const FlowGraph& flow, const Layout& layout, Low
 }  // namespace
 
 void lower(const FlowGraph& flow, const Layout& layout, LoweringMemory& memory, Plan& plan) {
-  survey_subtrees(flow, layout, memory.subtrees);
+  survey_subtrees(flow, layout, memory.subtrees, memory.followers);
   draft_steps(flow, layout, memory);
   if (!flow.client().handlers().empty()) memory.draft = add_try_scopes(flow, memory.draft);
   resolve_depths(memory.draft, flow.client().has_results(), memory.levels, plan);

@@ -19,9 +19,9 @@ struct BranchTarget {
 // What is left to do when the code so far comes to an end. A stack of these takes the place of recursion.
 struct Task {
   enum Kind : std::uint8_t {
-    PlaceFollowers,  // `at` and the rest of its list
-    EndLoop,         // of the header `at`
-    EndFirstArm,     // of the `if` of `at`, whose other edge is still to be lowered
+    PlaceFollower,  // `at`
+    EndLoop,        // of the header `at`
+    EndFirstArm,    // of the `if` of `at`, whose other edge is still to be lowered
     EndIf,
   };
 
@@ -36,10 +36,10 @@ struct Task {
 // An engine keeps this from function to function.
 struct LoweringMemory {
   Subtrees subtrees;
+  List<Position> followers;
   Table<Position, BranchTarget> targets;
   List<Task> tasks;
   Draft draft;
-
   Table<Scope, std::uint32_t> levels;
 };
 

@@ -9,42 +9,39 @@
 namespace reloop::structure {
 
 RELOOP_FLATTEN bool Nesting::compute(Layout& layout) {
-  rows_.assign(layout.rows());
+  // Until its turn comes, a vertex is the target of back edges alone, and so stands for its own loop.
+  rows_.resize_for_overwrite(layout.rows());
+  for (const Position at : IdRange<Position>(kOutside, layout.rows())) rows_[at] = {.around = at};
   cells_.assign(1);
   headers_.clear();
-  for (const auto [from, to] : layout.back_edges()) {
-    add_to_loop(from, to);
-    if (!layout[to].heads_loop) headers_.push_back(to);
-    layout[to].heads_loop = true;
-  }
-  if (headers_.empty()) return true;
-  std::sort(headers_.begin(), headers_.end());
-
-  std::size_t open_loops = headers_.size();
-  const auto edges = layout.forward_edges();
-  for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
-    while (open_loops > 0 && headers_[open_loops - 1] > edge->from) close_loop(headers_[--open_loops]);
-    const Position loop = around(edge->to);
-    // The edge leads into the middle of a loop from before its header, and so is a second way in.
-    if (loop > edge->from) return false;
-    add_to_loop(edge->from, loop);
+  for (Position at = layout.last(); at != kOutside; at = before(at)) {
+    Position loop = around(layout[at].to[0]);
+    layout.for_each_target(at, [&](Position to) { loop = inner_of(loop, around(to)); });
+    // An edge leads into the middle of a loop from before its header, and so is a second way in.
+    if (loop > at) return false;
+    rows_[at].loop = loop;
+    rows_[at].around = loop;
+    if (loop != at) continue;
+    layout[at].heads_loop = true;
+    headers_.push_back(at);
+    close_loop(at);
   }
 
   tree_.reserve(layout.rows());
   tree_.add_root(kOutside);
-  while (open_loops > 0) close_loop(headers_[--open_loops]);
-  for (const Position header : headers_) tree_.add_leaf(header, around(header));
+  while (!headers_.empty()) {
+    const Position header = headers_.pop_back();
+    tree_.add_leaf(header, around(header));
+  }
   return true;
 }
 
-// Notes that `loop` holds a vertex.
-void Nesting::add_to_loop(Position at, Position loop) {
-  Row& row = rows_[at];
-  const Position outer = earlier(row.loop, loop);
-  const Position inner = later(row.loop, loop);
-  row.loop = inner;
-  row.around = inner;
+// Returns the inner of two loops that hold one vertex, and notes that the other holds it.
+Position Nesting::inner_of(Position a, Position b) {
+  const Position outer = earlier(a, b);
+  const Position inner = later(a, b);
   if (outer != inner && outer != kOutside) note_outer_loop(inner, outer);
+  return inner;
 }
 
 void Nesting::note_outer_loop(Position inner, Position outer) {

@@ -40,7 +40,7 @@ class Nesting {
     Heap outer_loops = kEmpty;  // of a header: loops that are known to hold its loop
   };
 
-  void add_to_loop(Position at, Position loop);
+  Position inner_of(Position a, Position b);
   void note_outer_loop(Position inner, Position outer);
   void close_loop(Position header);
   Heap meld(Heap a, Heap b);

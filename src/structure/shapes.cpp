@@ -26,11 +26,13 @@ Ranks rank_siblings(const Layout& layout) {
   tree.add_root(kOutside);
   for (const Position at : layout.positions()) tree.add_leaf(at, layout[at].parent);
   Ranks ranks(layout.rows());
-  for (const auto [from, to] : layout.forward_edges()) {
-    if (from == layout[to].parent) continue;
-    const Position sibling{tree.ancestor_at(from, tree.depth(layout[to].parent) + 1)};
-    if (layout[sibling].after_loop == layout[to].after_loop)
-      ranks[to] = std::max(ranks[to], ranks[sibling] + 1);
+  for (const Position from : layout.positions()) {
+    layout.for_each_target(from, [&](Position to) {
+      if (to <= from || from == layout[to].parent) return;
+      const Position sibling{tree.ancestor_at(from, tree.depth(layout[to].parent) + 1)};
+      if (layout[sibling].after_loop == layout[to].after_loop)
+        ranks[to] = std::max(ranks[to], ranks[sibling] + 1);
+    });
   }
   return ranks;
 }

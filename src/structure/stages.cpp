@@ -30,7 +30,7 @@ void lay_out(const Graph& client, const EngineOptions& options, const Recorder& 
   check_classic_limit(order, options);
   recorder.event(EventKind::FindLive, flow.entry, live_nodes(order));
 
-  if (split_dead_ends(flow, order, options, recorder)) find_live_blocks(stages);
+  split_dead_ends(flow, order, options, recorder);
 
   if (!find_loops(stages)) make_reducible(stages, options, recorder);
 

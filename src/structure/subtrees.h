@@ -25,19 +25,19 @@ class PositionFilter {
 struct Subtree {
   PositionFilter targets;  // of all its edges
   std::uint32_t size = 1;
-  Position first_follower = kOutside;     // of the root, inside its loop if it heads one
-  Position first_exit = kOutside;         // the first follower after the root's loop
-  Position next_follower = kOutside;      // after the root, in its parent's list
-  std::uint32_t followers_from_here = 0;  // in that list, with the root
-  // If the root is inline, the source of the one edge to it. Else kOutside.
-  Position inline_in = kOutside;
-  std::uint32_t arrivals = 0;  // forward edges to the root
-  bool is_caught_at = false;   // a handler leads to the root
+  Position last_follower = kOutside;      // of the root, inside its loop if it heads one
+  Position last_exit = kOutside;          // the last follower after the root's loop
+  Position previous_follower = kOutside;  // before the root, in its parent's list
+  bool is_inline = false;
+  std::array<bool, 2> has_inline{};  // for each of Vertex::to, whether it is inline there
+  bool is_caught_at = false;         // a handler leads to the root
   bool is_landing = false;
 };
 
 using Subtrees = Table<Position, Subtree>;
 
-void survey_subtrees(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees);
+// `followers` is working memory.
+void survey_subtrees(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees,
+                     List<Position>& followers);
 
 }  // namespace reloop::structure

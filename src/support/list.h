@@ -120,7 +120,13 @@ class List {
   void resize(std::size_t size, const T& fill = T{}) {
     if (size <= size_) return truncate(size);
     reserve(size);
-    std::uninitialized_fill(end(), items_ + size, fill);
+    if constexpr (sizeof(T) <= sizeof(std::uint64_t)) {
+      std::uninitialized_fill(end(), items_ + size, fill);
+    } else {
+      // Given a temporary, GCC 12 puts it together anew for each copy, which takes several times as long.
+      const T& first = *new (end()) T(fill);
+      std::uninitialized_fill(end() + 1, items_ + size, first);
+    }
     size_ = static_cast<std::uint32_t>(size);
   }
 
@@ -156,7 +162,9 @@ class List {
     static_assert(std::is_trivially_copyable_v<T>);
     std::uint32_t kept = 0;
     for (const T& item : *this) {
-      if (!is_doomed(item)) items_[kept++] = item;
+      const bool stays = !is_doomed(item);
+      items_[kept] = item;  // Copying each item costs less than a branch that follows no pattern.
+      kept += stays ? 1 : 0;
     }
     return std::exchange(size_, kept) != kept;
   }
