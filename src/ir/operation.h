@@ -98,7 +98,10 @@ class Operation {
   [[nodiscard]] std::uint32_t global() const { return first_as(Immediate::Global); }
   // In variable form, a variable of the body. In stack code, a local.
   [[nodiscard]] std::uint32_t local() const { return first_as(Immediate::Local); }
-  void set_local(std::uint32_t local) { *this = of(op, local); }
+  void set_local(std::uint32_t local) {
+    RELOOP_ASSERT(has(Immediate::Local));
+    words_[0] = local;
+  }
   [[nodiscard]] std::uint32_t depth() const { return first_as(Immediate::Depth); }
   [[nodiscard]] std::uint32_t tag() const { return first_as(Immediate::Tag); }
   // Of a br_table, with the default last.

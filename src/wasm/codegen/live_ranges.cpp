@@ -22,6 +22,8 @@ void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackFo
   for (const BlockId block : cfg.order.nodes())
     blocks_.push_back({cfg.incoming[block], form.blocks[block].begin, form.blocks[block].exit + 1,
                        body.blocks[block].first_handler(), form.blocks[block].branch + 1});
+  touched_.reset(size_of(blocks_));
+  pending_.reset(size_of(blocks_));
   find_repeats();
   find_accesses(body);
   ranges_.clear();
@@ -46,7 +48,9 @@ void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackFo
   for (std::size_t first = 0; first < far_values_.size(); first += kGroupSize) {
     const Group group(far_values_.data() + first, std::min(kGroupSize, far_values_.size() - first));
     fuel_ += kFuelPerItem * group.size();
-    if (!find_live_blocks(group) || !add_exact_ranges(group)) add_rough_ranges(group);
+    const bool is_exact = find_live_blocks(group);
+    list_live_blocks();
+    if (!is_exact || !add_exact_ranges(group)) add_rough_ranges(group);
     for (const Rank block : live_blocks_) blocks_[block].members = {};
   }
 }
@@ -76,7 +80,7 @@ RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
     for (const ir::Value param : block.params) definitions_[param] = {rank, span.from};
     for (Position position = span.from + 1; position < span.to - 1; ++position) {
       const Item item = form_->items[position];
-      if (item.kind == Item::Get) all_uses_.push_back({item.value, {rank, position}});
+      all_uses_.push_back_if(item.kind == Item::Get, {item.value, {rank, position}});
       if (item.kind == Item::Set || item.kind == Item::Tee) definitions_[item.value] = {rank, position};
     }
     // The handlers come first, to keep the uses in order.
@@ -93,15 +97,13 @@ RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
     for (const Use& use : all_uses_) add(index_of(use.value), use.place);
   });
   values_.clear();
-  for (std::uint32_t index = 0; index < body.value_count(); ++index) {
-    if (!uses_[index].empty()) values_.push_back(ir::Value{index});
-  }
+  for (std::uint32_t index = 0; index < body.value_count(); ++index)
+    values_.push_back_if(!uses_[index].empty(), ir::Value{index});
 }
 
 LiveRanges::Members& LiveRanges::members_of(Rank block) {
-  Members& members = blocks_[block].members;
-  if (!std::exchange(members.is_listed, true)) live_blocks_.push_back(block);
-  return members;
+  touched_.insert(block);
+  return blocks_[block].members;
 }
 
 void LiveRanges::make_live_in(Rank block, Mask values) {
@@ -109,24 +111,21 @@ void LiveRanges::make_live_in(Rank block, Mask values) {
   const Mask added = values & ~(members.defined | members.live_in);
   if (added == 0) return;
   members.live_in |= added;
-  if (std::exchange(members.is_pending, true)) return;
-  pending_.push_back(block);
-  std::push_heap(pending_.begin(), pending_.end());
+  pending_.insert(block);
 }
 
 // The latest block goes first, so that without loops each is visited once. Returns whether the fuel lasted.
 bool LiveRanges::find_live_blocks(Group group) {
-  live_blocks_.clear();
-  pending_.clear();
   for (std::size_t i = 0; i < group.size(); ++i) {
     members_of(definitions_[group[i]].block).defined |= Mask{1} << i;
     for (const Place use : uses_[index_of(group[i])]) make_live_in(use.block, Mask{1} << i);
   }
   while (!pending_.empty()) {
-    std::pop_heap(pending_.begin(), pending_.end());
-    BlockState& block = blocks_[pending_.pop_back()];
-    block.members.is_pending = false;
-    if (!spend(block.incoming.size())) return false;
+    const BlockState& block = blocks_[pending_.pop_greatest()];
+    if (!spend(block.incoming.size())) {
+      while (!pending_.empty()) pending_.pop_greatest();
+      return false;
+    }
     for (const ir::EdgeRef edge : block.incoming) {
       const Rank from = cfg_->order.position(edge.from);
       Members& source = members_of(from);
@@ -138,13 +137,18 @@ bool LiveRanges::find_live_blocks(Group group) {
   return true;
 }
 
+void LiveRanges::list_live_blocks() {
+  live_blocks_.clear();
+  while (!touched_.empty()) live_blocks_.push_back(touched_.pop_greatest());
+  std::reverse(live_blocks_.begin(), live_blocks_.end());
+}
+
 // Work is done only where a range starts or ends. Returns whether the fuel lasted.
 bool LiveRanges::add_exact_ranges(Group group) {
   for (std::size_t i = 0; i < group.size(); ++i) {
     tracks_[i].ranges.clear();
     tracks_[i].uses = uses_[index_of(group[i])];
   }
-  std::sort(live_blocks_.begin(), live_blocks_.end());
   Mask passed_on = 0;  // the values whose range goes on from the block before
   for (const Rank rank : live_blocks_) {
     const BlockState& block = blocks_[rank];

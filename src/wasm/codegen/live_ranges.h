@@ -8,6 +8,7 @@
 
 #include <array>
 
+#include "support/bit_heap.h"
 #include "wasm/codegen/stack_form.h"
 
 namespace reloop::wasm {
@@ -65,9 +66,7 @@ class LiveRanges {
     Mask defined = 0;
     Mask live_in = 0;
     Mask live_out = 0;
-    Mask to_handlers = 0;     // live into a handler. Unless they are live out too, they die at `handlers_end`
-    bool is_listed = false;   // in live_blocks_
-    bool is_pending = false;  // in pending_
+    Mask to_handlers = 0;  // live into a handler. Unless they are live out too, they die at `handlers_end`
   };
 
   // One member's ranges, as they are found in order.
@@ -95,6 +94,7 @@ class LiveRanges {
   Members& members_of(Rank block);
   void make_live_in(Rank block, Mask values);
   bool find_live_blocks(Group group);
+  void list_live_blocks();
   bool add_exact_ranges(Group group);
   void add_rough_ranges(Group group);
   bool spend(std::size_t fuel);
@@ -111,8 +111,9 @@ class LiveRanges {
   List<Use> all_uses_;
   Buckets<Place> uses_;
   List<ir::Value> far_values_;  // those with a use outside their block
-  List<Rank> live_blocks_;
-  List<Rank> pending_;  // a heap of the blocks whose predecessors have yet to learn what is live in them
+  BitHeap touched_;             // the blocks that have members, until they are listed
+  List<Rank> live_blocks_;      // those blocks, in order
+  BitHeap pending_;             // the blocks whose predecessors have yet to learn what is live in them
   std::array<Track, kGroupSize> tracks_;
   std::size_t fuel_ = 0;
 };

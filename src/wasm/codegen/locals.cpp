@@ -101,9 +101,8 @@ void renumber_locals(Code& code, std::uint32_t param_count) {
   if (code.locals.size() == param_count) return;
   Worklist<std::uint32_t> counts(code.locals.size());
   Worklist<Instruction*> accesses;
-  for (Instruction& instruction : code.instructions) {
-    if (accesses_local(instruction.op)) accesses.push_back(&instruction);
-  }
+  for (Instruction& instruction : code.instructions)
+    accesses.push_back_if(accesses_local(instruction.op), &instruction);
   for (const Instruction* access : accesses) ++counts[access->local()];
   Worklist<std::uint32_t> used;
   for (std::uint32_t local = param_count; local < counts.size(); ++local) {

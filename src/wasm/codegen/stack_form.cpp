@@ -36,9 +36,7 @@ void Stackifier::count_uses(const ir::Cfg& cfg) {
   uses.assign(body_->value_count());
   params_.assign(body_->value_count());
   for (const ir::Block& block : body_->blocks) {
-    for (const ir::Value value : block.code) {
-      for (const ir::Value operand : body_->operands(value)) ++uses[operand];
-    }
+    ir::for_each_operand(*body_, block.code, [&](ir::Value operand) { ++uses[operand]; });
     for (const ir::Value operand : block.operands) ++uses[operand];
   }
   // An argument counts once its parameter does, so cycles of parameters that nothing reads cost nothing.
