@@ -1,5 +1,5 @@
 // The one way to change a body in SSA form. Passes see the body as const, so the editor knows of every
-// change: it tells the pipeline how far a pass went, and marks the analyses as stale when the graph changes.
+// change: it tells the pipeline how much a pass did, and marks the analyses as stale when the graph changes.
 //
 // The body need be valid again only by `finish`. Whatever adds a value invalidates references to instructions
 // and spans of operands, and whatever adds a block invalidates references into the other blocks.
@@ -11,9 +11,6 @@
 
 namespace reloop::ir {
 
-// `Values` promises the same blocks and edges.
-enum class Changed : std::uint8_t { Nothing, Values, Graph };
-
 class Editor {
  public:
   explicit Editor(Body& body, Analyses* analyses = nullptr) : body_(body), analyses_(analyses) {}
@@ -23,8 +20,8 @@ class Editor {
   // Carries out the replacements, and lets the analyses be asked again. The pipeline calls it after each
   // pass.
   void finish();
-  // How far the changes since the last call went.
-  Changed take_changes() { return std::exchange(changed_, Changed::Nothing); }
+  // How many changes were made since the last call.
+  std::uint32_t take_edit_count() { return std::exchange(edit_count_, 0); }
 
   // Values that no block lists yet. `args` must not point into the body's operands.
 
@@ -167,8 +164,11 @@ class Editor {
   void rebuild_ssa();
 
  private:
+  // `Values` promises the same blocks and edges.
+  enum class Changed : std::uint8_t { Values, Graph };
+
   void note(Changed changed) {
-    changed_ = std::max(changed_, changed);
+    ++edit_count_;
     if (changed != Changed::Graph) return;
     has_new_graph_ = true;
     if (analyses_ != nullptr) analyses_->mark_stale();
@@ -180,7 +180,7 @@ class Editor {
 
   Body& body_;
   Analyses* analyses_;
-  Changed changed_ = Changed::Nothing;
+  std::uint32_t edit_count_ = 0;
   bool has_new_graph_ = false;
   ValueMap<Value> replacement_;
   Worklist<Value> replaced_;

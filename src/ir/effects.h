@@ -27,16 +27,19 @@ enum class Trap : std::uint8_t {
   Otherwise,
 };
 
-struct Effects {
+// It fits one word, so that it is copied and tested as one.
+struct alignas(4) Effects {
   States reads;
   States writes;
   Trap trap = Trap::Never;
-  bool may_throw = false;
+  bool may_throw : 1 = false;
   // Each run gives an object that differs from all others, so one cannot stand for two, nor two for one.
-  bool allocates = false;
+  bool allocates : 1 = false;
 
   [[nodiscard]] constexpr bool may_trap() const { return trap != Trap::Never; }
-  [[nodiscard]] constexpr bool is_pure() const { return *this == Effects(); }
+  [[nodiscard]] constexpr bool is_pure() const {
+    return (reads | writes).empty() && !may_trap() && !may_throw && !allocates;
+  }
   // Whether the instruction must run even if nothing uses its results.
   [[nodiscard]] constexpr bool must_run() const { return may_trap() || may_throw || !writes.empty(); }
 

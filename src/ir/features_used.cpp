@@ -9,6 +9,12 @@
 namespace reloop::ir {
 namespace {
 
+// A quick answer for nearly all instructions. An indirect call needs what its signature does.
+bool needs_nothing(const Inst& inst) {
+  const Type type = inst.type == Type::Void ? Type::I32 : inst.type;
+  return info(inst.op).feature == Feature::Core && inst.op != Op::CallIndirect && is_number(type);
+}
+
 // Collects the features that the parts of a module need, and refuses those that are `forbidden`.
 class FeatureFinder {
  public:
@@ -20,7 +26,6 @@ class FeatureFinder {
     in_function(module_.function_label(function), [&] {
       visit_signature(module_.signature(function));
       const Body& body = module_.functions[function].body;
-      body.prefetch();
       BlockId block = 0;
       const auto visit_blocks = [&] {
         for (; block < body.blocks.size(); ++block) visit_block(body, body.blocks[block]);
@@ -128,6 +133,7 @@ class FeatureFinder {
     if (!block.tags.empty()) need_exnref("a handler");
     for (const Value param : block.params) visit_type(body[param].type);
     for (const Value inst : block.code) {
+      if (needs_nothing(body[inst])) continue;
       visit_operation(body[inst]);
       if (body[inst].op != Op::RefFunc) visit_type(body[inst].type);
     }
@@ -181,16 +187,19 @@ void refuse_older_exceptions(const Module& module) {
 
 }  // namespace
 
-void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs) {
+Features features_of(const Module& module, std::uint32_t function) {
+  FeatureFinder finder(module, {});
+  finder.visit_function(function);
+  return finder.used;
+}
+
+void choose_features(Module& module, const FeatureChoice& choice, std::span<const Features> in_functions) {
   const Features disabled = with_parts(choice.disabled) - with_parts(choice.enabled - choice.disabled);
   FeatureFinder finder(module, disabled);
   finder.visit_declarations();
-  std::vector<Features> in_functions(module.functions.size());
-  parallel_for(in_functions.size(), jobs, [&](std::size_t i) {
-    FeatureFinder own(module, disabled);
-    own.visit_function(static_cast<std::uint32_t>(i));
-    in_functions[i] = own.used;
-  });
+  for (std::uint32_t function = 0; function < in_functions.size(); ++function) {
+    if (in_functions[function].meets(disabled)) finder.visit_function(function);  // It fails at the place.
+  }
   Features all =
       Features{Feature::Core} | choice.given | choice.enabled | finder.used | listed_features(module);
   for (std::size_t i = 0; i < in_functions.size(); ++i)
@@ -208,11 +217,7 @@ Features features_used(const Module& module, unsigned jobs) {
   FeatureFinder finder(module, {});
   finder.visit_declarations();
   std::vector<Features> in_functions(module.functions.size());
-  parallel_for(in_functions.size(), jobs, [&](std::size_t i) {
-    FeatureFinder own(module, {});
-    own.visit_function(static_cast<std::uint32_t>(i));
-    in_functions[i] = own.used;
-  });
+  parallel_for(in_functions.size(), jobs, [&](std::uint32_t i) { in_functions[i] = features_of(module, i); });
   for (const Features features : in_functions) finder.used |= features;
   return finder.used;
 }

@@ -11,10 +11,13 @@ struct FeatureChoice {
   Features disabled;  // by the user
 };
 
+// Those that one function needs as it stands.
+Features features_of(const Module& module, std::uint32_t function);
+
 // Sets Module::features, and makes a section `target_features` agree with the user's choice. Without `gc`,
 // the result of each ref.func becomes a funcref. Throws a Failure that names the feature and the place if the
-// module needs one that is disabled.
-void choose_features(Module& module, const FeatureChoice& choice, unsigned jobs);
+// module needs one that is disabled. `in_functions` has the `features_of` each function.
+void choose_features(Module& module, const FeatureChoice& choice, std::span<const Features> in_functions);
 
 // Those that the module needs as it stands.
 Features features_used(const Module& module, unsigned jobs);

@@ -57,15 +57,4 @@ std::vector<bool> declared_functions(const Module& module) {
   return declared;
 }
 
-bool has_weights(const Module& module) {
-  for (const Function& function : module.functions) {
-    for (const Block& block : function.body.blocks) {
-      for (std::uint32_t edge = 0; edge < block.first_handler(); ++edge) {
-        if (block.edges[edge].weight != 1) return true;
-      }
-    }
-  }
-  return false;
-}
-
 }  // namespace reloop::ir

@@ -218,7 +218,4 @@ bool is_function_list(const ElementSegment& segment);
 // For each function, whether the module mentions it outside all code, as a ref.func in code requires.
 std::vector<bool> declared_functions(const Module& module);
 
-// Whether any weight was given. Ask before the passes, which add up the weights of edges that they merge.
-bool has_weights(const Module& module);
-
 }  // namespace reloop::ir

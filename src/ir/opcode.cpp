@@ -78,6 +78,9 @@ constexpr OpInfo complete_row(Op op, OpInfo row, std::string_view signature, Tra
   const bool is_flow =
       row.family == Family::Scope || row.family == Family::ArmEnd || row.family == Family::Jump;
   row.is_structural = is_flow || row.family == Family::Local || row.family == Family::Plumbing;
+  row.is_abstract = row.prefix == 0xff && !row.is_structural;
+  row.has_indices = row.immediate != Immediate::None && row.immediate != Immediate::MemArg &&
+                    row.immediate != Immediate::MemArgLane;
   row.leaves = flags.has(Trait::Leaves);
   row.is_control = is_flow || row.leaves;
   row.commutes = flags.has(Trait::Commutes);

@@ -113,6 +113,8 @@ struct OpInfo {
   Type result;
 
   bool is_structural;  // Terminators and variables do its job, so no line of code may have it.
+  bool is_abstract;    // Lines of code have it, and WebAssembly does not.
+  bool has_indices;    // It has an immediate that is no memory argument, and so may name an item.
   bool is_control;     // It opens or closes a scope, or may go elsewhere than to the next instruction.
   bool leaves;         // It never goes on to the next instruction.
   bool commutes;       // Float arithmetic does not: which NaN comes out may depend on the order.
@@ -139,8 +141,7 @@ inline std::span<const OpInfo> all_ops() { return kOpTable; }
 std::optional<Op> find_op(std::string_view name);
 
 inline bool is_constant(Op op) { return info(op).family == Family::Constant; }
-// Whether lines of code have it, and WebAssembly does not.
-inline bool is_abstract(Op op) { return info(op).prefix == 0xff && !info(op).is_structural; }
+inline bool is_abstract(Op op) { return info(op).is_abstract; }
 inline bool is_tail_call(Op op) { return info(op).family == Family::Call && info(op).leaves; }
 inline bool has_memarg(Op op) {
   return info(op).immediate == Immediate::MemArg || info(op).immediate == Immediate::MemArgLane;

@@ -14,11 +14,12 @@ namespace {
 
 class SsaBuilder {
  public:
-  SsaBuilder(Body& body, std::uint32_t max_merges) : body_(body), cfg_(body) {
-    dominators_.compute(cfg_.graph, cfg_.order);
-    preorder_.compute(cfg_.graph, cfg_.order, dominators_);
-    merged_ = find_merge_points(body, cfg_, dominators_, preorder_, max_merges);
-  }
+  SsaBuilder(Body& body, Analyses& analyses, std::uint32_t max_merges)
+      : body_(body),
+        cfg_(analyses.cfg()),
+        dominators_(analyses.dominators()),
+        preorder_(analyses.preorder()),
+        merged_(find_merge_points(body, cfg_, dominators_, preorder_, max_merges)) {}
 
   // If it does, this builder is out of date.
   bool add_funnels() { return ir::add_funnels(body_, cfg_, merged_); }
@@ -197,9 +198,9 @@ class SsaBuilder {
   }
 
   Body& body_;
-  Cfg cfg_;
-  graph::Dominators dominators_;
-  graph::DominatorPreorder preorder_;
+  const Cfg& cfg_;
+  const graph::Dominators& dominators_;
+  const graph::DominatorPreorder& preorder_;
   Buckets<std::uint32_t> merged_;  // the variables of each block's merges
 
   std::uint32_t first_merge_ = 0;  // provisional values are numbered from here
@@ -215,12 +216,22 @@ class SsaBuilder {
 
 }  // namespace
 
-void build_ssa(Body& body, std::uint32_t max_merges) { body = take_as_ssa(body, max_merges); }
+void build_ssa(Body& body, std::uint32_t max_merges) {
+  Analyses analyses;
+  body = take_as_ssa(body, analyses, max_merges);
+}
 
-Body take_as_ssa(Body& body, std::uint32_t max_merges) {
-  remove_unreachable_blocks(body);
-  std::optional<SsaBuilder> builder(std::in_place, body, max_merges);
-  if (builder->add_funnels()) builder.emplace(body, max_merges);
+Body take_as_ssa(Body& body, Analyses& analyses, std::uint32_t max_merges) {
+  analyses.reset(body);
+  if (analyses.cfg().order.size() < body.blocks.size()) {
+    remove_unreachable_blocks(body);
+    analyses.reset(body);
+  }
+  std::optional<SsaBuilder> builder(std::in_place, body, analyses, max_merges);
+  if (builder->add_funnels()) {
+    analyses.reset(body);
+    builder.emplace(body, analyses, max_merges);
+  }
   builder->run();
   builder.reset();
   replace_placeholders(body);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/body.h"
+#include "ir/analyses.h"
 
 namespace reloop::ir {
 
@@ -15,6 +15,6 @@ inline constexpr std::uint32_t kMaxMerges = 10'000'000;  // see ir/merge_points.
 void build_ssa(Body& body, std::uint32_t max_merges = kMaxMerges);
 
 // The same into a new body. `body` is left empty, and keeps its memory for the next function.
-Body take_as_ssa(Body& body, std::uint32_t max_merges);
+Body take_as_ssa(Body& body, Analyses& analyses, std::uint32_t max_merges);
 
 }  // namespace reloop::ir

@@ -8,15 +8,19 @@ Survey::Survey(const Body& body) : size(size_of(body.blocks)) {
     const Block& block = body.blocks[id];
     for (const Value inst : block.code) {
       const Op op = body[inst].op;
-      is_abstract |= ir::is_abstract(op);
-      if (info(op).immediate == Immediate::None || has_memarg(op)) continue;
+      is_abstract |= info(op).is_abstract;
+      if (!info(op).has_indices) continue;
       body[inst].for_each_reference([&](Reference reference) {
         if (reference.space != Space::Memory) found.push_back({reference, op, inst, id});
       });
     }
     instructions += size_of(block.code);
     size += size_of(block.code) + size_of(block.cases);
-    for (const Edge& edge : block.edges) size += size_of(edge.args);
+    has_switch |= block.exit == Exit::Switch;
+    for (std::uint32_t edge = 0; edge < block.edges.size(); ++edge) {
+      size += size_of(block.edges[edge].args);
+      has_weights |= block.edges[edge].weight != 1 && !block.is_handler(edge);
+    }
   }
   mentions.assign(found.begin(), found.end());
 }

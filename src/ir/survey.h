@@ -25,6 +25,8 @@ struct Survey {
   std::uint32_t instructions = 0;
   std::uint32_t size = 0;    // those, and the blocks, cases and arguments of edges
   bool is_abstract = false;  // whether an instruction awaits the layout of memory
+  bool has_switch = false;
+  bool has_weights = false;  // whether an edge that is no handler has another weight than 1
 
   Survey() = default;
   explicit Survey(const Body& body);

@@ -141,7 +141,6 @@ class Inliner {
     const ir::Body& body = context_.body(function);
     if (calls_.successors(function).empty() || facts_[function].is_gone) return;
     std::vector<CallInBlock> sites;
-    body.prefetch();
     analyses_.reset(body);
     frequencies_.clear();
     copied_frames_ = {};
@@ -182,12 +181,15 @@ class Inliner {
     if (callee.size == 0) return "it is imported";
     if (!module_.functions[index].may_inline) return "that is forbidden";
     if (module_.functions[index].has_stack) return "its stack slots are not laid out yet";
-    if (has_costly_handlers(body.blocks[site.block]))
-      return "each of its calls would repeat handlers with many arguments";
     const bool is_recursive = components_.of[index] == components_.of[caller];
     const bool can_go = !callee.is_referenced && !is_recursive;
     const bool is_last = can_go && callee.calls == 1;
     if (!is_last && callee.size > largest_shared()) return "it is large, and has other uses";
+    // In its caller, a large function gets other locals than the functions that are like it.
+    if (context_.goal == Goal::Size && callee.size > kLargestCopied)
+      return "it compresses better as a function";
+    if (has_costly_handlers(body.blocks[site.block]))
+      return "each of its calls would repeat handlers with many arguments";
     if (!callee.summary) summarise(index, caller);
     const int copied = callee.summary->growth(body, site.call);
     if (copied > 0 && facts_[caller].size + growth_ + callee.size > kLargestCaller)
@@ -197,9 +199,6 @@ class Inliner {
     const int gone = can_go ? callee.summary->bytes_as_function() / static_cast<int>(callee.calls) : 0;
     const int bytes = copied - gone;
     if (only_shrinks(context_.goal) && (bytes >= 0 || is_recursive)) return "the module would not shrink";
-    // In its caller, a large function gets other locals than the functions that are like it.
-    if (context_.goal == Goal::Size && callee.size > kLargestCopied)
-      return "it compresses better as a function";
     if (bytes > bytes_left_ || callee.size > work_left_) return "the budget for growth is spent";
     if (context_.goal != Goal::Named) {
       if (const char* obstacle = judge_speed(caller, site, callee, bytes)) return obstacle;

@@ -112,7 +112,6 @@ void shorten_constants(const FunctionContext& context) {
 }  // namespace
 
 void shorten_literals(const FunctionContext& context) {
-  if (context.goal != Goal::Bytes && context.goal != Goal::Named) return;
   share_frequent_constants(context.edit, context.frame);
   shorten_constants(context);
 }

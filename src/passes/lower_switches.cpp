@@ -339,9 +339,6 @@ void keep_chains_of_cases_together(Editor& edit) {
 }  // namespace
 
 void lower_switches(const FunctionContext& context) {
-  const ir::Body& body = context.body;
-  const auto is_switch = [](const ir::Block& block) { return block.exit == ir::Exit::Switch; };
-  if (std::none_of(body.blocks.begin(), body.blocks.end(), is_switch)) return;
   if (context.lowering->for_speed()) {
     lower_for_speed(context);
   } else {

@@ -21,21 +21,21 @@ using Sketch = std::array<std::uint32_t, kSketchSize>;
 Sketch sketch_of(const ir::Body& body) {
   // Each instruction shifts the earlier ones by this much, so a run is 64 / kShift instructions long.
   constexpr int kShift = 16;
-  body.prefetch();
   Sketch sketch;
   sketch.fill(kNone);
   std::uint64_t run = 0;
-  for (const ir::Block& block : body.blocks) {
-    for (const Value inst : block.code) {
-      Hash own;
-      own.add(body[inst]);
-      run = run << kShift ^ own.value() >> (32 - kShift);
-      Hash hash;
-      hash.add(run);
-      hash.add(run);  // The second round brings the high bits down.
-      std::uint32_t& slot = sketch[hash.value() % kSketchSize];
-      slot = std::min(slot, hash.value());
-    }
+  // The values still lie nearly in the order of the code, and going by the blocks takes three times as long.
+  for (std::uint32_t index = 0; index < body.value_count(); ++index) {
+    const ir::Inst& inst = body[Value{index}];
+    if (inst.op == Op::Param || ir::is_constant(inst.op)) continue;
+    Hash own;
+    own.add(inst);
+    run = run << kShift ^ own.value() >> (32 - kShift);
+    Hash hash;
+    hash.add(run);
+    hash.add(run);  // The second round brings the high bits down.
+    std::uint32_t& slot = sketch[hash.value() % kSketchSize];
+    slot = std::min(slot, hash.value());
   }
   return sketch;
 }

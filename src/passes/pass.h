@@ -76,12 +76,14 @@ struct BodyMemo {
   // While `frame` is yet to be set: the stack that a turn of the recursion takes besides the function's
   // values.
   std::optional<std::uint32_t> turn_bytes;
-  std::uint64_t settled = 0;  // a bit for each pass that found nothing to do in it
+  std::uint64_t settled = 0;  // a bit for each pass that has run, and need not run again
+  std::uint32_t edits = 0;    // by function passes, since `settled` was empty
   bool is_surveyed = false;
   ir::Survey survey;
 
   void forget() {
     settled = 0;
+    edits = 0;
     is_surveyed = false;
   }
   ir::Survey& survey_of(const ir::Body& body) {
@@ -110,7 +112,7 @@ struct ModuleContext {
     Editor editor(module.functions[function].body);
     change(editor);
     editor.finish();
-    if (editor.take_changes() != ir::Changed::Nothing) memos[function].forget();
+    if (editor.take_edit_count() != 0) memos[function].forget();
   }
   void set_body(std::uint32_t function, ir::Body body) const {
     module.functions[function].body = std::move(body);
@@ -128,6 +130,8 @@ struct Pass {
   void (*on_function)(const FunctionContext&) = nullptr;
   void (*on_module)(const ModuleContext&) = nullptr;
   ir::Feature feature = ir::Feature::Core;  // The levels run this row only on a module that has it.
+  // If set, a function pass runs only on the bodies for which this holds. The others stay out of the cache.
+  bool (*applies)(const ir::Survey&, Goal) = nullptr;
 };
 
 // The passes that an -O level runs, in order. Some come more than once.

@@ -52,10 +52,13 @@ void insert_layout(std::vector<const Pass*>& passes) {
 
 class Pipeline {
  public:
-  Pipeline(ir::Module& module, const PipelineOptions& options) : module_(module), options_(options) {
+  Pipeline(ir::Module& module, const PipelineOptions& options, std::vector<ir::Survey> surveys)
+      : module_(module), options_(options) {
     if (!options.passes) goal_ = options.counts_raw_bytes ? Goal::Bytes : Goal::Size;
     if (!options.passes && options.level >= 2) goal_ = Goal::Speed;
     std::vector<const Pass*> passes = chosen_passes(options, module.features);
+    memos_.reserve(module.functions.size());
+    for (ir::Survey& survey : surveys) memos_.push_back({.is_surveyed = true, .survey = std::move(survey)});
     memos_.resize(module.functions.size());
     survey_all();
     awaits_layout_ = prepare_layout(plain_context(), options.layout.target);
@@ -174,7 +177,8 @@ class Pipeline {
     parallel_for(functions, options_.jobs, add_worker, [&](Worker* worker, std::size_t index) {
       const std::uint32_t function = order[index];
       ir::Body& body = module_.functions[function].body;
-      if (body.blocks.empty()) return;
+      const auto is_due = [&](const Step& step) { return this->is_due(step, function); };
+      if (body.blocks.empty() || std::none_of(steps.begin(), steps.end(), is_due)) return;
       body.prefetch();
       worker->analyses.reset(body);
       set_frame_budget(body, worker->analyses, memos_[function]);
@@ -199,18 +203,34 @@ class Pipeline {
     for (std::size_t i = 0; i < remarks.size(); ++i) keep_remarks(steps[i / functions], remarks[i]);
   }
 
+  bool is_due(const Step& step, std::uint32_t function) {
+    BodyMemo& memo = memos_[function];
+    if ((memo.settled >> step.slot & 1) != 0) return false;
+    const Pass& pass = *step.pass;
+    return pass.applies == nullptr || pass.applies(memo.survey_of(module_.functions[function].body), goal_);
+  }
+
   void run_function_pass(const Step& step, const FunctionContext& context, Worker& worker) {
     BodyMemo& memo = memos_[context.function];
-    const std::uint64_t bit = std::uint64_t{1} << step.slot;
-    if ((memo.settled & bit) != 0) return;
+    if (!is_due(step, context.function)) return;
     step.pass->on_function(context);
     context.edit.finish();
     worker.ms[step.slot] += worker.stopwatch.lap();
-    memo.settled |= bit;
-    if (context.edit.take_changes() != ir::Changed::Nothing) memo.forget();
+    memo.settled |= std::uint64_t{1} << step.slot;
+    note_edits(memo, context.edit.take_edit_count());
     if (!options_.verify_each) return;
     verify(step, context.function);
     worker.stopwatch.lap();
+  }
+
+  // A few changes to a large body seldom give a pass that has run more to do. On seven npm modules, to wait
+  // for one change in 8 instructions made -O1 about 8% quicker, and its output 0.1% larger.
+  void note_edits(BodyMemo& memo, std::uint32_t count) const {
+    constexpr std::uint64_t kInstructionsPerEdit = 8;
+    if (count == 0) return;
+    memo.is_surveyed = false;
+    memo.edits += count;
+    if (goal_ != Goal::Size || memo.edits * kInstructionsPerEdit >= memo.survey.size) memo.forget();
   }
 
   void keep_remarks(const Step& step, std::vector<Remark>& remarks) {
@@ -249,8 +269,9 @@ const Pass& pass_named(std::string_view name) {
   fail("unknown pass " + quote(name) + "; the passes are " + names);
 }
 
-PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options) {
-  return Pipeline(module, options).run();
+PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options,
+                            std::vector<ir::Survey> surveys) {
+  return Pipeline(module, options, std::move(surveys)).run();
 }
 
 void lower(ir::Module& module, const EngineOptions& engine) {

@@ -45,8 +45,9 @@ struct PipelineReport {
 // Throws Failure if no pass has that name. The message lists the names.
 const Pass& pass_named(std::string_view name);
 
-// Throws Failure.
-PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options);
+// Throws Failure. A caller that has the surveys of the functions saves it from making them.
+PipelineReport run_pipeline(ir::Module& module, const PipelineOptions& options,
+                            std::vector<ir::Survey> surveys = {});
 
 // The lowering passes alone.
 void lower(ir::Module& module, const EngineOptions& engine);

@@ -4,12 +4,22 @@
 namespace reloop::passes {
 namespace {
 
-// A further run of a pass that another row describes. It skips the functions in which the pass last found
-// nothing to do, unless they have changed since.
+// A further run of a pass that another row describes. It skips the functions that have not changed since
+// the last run, and at -O1 those that have changed only a little.
 constexpr Pass again(std::string_view name, int level) { return {name, level}; }
 
 constexpr Pass with_gc(Pass row) {
   row.feature = ir::Feature::Gc;
+  return row;
+}
+
+constexpr Pass on_switches(Pass row) {
+  row.applies = [](const ir::Survey& survey, Goal) { return survey.has_switch; };
+  return row;
+}
+
+constexpr Pass for_raw_bytes(Pass row) {
+  row.applies = [](const ir::Survey&, Goal goal) { return goal == Goal::Bytes || goal == Goal::Named; };
   return row;
 }
 
@@ -76,13 +86,15 @@ constexpr Pass kPassTable[] = {
     again("dead-functions", 1),
     {"order-functions", 1, "put functions that are alike side by side, which compresses better", nullptr,
      order_functions},
-    {"literals", 1, "write long constants more briefly; only at -Oz", shorten_literals},
+    for_raw_bytes({"literals", 1, "write long constants more briefly; only at -Oz", shorten_literals}),
 };
 
 constexpr Pass kLoweringPasses[] = {
-    {"share-switches", 0, "make one of the equal switches into an irreducible loop", share_switches},
-    {"lower-switches", 0, "turn each switch into tests and tables", lower_switches},
-    {"join-tables", 0, "with a growth budget, make one of the tables into an irreducible loop", join_tables},
+    on_switches(
+        {"share-switches", 0, "make one of the equal switches into an irreducible loop", share_switches}),
+    on_switches({"lower-switches", 0, "turn each switch into tests and tables", lower_switches}),
+    on_switches({"join-tables", 0, "with a growth budget, make one of the tables into an irreducible loop",
+                 join_tables}),
 };
 
 }  // namespace

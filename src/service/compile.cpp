@@ -77,13 +77,16 @@ void compile_module(Job& job, ir::Module& module) {
   const Options& options = job.options;
   choose_debugging(job, module);
   const ir::Features given = job.has_binary_input() ? ir::Features() : ir::kWasm2;
-  ir::choose_features(module, {given, options.enabled, options.disabled}, options.pipeline.jobs);
+  ir::Census census = job.census ? std::move(*job.census) : ir::take_census(module, options.pipeline.jobs);
+  ir::choose_features(module, {given, options.enabled, options.disabled}, census.features);
   if (options.emit == "object" && options.pipeline.layout.stack_size)
     fail("the linker chooses the size of an object's stack: give wasm-ld -z stack-size=N");
   job.warn(find_misplaced_segments(module));
   if (options.profile) passes::apply_profile(module, formats::read_profile(*options.profile));
   if (options.instrument) passes::instrument(module);
-  const bool has_weights = ir::has_weights(module);
+  if (options.profile || options.instrument) census = ir::take_census(module, options.pipeline.jobs);
+  const bool has_weights = census.has_weights();
+  job.surveys = std::move(census.surveys);
   const std::size_t input_functions = module.functions.size();
   const std::optional<FollowedFunction> shown =
       job.run_passes(module, job.chosen_function(module), options.emit != "cfg");

@@ -34,6 +34,7 @@ ir::Module Job::read_module(bool keep_variables) {
       reading.source_map = formats::read_source_map(*options.input_source_map, request.input.size());
     reading.reads_line_table = !options.strip || options.source_map;
     reading.warns_of_dropped_sections = !options.strip;
+    if (!keep_variables) reading.census = &census;
     module = wasm::read_module(request.input, std::move(reading), response.warnings);
     for (const ir::Function& function : module.functions) stats.blocks += function.body.blocks.size();
   } else {

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "formats/read/document.h"
+#include "ir/census.h"
 #include "ir/module.h"
-#include "ir/survey.h"
 #include "service/service.h"
 
 namespace reloop::service {
@@ -20,7 +20,8 @@ struct Job {
   const Request& request;
   const Options& options;
   Response& response;
-  std::vector<ir::Survey> surveys;  // of the functions, as `run_passes` has left them
+  std::optional<ir::Census> census;  // if `read_module` could take it on the way
+  std::vector<ir::Survey> surveys;   // of the functions as they stand, or none. `run_passes` leaves them all
 
   [[nodiscard]] bool has_binary_input() const;
   void announce(std::string_view stage) const;

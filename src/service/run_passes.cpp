@@ -66,7 +66,7 @@ std::optional<FollowedFunction> Job::run_passes(ir::Module& module, std::optiona
   if (lowers) pipeline.lower_for = options.engine_options();
 
   const Stopwatch stopwatch;
-  passes::PipelineReport report = passes::run_pipeline(module, pipeline);
+  passes::PipelineReport report = passes::run_pipeline(module, pipeline, std::move(surveys));
   response.stats.passes = stopwatch.milliseconds();
   response.stats.dispatchers = report.dispatchers;
   response.stats.pass_times = std::move(report.times);

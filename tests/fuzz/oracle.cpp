@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <random>
 
+#include "ir/census.h"
 #include "ir/features_used.h"
 #include "support/failure.h"
 #include "wasm/read/reader.h"
@@ -213,7 +214,7 @@ bool is_beyond_wabt(std::string_view binary, std::string_view complaint) {
   catch_failure([&] {
     std::vector<std::string> warnings;
     ir::Module module = wasm::read_module(binary, {.jobs = 1}, warnings);
-    ir::choose_features(module, {.enabled = {Exnref}}, 1);
+    ir::choose_features(module, {.enabled = {Exnref}}, ir::take_census(module, 1).features);
     needs_more = module.features.meets({Exceptions, Gc, Memory64, MultiMemory, RelaxedSimd});
   });
   return needs_more;

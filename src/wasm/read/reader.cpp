@@ -57,6 +57,11 @@ class ModuleReader {
     bool is_dwarf;  // It is written anew with the line table, as far as that needs it.
   };
 
+  struct Worker {
+    BodyReader reader;
+    ir::Analyses analyses;
+  };
+
   void read_preamble() {
     const std::string_view preamble = in_.bytes(kPreamble.size());
     if (!has_magic_number(preamble)) fail("this is not a WebAssembly module: the magic number is missing");
@@ -188,19 +193,25 @@ class ModuleReader {
   void read_bodies(const ReadOptions& options) {
     const BodyContext context{declared_functions(module_), data_count_.has_value(), options.keep_variables};
     const std::uint32_t imported = size_of(module_.functions) - size_of(bodies_);
+    ir::Census* const census = options.census != nullptr ? &options.census->emplace(module_) : nullptr;
+    for (std::uint32_t function = 0; census != nullptr && function < imported; ++function)
+      census->add(module_, function);
     const std::vector<std::uint32_t> order =
         large_jobs_first(size_of(bodies_), [&](std::uint32_t i) { return bodies_[i].remaining(); });
     parallel_for(
-        order.size(), options.jobs, [&] { return BodyReader(module_, context); },
-        [&](BodyReader& reader, std::size_t job) {
+        order.size(), options.jobs, [&] { return Worker{BodyReader(module_, context), {}}; },
+        [&](Worker& worker, std::size_t job) {
+          BodyReader& reader = worker.reader;
           const std::uint32_t function = imported + order[job];
           in_function(module_.function_label(function), [&] {
             ir::Body& body = reader.read(bodies_[order[job]], module_.signature(function),
                                          local_names_[function], hints_[function], marks_of(order[job]));
             module_.functions[function].has_older_exceptions = reader.saw_older_exceptions();
             module_.functions[function].body =
-                options.keep_variables ? std::exchange(body, {}) : ir::take_as_ssa(body, options.max_merges);
+                options.keep_variables ? std::exchange(body, {})
+                                       : ir::take_as_ssa(body, worker.analyses, options.max_merges);
           });
+          if (census != nullptr) census->add(module_, function);
         });
   }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/census.h"
 #include "ir/module.h"
 #include "ir/ssa.h"
 
@@ -17,6 +18,7 @@ struct ReadOptions {
   std::optional<ir::MarkedOffsets> source_map;  // if given, its positions stand in for those of a line table
   bool reads_line_table = true;
   bool warns_of_dropped_sections = true;
+  std::optional<ir::Census>* census = nullptr;  // if given, it is taken as the bodies are read
 };
 
 inline bool has_magic_number(std::string_view bytes) {
