@@ -213,14 +213,21 @@ RELOOP_FLATTEN Body Body::take_compacted() {
 
   fresh.variables.assign(std::move_iterator(variables.begin()), std::move_iterator(variables.end()));
   fresh.block_names.swap(block_names);
+  clear();
+  return fresh;
+}
+
+void Body::clear() {
   blocks.clear();
   variables.clear();
+  block_names.clear();
+  may_have_placeholders = false;
   insts_.clear();
   operands_.clear();
   constants_.clear();
-  positions_.clear();
   constant_count_ = 0;
-  return fresh;
+  positions_.clear();
+  current_position_ = Position::None;
 }
 
 }  // namespace reloop::ir

@@ -289,6 +289,9 @@ class Body {
   // The same into a new body, of just the size that it needs. This one is left empty, and keeps its memory.
   [[nodiscard]] Body take_compacted();
 
+  // Keeps the memory.
+  void clear();
+
   // For one who is about to work on a body that has left the cache.
   void prefetch() const;
 

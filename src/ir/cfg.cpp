@@ -13,13 +13,18 @@ void Cfg::compute(const Body& body) {
     for (const Edge& edge : body.blocks[id].edges) graph.targets[number++] = edge.to;
   }
   order.compute(graph, 0);
-  incoming.fill(count, [&](const auto& add) {
+  const auto list_edges = [&](const auto& add) {
     for (const BlockId from : order.nodes()) {
       const auto targets = graph.successors(from);
       for (std::uint32_t index = 0; index < targets.size(); ++index)
         add(targets[index], EdgeRef{from, index});
     }
-  });
+  };
+  if (order.size() == count) {
+    incoming.fill(count, graph.targets, list_edges);
+  } else {
+    incoming.fill(count, list_edges);
+  }
 }
 
 bool remove_unreachable_blocks(Body& body) {

@@ -146,6 +146,8 @@ Cause check_global(const Module& module, const Operation& operation) {
 
 std::optional<std::string> check_immediates(const Module& module, const Operation& operation) {
   const OpInfo& row = info(operation.op);
+  if (has_memarg(operation.op) && operation.memory() < module.memories.size())
+    return check_access(module, operation, row);
   std::optional<Reference> unknown;
   operation.for_each_reference([&](Reference reference) {
     if (!unknown && reference.index >= module.size(reference.space)) unknown = reference;
@@ -153,8 +155,6 @@ std::optional<std::string> check_immediates(const Module& module, const Operatio
   if (unknown) return describe_unknown(module, *unknown, row);
   if (starts_with_type(operation.op)) return check_typed_operation(module, operation, row);
   switch (row.immediate) {
-    case Immediate::MemArg:
-    case Immediate::MemArgLane: return check_access(module, operation, row);
     case Immediate::Lane: return check_lane(row, operation.lane(), 16U / row.width);
     case Immediate::Static:
       if (operation.static_index() < module.statics.size()) return std::nullopt;

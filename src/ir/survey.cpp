@@ -10,6 +10,7 @@ Survey::Survey(const Body& body) : size(size_of(body.blocks)) {
       const Op op = body[inst].op;
       is_abstract |= info(op).is_abstract;
       if (!info(op).has_indices) continue;
+      has_bulk_write |= op == Op::MemoryCopy || op == Op::MemoryFill;
       body[inst].for_each_reference([&](Reference reference) {
         if (reference.space != Space::Memory) found.push_back({reference, op, inst, id});
       });

@@ -23,8 +23,9 @@ struct Mention : Reference {
 struct Survey {
   List<Mention> mentions;  // in the order of the body
   std::uint32_t instructions = 0;
-  std::uint32_t size = 0;    // those, and the blocks, cases and arguments of edges
-  bool is_abstract = false;  // whether an instruction awaits the layout of memory
+  std::uint32_t size = 0;       // those, and the blocks, cases and arguments of edges
+  bool is_abstract = false;     // whether an instruction awaits the layout of memory
+  bool has_bulk_write = false;  // a memory.copy or a memory.fill
   bool has_switch = false;
   bool has_weights = false;  // whether an edge that is no handler has another weight than 1
 

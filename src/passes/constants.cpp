@@ -16,8 +16,9 @@ class ConstantPropagation {
  public:
   explicit ConstantPropagation(const FunctionContext& context)
       : context_(context), body_(context.body), facts_(body_.value_count()), reached_(body_.blocks.size()) {
-    for (std::uint32_t index = 0; index < body_.value_count(); ++index)
-      facts_[Value{index}].constant = body_.is_constant(Value{index}) ? Value{index} : Value::None;
+    body_.for_each_constant([&](Value value) {
+      if (!body_.is_caught(value)) facts_[value].constant = value;
+    });
   }
 
   void run() {

@@ -37,7 +37,8 @@ class ValueNumbering {
         body_(context.body),
         preorder_(context.analyses.preorder()),
         versions_(context),
-        facts_(body_.value_count()) {
+        facts_(body_.value_count()),
+        uses_(body_.value_count()) {
     table_.reset(count_instructions(body_));
   }
 
@@ -45,7 +46,7 @@ class ValueNumbering {
     for (const BlockId id : preorder_.nodes()) {
       learn_condition(id);
       for (const Value inst : body_.blocks[id].code) visit(inst, id);
-      ir::for_each_exit_use(body_.blocks[id], [&](Value value) { facts_[value].kept_until = visited_; });
+      ir::for_each_exit_use(body_.blocks[id], [&](Value value) { note_use(value, visited_); });
       decide_branch(id);
     }
     if (!repeats_.empty()) replace_repeats();
@@ -118,12 +119,17 @@ class ValueNumbering {
     return Value::None;
   }
 
+  void note_use(Value value, std::uint32_t position) {
+    ++uses_[value];
+    facts_[value].kept_until = position;
+  }
+
   RELOOP_FLATTEN void visit(Value inst, BlockId block) {
     Fact& fact = facts_[inst];
     fact.block = block;
     fact.position = visited_++;
     fact.kept_until = fact.position;
-    for (const Value operand : body_.operands(inst)) facts_[operand].kept_until = fact.position;
+    for (const Value operand : body_.operands(inst)) note_use(operand, fact.position);
     const ir::Effects effects = effects_of(context_.module, body_, inst);
     // That leaves no instruction with more than three operands.
     if (!effects.writes.empty() || effects.allocates || body_[inst].type == Type::Void) return;
@@ -209,33 +215,32 @@ class ValueNumbering {
   }
 
   void replace_repeats() {
-    ValueMap<std::uint32_t> uses = count_uses(body_);
     // The bytes of a repeat, with those of the repeats that exist only for it.
     ValueMap<int> bytes(body_.value_count());
     for (const Value repeat : repeats_) {
       bytes[repeat] = operation_bytes(body_[repeat]);
       for (const Value operand : body_.operands(repeat)) {
         bytes[repeat] +=
-            bytes[operand] != 0 && uses[operand] == 1 ? bytes[operand] : push_bytes(body_, operand);
+            bytes[operand] != 0 && uses_[operand] == 1 ? bytes[operand] : push_bytes(body_, operand);
       }
     }
     const auto local_bytes = [&](Value value) {
-      return uses[value] > 1 || body_[value].op == Op::Param ? kLocalBytes : 0;
+      return uses_[value] > 1 || body_[value].op == Op::Param ? kLocalBytes : 0;
     };
 
     for (auto next = repeats_.rbegin(); next != repeats_.rend(); ++next) {
       const Value repeat = *next;
       const Value leader = facts_[repeat].leader;
       const int reuse = body_.is_constant(leader)
-                            ? push_bytes(body_, leader) * static_cast<int>(std::min(uses[repeat], 64U))
+                            ? push_bytes(body_, leader) * static_cast<int>(std::min(uses_[repeat], 64U))
                             : 2 * kLocalBytes - local_bytes(leader);
-      if (only_shrinks(context_.goal) && uses[repeat] > 0 &&
+      if (only_shrinks(context_.goal) && uses_[repeat] > 0 &&
           reuse + least_saved() >= bytes[repeat] + local_bytes(repeat))
         continue;
-      if (uses[repeat] > 0 && !(has_local_for(repeat, leader) && has_slot_for(repeat, leader))) continue;
+      if (uses_[repeat] > 0 && !(has_local_for(repeat, leader) && has_slot_for(repeat, leader))) continue;
       context_.edit.replace(repeat, leader);
-      uses[leader] += uses[repeat];
-      for (const Value operand : body_.operands(repeat)) --uses[operand];
+      uses_[leader] += uses_[repeat];
+      for (const Value operand : body_.operands(repeat)) --uses_[operand];
     }
   }
 
@@ -244,6 +249,7 @@ class ValueNumbering {
   const graph::DominatorPreorder& preorder_;
   Versions versions_;
   ValueMap<Fact> facts_;
+  ValueMap<std::uint32_t> uses_;
   IdSet table_;
   std::uint32_t visited_ = 0;
   std::uint32_t far_reuses_ = 0;

@@ -9,6 +9,7 @@
 #include "graph/components.h"
 #include "ir/block_copier.h"
 #include "passes/helpers/call_sites.h"
+#include "passes/helpers/cost.h"
 #include "passes/helpers/fixed_tables.h"
 #include "passes/helpers/functions.h"
 #include "passes/helpers/inline_cost.h"
@@ -84,6 +85,8 @@ class Inliner {
   // Up to this size, a callee in V8's baseline code is about as quick as a call of its optimised code. At
   // twice the size it was up to five times as slow, in a loop of integer arithmetic under Node 20 and 26.
   static constexpr std::uint32_t kLargestInColdCaller = 12;
+
+  static constexpr const char* kNoSmaller = "the module would not shrink";
 
   struct Facts {
     std::uint32_t size = 0;      // stays 0 for an import
@@ -188,17 +191,22 @@ class Inliner {
     // In its caller, a large function gets other locals than the functions that are like it.
     if (context_.goal == Goal::Size && callee.size > kLargestCopied)
       return "it compresses better as a function";
+    if (!callee.summary) summarise(index, caller);
+    // The copies share what goes with the function.
+    const int gone = can_go ? callee.summary->bytes_as_function() / static_cast<int>(callee.calls) : 0;
+    const int call_bytes = operation_bytes(ir::Operation::of(Op::Call, index));
+    if (only_shrinks(context_.goal) && (is_recursive || callee.summary->least_growth() - call_bytes >= gone))
+      return kNoSmaller;
+
+    // Most calls are turned down by now, without a look at the caller's code, which is not in the cache.
     if (has_costly_handlers(body.blocks[site.block]))
       return "each of its calls would repeat handlers with many arguments";
-    if (!callee.summary) summarise(index, caller);
     const int copied = callee.summary->growth(body, site.call);
     if (copied > 0 && facts_[caller].size + growth_ + callee.size > kLargestCaller)
       return "the caller would be too large";
 
-    // The copies share what goes with the function.
-    const int gone = can_go ? callee.summary->bytes_as_function() / static_cast<int>(callee.calls) : 0;
     const int bytes = copied - gone;
-    if (only_shrinks(context_.goal) && (bytes >= 0 || is_recursive)) return "the module would not shrink";
+    if (only_shrinks(context_.goal) && bytes >= 0) return kNoSmaller;
     if (bytes > bytes_left_ || callee.size > work_left_) return "the budget for growth is spent";
     if (context_.goal != Goal::Named) {
       if (const char* obstacle = judge_speed(caller, site, callee, bytes)) return obstacle;

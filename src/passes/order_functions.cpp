@@ -59,33 +59,35 @@ std::vector<std::uint32_t> order_by_use(const ModuleContext& context) {
 
 class LikenessIndex {
  public:
-  explicit LikenessIndex(std::span<const Sketch> sketches) : votes_(sketches.size()) {
-    std::uint32_t hashes = 0;
-    for (const Sketch& sketch : sketches)
-      hashes += kSketchSize - std::count(sketch.begin(), sketch.end(), kNone);
-    latest_with_.reset(hashes);
-    entries_.reserve(hashes);
+  // It goes slot by slot, so that its hash table stays in the cache.
+  explicit LikenessIndex(std::span<const Sketch> sketches)
+      : earlier_(sketches.size()), votes_(sketches.size()) {
+    IdSet latest_with;  // for each hash, the last function so far
+    for (std::uint32_t slot = 0; slot < kSketchSize; ++slot) {
+      latest_with.reset(size_of(sketches));
+      for (std::uint32_t function = 0; function < sketches.size(); ++function) {
+        const std::uint32_t hash = sketches[function][slot];
+        Hash key;
+        key.add(hash);
+        const auto has_hash = [&](std::uint32_t other) { return sketches[other][slot] == hash; };
+        earlier_[function][slot] =
+            hash == kNone ? kNone : std::exchange(latest_with.find(key, has_hash), function);
+      }
+    }
   }
 
-  // Returns the function added before whose sketch is most like this one, or kNone if none is much like it.
-  std::uint32_t add(std::uint32_t function, const Sketch& sketch) {
+  // The earlier function whose sketch is most like this one's, or kNone if none is much like it.
+  std::uint32_t most_like(std::uint32_t function) {
     constexpr std::size_t kMostVoters = 8;  // of one hash: the latest
     // Measured on nine npm modules: 3 to 6 differ by 0.1% once gzipped.
     constexpr std::uint32_t kLeastVotes = 4;
     std::uint32_t best = kNone;
-    for (const std::uint32_t hash : sketch) {
-      if (hash == kNone) continue;
-      Hash key;
-      key.add(hash);
-      std::uint32_t& latest =
-          latest_with_.find(key, [&](std::uint32_t one) { return entries_[one].hash == hash; });
-      std::uint32_t entry = latest;
-      for (std::size_t i = 0; i < kMostVoters && entry != kNone; ++i, entry = entries_[entry].earlier) {
-        const std::uint32_t other = entries_[entry].function;
+    for (std::uint32_t slot = 0; slot < kSketchSize; ++slot) {
+      std::uint32_t other = earlier_[function][slot];
+      for (std::size_t i = 0; i < kMostVoters && other != kNone; ++i, other = earlier_[other][slot]) {
         if (votes_[other]++ == 0) voted_.push_back(other);
         if (best == kNone || std::pair(votes_[other], other) > std::pair(votes_[best], best)) best = other;
       }
-      entries_.push_back({function, hash, std::exchange(latest, size_of(entries_))});
     }
     if (best != kNone && votes_[best] < kLeastVotes) best = kNone;
     while (!voted_.empty()) votes_[voted_.pop_back()] = 0;
@@ -93,14 +95,8 @@ class LikenessIndex {
   }
 
  private:
-  struct Entry {
-    std::uint32_t function;
-    std::uint32_t hash;
-    std::uint32_t earlier;  // the entry before with the same hash
-  };
-
-  IdSet latest_with_;  // for each hash, its last entry
-  std::vector<Entry> entries_;
+  // For each function and slot, the last function before it that has the same hash there.
+  std::vector<std::array<std::uint32_t, kSketchSize>> earlier_;
   std::vector<std::uint32_t> votes_;
   Worklist<std::uint32_t> voted_;
 };
@@ -114,7 +110,7 @@ std::vector<std::uint32_t> order_by_likeness(const ModuleContext& context) {
   std::vector<std::uint32_t> next(count + 1, kNone);  // a linked list, with its head at the end
   std::uint32_t last = count;
   for (std::uint32_t function = 0; function < count; ++function) {
-    const std::uint32_t like = index.add(function, sketches[function]);
+    const std::uint32_t like = index.most_like(function);
     const std::uint32_t before = like == kNone ? last : like;
     next[function] = std::exchange(next[before], function);
     if (before == last) last = function;
@@ -127,14 +123,10 @@ std::vector<std::uint32_t> order_by_likeness(const ModuleContext& context) {
 
 // In a small module every function is within gzip's reach, and every index is one byte.
 bool is_worth_ordering(const ModuleContext& context) {
-  constexpr std::uint64_t kInstructionsInWindow = 8000;
   constexpr std::size_t kOneByteIndices = 128;
   if (context.goal == Goal::Named) return true;
   if (context.goal == Goal::Bytes) return context.module.functions.size() > kOneByteIndices;
-  std::uint64_t instructions = 0;
-  for (std::uint32_t function = 0; function < context.module.functions.size(); ++function)
-    instructions += context.survey(function).instructions;
-  return instructions > kInstructionsInWindow;
+  return !context.is_small();
 }
 
 }  // namespace

@@ -21,6 +21,14 @@ void FunctionContext::remark(BlockId block, std::string text) const {
   add_remark(remarks, module, function, block, std::move(text));
 }
 
+bool ModuleContext::is_small() const {
+  constexpr std::uint64_t kInstructionsInWindow = 8000;
+  std::uint64_t instructions = 0;
+  for (std::uint32_t function = 0; function < module.functions.size(); ++function)
+    instructions += survey(function).instructions;
+  return instructions <= kInstructionsInWindow;
+}
+
 void ModuleContext::remark(std::uint32_t function, BlockId block, std::string text) const {
   add_remark(remarks, module, function, block, std::move(text));
 }

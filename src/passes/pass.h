@@ -106,6 +106,8 @@ struct ModuleContext {
     return memos[function].survey_of(module.functions[function].body);
   }
   [[nodiscard]] const ir::Body& body(std::uint32_t function) const { return module.functions[function].body; }
+  // Whether all its code is within the reach of gzip, which looks back 32 KB.
+  [[nodiscard]] bool is_small() const;
   // Calls `change(editor)`, and finishes the editor.
   template <class Change>
   void edit(std::uint32_t function, const Change& change) const {
@@ -122,6 +124,16 @@ struct ModuleContext {
   void remark(std::uint32_t function, BlockId block, std::string text) const;
 };
 
+// A body that a function pass may run on.
+struct Candidate {
+  const ir::Body& body;
+  BodyMemo& memo;
+  Goal goal;
+  bool is_in_small_module;  // as the module was before the passes
+
+  [[nodiscard]] const ir::Survey& survey() const { return memo.survey_of(body); }
+};
+
 struct Pass {
   std::string_view name;
   int level = 0;  // the lowest -O level that runs this row
@@ -131,7 +143,7 @@ struct Pass {
   void (*on_module)(const ModuleContext&) = nullptr;
   ir::Feature feature = ir::Feature::Core;  // The levels run this row only on a module that has it.
   // If set, a function pass runs only on the bodies for which this holds. The others stay out of the cache.
-  bool (*applies)(const ir::Survey&, Goal) = nullptr;
+  bool (*applies)(const Candidate&) = nullptr;
 };
 
 // The passes that an -O level runs, in order. Some come more than once.

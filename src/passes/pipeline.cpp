@@ -61,6 +61,7 @@ class Pipeline {
     for (ir::Survey& survey : surveys) memos_.push_back({.is_surveyed = true, .survey = std::move(survey)});
     memos_.resize(module.functions.size());
     survey_all();
+    is_small_ = plain_context().is_small();
     awaits_layout_ = prepare_layout(plain_context(), options.layout.target);
     if (goal_ != Goal::Named && !passes.empty()) find_recursion(plain_context());
     if (awaits_layout_ && options.layout.target != Target::Cfg) insert_layout(passes);
@@ -206,8 +207,8 @@ class Pipeline {
   bool is_due(const Step& step, std::uint32_t function) {
     BodyMemo& memo = memos_[function];
     if ((memo.settled >> step.slot & 1) != 0) return false;
-    const Pass& pass = *step.pass;
-    return pass.applies == nullptr || pass.applies(memo.survey_of(module_.functions[function].body), goal_);
+    return step.pass->applies == nullptr ||
+           step.pass->applies({module_.functions[function].body, memo, goal_, is_small_});
   }
 
   void run_function_pass(const Step& step, const FunctionContext& context, Worker& worker) {
@@ -254,6 +255,7 @@ class Pipeline {
   ir::Module& module_;
   const PipelineOptions& options_;
   Goal goal_ = Goal::Named;
+  bool is_small_ = false;
   bool awaits_layout_ = false;
   std::vector<Step> steps_;
   std::vector<BodyMemo> memos_;

@@ -82,7 +82,6 @@ void expand(Editor& edit, Value inst, ir::InstList& code) {
 
 void expand_short_copies(const FunctionContext& context) {
   const ir::Body& body = context.body;
-  if (!context.module.features.has(ir::info(Op::MemoryCopy).feature)) return;
   for (BlockId id = 0; id < body.blocks.size(); ++id) {
     const auto is_short = [&](Value inst) { return is_short_copy(context, id, inst); };
     if (std::none_of(body.blocks[id].code.begin(), body.blocks[id].code.end(), is_short)) continue;

@@ -14,12 +14,23 @@ constexpr Pass with_gc(Pass row) {
 }
 
 constexpr Pass on_switches(Pass row) {
-  row.applies = [](const ir::Survey& survey, Goal) { return survey.has_switch; };
+  row.applies = [](const Candidate& one) { return one.survey().has_switch; };
+  return row;
+}
+
+constexpr Pass on_bulk_writes(Pass row) {
+  row.applies = [](const Candidate& one) { return one.survey().has_bulk_write; };
   return row;
 }
 
 constexpr Pass for_raw_bytes(Pass row) {
-  row.applies = [](const ir::Survey&, Goal goal) { return goal == Goal::Bytes || goal == Goal::Named; };
+  row.applies = [](const Candidate& one) { return one.goal == Goal::Bytes || one.goal == Goal::Named; };
+  return row;
+}
+
+// For a pass that removes repeats, which a compressor that has enough to learn from does as well.
+constexpr Pass mostly_for_raw_bytes(Pass row) {
+  row.applies = [](const Candidate& one) { return one.goal != Goal::Size || one.is_in_small_module; };
   return row;
 }
 
@@ -34,9 +45,10 @@ constexpr Pass kPassTable[] = {
      simplify_globals},
     {"unreachable", 1, "fold constant branches and remove the blocks that nothing reaches",
      remove_unreachable},
+    on_bulk_writes({"short-copies", 1,
+                    "turn a memory.copy or memory.fill of a few bytes into loads and stores",
+                    expand_short_copies}),
     {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code},
-    {"short-copies", 1, "turn a memory.copy or memory.fill of a few bytes into loads and stores",
-     expand_short_copies},
     {"slots", 1, "keep a stack slot in values if it is only loaded from and stored to", promote_slots},
     {"thread-jumps", 2, "send an edge that carries a constant straight past the branch on it", thread_jumps},
     again("copies", 2),
@@ -76,7 +88,9 @@ constexpr Pass kPassTable[] = {
     {"licm", 2, "hoist invariant values out of loops", hoist_invariants},
     {"fission", kNamedOnly, "split a loop whose parts are independent", split_loops},
     {"sink", 1, "move a pure value into the block of its only use", sink_values},
-    {"merge-tails", 1, "share the instructions that several blocks end with", merge_tails},
+    mostly_for_raw_bytes(
+        {"merge-tails", 1,
+         "share the instructions that several blocks end with; at -O1, only in a small module", merge_tails}),
     again("copies", 1),
     again("simplify-cfg", 1),
     {"merge-functions", 1, "merge identical functions", nullptr, merge_functions},

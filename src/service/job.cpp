@@ -39,9 +39,8 @@ ir::Module Job::read_module(bool keep_variables) {
     for (const ir::Function& function : module.functions) stats.blocks += function.body.blocks.size();
   } else {
     std::optional<ParsedInput> input(std::in_place, request.input, request.document, options);
-    const auto release = [&] {
-      for (const formats::FunctionSource& function : input->document().functions)
-        stats.blocks += function.blocks.items().count();
+    const auto release = [&](std::uint64_t blocks) {
+      stats.blocks += blocks;
       input.reset();
     };
     module = formats::read_cfg(input->document(), {jobs, keep_variables, options.limits, options.max_merges,

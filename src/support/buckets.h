@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -16,9 +17,15 @@ class Buckets {
   void fill(std::uint32_t keys, const Visit& visit) {
     starts_.assign(keys + 2, 0);
     visit([this](std::uint32_t key, const T&) { ++starts_[key + 2]; });
-    for (std::uint32_t key = 2; key < keys + 2; ++key) starts_[key] += starts_[key - 1];
-    items_.resize(starts_.back());
-    visit([this](std::uint32_t key, const T& item) { items_[starts_[key + 1]++] = item; });
+    place(visit);
+  }
+
+  // The same for a caller that has the keys of all items in a list, in any order. `visit` runs once.
+  template <class Visit>
+  void fill(std::uint32_t keys, std::span<const std::uint32_t> keys_of_items, const Visit& visit) {
+    starts_.assign(keys + 2, 0);
+    for (const std::uint32_t key : keys_of_items) ++starts_[key + 2];
+    place(visit);
   }
 
   std::span<const T> operator[](std::uint32_t key) const {
@@ -33,6 +40,13 @@ class Buckets {
   [[nodiscard]] std::uint32_t start(std::uint32_t key) const { return starts_[key]; }
 
  private:
+  template <class Visit>
+  void place(const Visit& visit) {
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    items_.resize(starts_.back());
+    visit([this](std::uint32_t key, const T& item) { items_[starts_[key + 1]++] = item; });
+  }
+
   std::vector<std::uint32_t> starts_;
   std::vector<T> items_;
 };

@@ -177,7 +177,12 @@ class List {
   }
 
  private:
-  T* inline_items() { return reinterpret_cast<T*>(&inline_); }
+  struct NoRoom {};
+  struct Room {
+    alignas(T) std::array<std::byte, sizeof(T) * kInline> bytes;  // NOLINT(bugprone-sizeof-expression)
+  };
+
+  T* inline_items() { return kInline == 0 ? nullptr : reinterpret_cast<T*>(&inline_); }
 
   [[nodiscard]] std::size_t checked(std::size_t index) const {
     RELOOP_ASSERT(index < size_);
@@ -217,7 +222,7 @@ class List {
   T* items_;
   std::uint32_t size_ = 0;
   std::uint32_t capacity_ = kInline;
-  alignas(T) std::array<std::byte, sizeof(T) * kInline> inline_;  // NOLINT(bugprone-sizeof-expression)
+  [[no_unique_address]] std::conditional_t<kInline == 0, NoRoom, Room> inline_;
 };
 
 // For a pass's stacks and queues, which in most functions stay this short.

@@ -96,6 +96,17 @@ test('-Os is -O1 and -O3 is -O2; -Oz also does what only saves raw bytes', () =>
   assert.ok(at('z').length < at(1).length);
 });
 
+test('in a large module, equal tails are left to the compressor, but for -Oz', () => {
+  const tail = `${'x = i32.mul x x; call log x; '.repeat(4)}x = i32.rotl x a; call log x; return`;
+  const withTails = ['func f(a: i32)', '  b0: if a then b1 else b2', `  b1: call log 1; x = i32.load a; ${tail}`, `  b2: x = i32.clz a; ${tail}`];
+  const tailsAt = (level, otherCalls) => {
+    const others = ['func g()', `  b0: ${'call log 2; '.repeat(otherCalls)}return`];
+    const functions = [{ name: 'log', import: ['env', 'log'], params: ['i32'] }, ...parseFunctions([...withTails, ...others])];
+    return String(compile({ functions, memories: [{ min: 1 }] }, [level, '--emit', 'wat'])).match(/i32\.rotl/g).length;
+  };
+  assert.deepEqual([tailsAt('-O1', 10), tailsAt('-O1', 9000), tailsAt('-Oz', 9000)], [1, 2, 1]);
+});
+
 test('cases that fall through into each other have no br between them', () => {
   const chain = (name) => [1, 2, 3].map((i) => `  ${name}${i}: r = i32.rotl r ${name === 'a' ? i : 10 + i}; r = i32.mul r r; goto ${i < 3 ? name + (i + 1) : 'end'}`);
   const [header] = parseFunctions(['func f(x: i32, r: i32) -> i32', ...chain('a'), ...chain('b'), '  end: r = i32.rotl r x; r = i32.mul r r; return r']);

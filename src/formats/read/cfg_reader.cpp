@@ -1,6 +1,7 @@
 #include "formats/read/cfg_reader.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "formats/read/code_reader.h"
 #include "formats/read/declarations.h"
@@ -42,24 +43,28 @@ ir::Module read_cfg(const Document& document, const CfgReadOptions& options) {
   struct Worker {
     CodeReader reader;
     Outline outline;
+    ir::Analyses analyses;
   };
-  const auto make_worker = [&] { return Worker{CodeReader(module, names, options.keep_variables), {}}; };
+  const auto make_worker = [&] { return Worker{CodeReader(module, names, options.keep_variables), {}, {}}; };
+  std::atomic<std::uint64_t> block_count = 0;
   std::vector<FunctionCode> code(module.functions.size());
   std::vector<std::string> huge_labels(code.size());
   for_each_function(document, options.jobs, make_worker, [&](Worker& worker, std::uint32_t function) {
     worker.outline.read(document.functions[function], options.limits);
     worker.outline.check_line_count(document.functions[function]);
-    code[function] = worker.reader.read(function, document.functions[function], worker.outline);
-    ir::Body& body = code[function].body;
-    if (body.value_count() + body.blocks.size() > kHugeFunction) {
-      huge_labels[function] = document.functions[function].label;
-    } else if (!options.keep_variables) {
-      ir::build_ssa(body, options.max_merges);
-    }
+    block_count += worker.outline.blocks.size();
+    auto& [body, signatures, positions] =
+        worker.reader.read(function, document.functions[function], worker.outline);
+    const bool is_huge = body.value_count() + body.blocks.size() > kHugeFunction;
+    if (is_huge) huge_labels[function] = document.functions[function].label;
+    code[function] = {is_huge || options.keep_variables
+                          ? std::move(body)
+                          : ir::take_as_ssa(body, worker.analyses, options.max_merges),
+                      std::move(signatures), std::move(positions)};
   });
   for (FunctionCode& own : code) number_positions(own, module.positions);
   // Huge functions get their SSA form when the document and the readers' buffers are gone.
-  if (options.release_document) options.release_document();
+  if (options.release_document) options.release_document(block_count);
   const bool has_huge = std::any_of(huge_labels.begin(), huge_labels.end(),
                                     [](const std::string& label) { return !label.empty(); });
   parallel_for(has_huge && !options.keep_variables ? code.size() : 0, options.jobs, [&](std::size_t i) {

@@ -16,7 +16,8 @@ struct CfgReadOptions {
   GraphLimits limits;
   std::uint32_t max_merges = ir::kMaxMerges;
   // If set, it is called once the document is no longer needed, and before the step that takes most memory.
-  std::function<void()> release_document = {};
+  // It is told how many blocks the document had.
+  std::function<void(std::uint64_t blocks)> release_document = {};
   bool is_for_object = false;  // so that it has the linker's memory and table without declaring them
 };
 

@@ -7,10 +7,12 @@
 
 namespace reloop::formats {
 
-FunctionCode CodeReader::read(std::uint32_t function, const FunctionSource& source, const Outline& outline) {
+FunctionCode& CodeReader::read(std::uint32_t function, const FunctionSource& source, const Outline& outline) {
   function_ = function;
   outline_ = &outline;
-  code_ = {};
+  code_.body.clear();
+  code_.signatures.clear();
+  code_.positions.clear();
   types_.reset();
   variable_names_.clear();
   variables_.clear();
@@ -33,7 +35,7 @@ FunctionCode CodeReader::read(std::uint32_t function, const FunctionSource& sour
   set_crossing_variables();
   decide_types();
   mistakes_.finish();
-  return std::move(code_);
+  return code_;
 }
 
 void CodeReader::declare_variables(const FunctionSource& source) {

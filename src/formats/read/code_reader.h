@@ -33,8 +33,9 @@ class CodeReader {
   CodeReader(const ir::Module& module, const ModuleNames& names, bool keeps_every_access)
       : module_(module), names_(names), keeps_every_access_(keeps_every_access), types_(module.types) {}
 
-  // Throws Failure.
-  FunctionCode read(std::uint32_t function, const FunctionSource& source, const Outline& outline);
+  // The caller may take any part of the result. What it leaves serves the next call as memory. Throws
+  // Failure.
+  FunctionCode& read(std::uint32_t function, const FunctionSource& source, const Outline& outline);
 
  private:
   using Term = TypeClasses::Term;

@@ -23,8 +23,11 @@ void read_fields(Json object, std::string_view what, std::initializer_list<Field
   Json comment;
   for (const Json key : object.keys()) {
     const std::string_view name = key.text();
-    const Field* field =
-        std::find_if(fields.begin(), fields.end(), [&](const Field& f) { return f.key == name; });
+    // A look at the first letter saves most calls of memcmp.
+    const auto has_name = [&](const Field& field) {
+      return name.starts_with(field.key[0]) && field.key == name;
+    };
+    const Field* field = std::find_if(fields.begin(), fields.end(), has_name);
     if (field == fields.end() && name != "comment") fail_unknown_key(key, what, fields);
     Json& value = field == fields.end() ? comment : *field->value;
     if (value) key.fail("the key " + quote(name) + " is given twice in " + std::string(what), name);

@@ -55,6 +55,22 @@ std::string parser_cause(std::string_view message) {
   return "malformed JSON: " + std::string(message.substr(0, std::min(message.find("; last read"), kLongest)));
 }
 
+// Every node but the root follows a comma, a colon or an opening bracket. A compiler makes vector code of a
+// loop of a fixed length.
+std::size_t most_nodes(std::string_view source) {
+  constexpr std::size_t kChunk = 128;
+  std::size_t count = 1;
+  for (; source.size() >= kChunk; source.remove_prefix(kChunk)) {
+    std::uint8_t in_chunk = 0;
+    for (std::size_t i = 0; i < kChunk; ++i) {
+      const char c = source[i];
+      in_chunk += (c == ',' ? 1 : 0) + (c == ':' ? 1 : 0) + (c == '[' ? 1 : 0) + (c == '{' ? 1 : 0);
+    }
+    count += in_chunk;
+  }
+  return count + source.size();
+}
+
 }  // namespace
 
 // The parser reports no positions, so this follows it through the text, token by token.
@@ -79,11 +95,9 @@ class JsonDocument::Builder {
 
   bool string(const std::string& text) {
     const std::size_t start = skip_separators() + 1;
-    bool is_escaped = false;
-    for (at_ = start; source_[at_] != '"'; ++at_) {
-      if (source_[at_] == '\\') is_escaped = true, ++at_;
-    }
-    ++at_;
+    // Only strings hold backslashes, and the first escape in one starts before its text would end.
+    const bool is_escaped = next_backslash_ < start + text.size();
+    at_ = is_escaped ? skip_escaped(start) : start + text.size() + 1;
     add(JsonKind::String, start, is_escaped ? document_.unescaped_starts_.size() - 1 : text.size(),
         is_escaped);
     if (is_escaped) document_.unescaped_starts_.push_back(size_of(document_.unescaped_.append(text)));
@@ -113,6 +127,13 @@ class JsonDocument::Builder {
     };
     while (at_ < source_.size() && separates(source_[at_])) ++at_;
     return at_;
+  }
+
+  // Returns where a string ends, after its closing quote.
+  [[gnu::noinline]] std::size_t skip_escaped(std::size_t at) {
+    while (source_[at] != '"') at += source_[at] == '\\' ? 2 : 1;
+    next_backslash_ = source_.find('\\', at);
+    return at + 1;
   }
 
   void add(JsonKind kind, std::size_t offset, std::size_t extent, bool is_escaped = false) {
@@ -157,6 +178,7 @@ class JsonDocument::Builder {
   std::uint32_t max_depth_;
   std::size_t first_ = 0;
   std::size_t at_ = 0;
+  std::size_t next_backslash_ = source_.find('\\');
   std::vector<std::uint32_t> open_;
 };
 
@@ -166,11 +188,8 @@ RELOOP_FLATTEN JsonDocument::JsonDocument(std::string_view source, std::uint32_t
       (source.size() > 1 && (source[0] == 0) != (source[1] == 0) && source.size() % 2 == 0)) {
     reloop::fail("the input looks like UTF-16; save it as UTF-8");
   }
-  // Every node but the root follows one of these. Growing the list instead would triple its memory for a
-  // while.
-  const auto precedes_node = [](char c) { return c == ',' || c == ':' || c == '[' || c == '{'; };
-  const std::size_t most_nodes = 1 + std::count_if(source.begin(), source.end(), precedes_node);
-  nodes_.reserve(std::min(most_nodes, 1 + source.size() / 3));
+  // Growing the list instead would triple its memory for a while.
+  nodes_.reserve(std::min(most_nodes(source), 1 + source.size() / 3));
   // With a type that no other file can name, the compiler sees that this is the only call of sax_parse, and
   // leaves out its readers of binary formats, which are twice as large as the one of JSON.
   struct LocalBuilder : Builder {

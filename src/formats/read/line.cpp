@@ -4,6 +4,7 @@
 
 #include "formats/literals.h"
 #include "formats/read/missing_features.h"
+#include "support/tuning.h"
 
 namespace reloop::formats {
 namespace {
@@ -16,7 +17,7 @@ bool is_reserved(char c) {
 
 // If a quoted name starts at `at`, where its closing quote stands. Else `at`. It is a whole word, or the
 // value of a setting such as `likely=`.
-std::size_t skip_quoted(std::string_view text, std::size_t at) {
+RELOOP_ALWAYS_INLINE std::size_t skip_quoted(std::string_view text, std::size_t at) {
   if (text[at] != '"' || (at > 0 && !separates_words(text[at - 1]) && text[at - 1] != '=')) return at;
   std::size_t end = at + 1;
   while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;

@@ -62,13 +62,14 @@ class Flattener {
     std::array<BlockId, 2> arms{kNone, kNone};
     std::array<const ir::Edge*, 2> edges{block.edges.data(), &block.edges[1]};
     for (std::size_t side = 0; side < 2; ++side) {
-      if (edges[0]->to == edges[1]->to || !is_arm(edges[side]->to, ir::Exit::Goto) ||
-          !can_hoist(edges[side]->to))
-        continue;
+      if (edges[0]->to == edges[1]->to || !is_arm(edges[side]->to, ir::Exit::Goto)) continue;
       arms[side] = edges[side]->to;
       edges[side] = body_.blocks[arms[side]].edges.data();
     }
-    if (edges[0]->to != edges[1]->to || !selects_are_smaller(*edges[0], *edges[1], arms)) return false;
+    const auto must_stay = [&](BlockId arm) { return arm != kNone && !can_hoist(arm); };
+    if (edges[0]->to != edges[1]->to || must_stay(arms[0]) || must_stay(arms[1]) ||
+        !selects_are_smaller(*edges[0], *edges[1], arms))
+      return false;
 
     ir::Edge joined = *edges[0];
     const ir::ValueList others = edges[1]->args;

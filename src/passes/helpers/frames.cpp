@@ -6,12 +6,10 @@
 namespace reloop::passes {
 namespace {
 
-// The numeric types are a kind of slot each, and all references are the last kind.
+// The numeric types are a kind of slot each, and all that follow them, the references, are the last kind.
 constexpr std::array<std::uint32_t, 6> kSlotBytes = {4, 8, 4, 8, 16, 8};
 
-std::size_t slot_kind(ir::Type type) {
-  return ir::is_reference(type) ? kSlotBytes.size() - 1 : index_of(type);
-}
+std::size_t slot_kind(ir::Type type) { return std::min<std::size_t>(index_of(type), kSlotBytes.size() - 1); }
 
 }  // namespace
 
@@ -19,11 +17,14 @@ std::uint32_t slot_bytes(ir::Type type) { return kSlotBytes[slot_kind(type)]; }
 
 Frame::Frame(const ir::Body& body, const ir::Cfg& cfg) {
   ir::ValueMap<bool> is_kept(body.value_count());
+  body.for_each_constant([&](ir::Value constant) { is_kept[constant] = true; });  // without a slot
   const auto use = [&](ir::Value value) {
-    if (!std::exchange(is_kept[value], true) && !body.is_constant(value)) occupy(body[value].type);
+    Slots& slots = kinds_[slot_kind(body[value].type)];
+    slots.occupied += std::exchange(is_kept[value], true) ? 0 : 1;
+    slots.count = std::max(slots.count, slots.occupied);
   };
   const auto define = [&](ir::Value value) {
-    if (is_kept[value]) release(body[value].type);
+    kinds_[slot_kind(body[value].type)].occupied -= is_kept[value] ? 1 : 0;
   };
   const std::span<const BlockId> order = cfg.order.nodes();
   for (auto id = order.rbegin(); id != order.rend(); ++id) {
@@ -31,7 +32,9 @@ Frame::Frame(const ir::Body& body, const ir::Cfg& cfg) {
     ir::for_each_exit_use(block, use);
     for (std::size_t i = block.code.size(); i-- > 0;) {
       const ir::Value inst = block.code[i];
-      for (std::uint32_t k = body.result_count(inst); k-- > 0;) define(ir::Body::result(inst, k));
+      define(inst);
+      for (std::uint32_t k = 1; body[inst].has_further_results && k < body.result_count(inst); ++k)
+        define(ir::Body::result(inst, k));
       for (const ir::Value operand : body.operands(inst)) use(operand);
     }
     for (const ir::Value param : block.params) define(param);

@@ -65,6 +65,13 @@ int CalleeSummary::growth(const ir::Body& caller, Value call) const {
   return bytes;
 }
 
+int CalleeSummary::least_growth() const {
+  constexpr int kLongestConstant = 18;
+  int bytes = bytes_ + join_bytes_;
+  for (const Param& param : params_) bytes -= param.uses == 0 ? kLongestConstant : kLocalBytes;
+  return bytes;
+}
+
 bool CalleeSummary::gets_closure(const ir::Body& caller, Value call) const {
   for (std::size_t i = 0; i < params_.size(); ++i) {
     if (params_[i].is_slot && caller.is_constant(caller.operands(call)[i])) return true;

@@ -17,6 +17,8 @@ class CalleeSummary {
   [[nodiscard]] int bytes_as_function() const;
   // The bytes that a copy adds in the place of a call, before any constant is folded.
   [[nodiscard]] int growth(const ir::Body& caller, Value call) const;
+  // The least that this can be for any call, but for the call's own bytes. It needs no look at a caller.
+  [[nodiscard]] int least_growth() const;
   // Whether the call passes a constant that the callee calls through a table.
   [[nodiscard]] bool gets_closure(const ir::Body& caller, Value call) const;
   // Whether the call passes an object that the caller makes and the callee looks into.

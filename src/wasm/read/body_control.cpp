@@ -48,7 +48,7 @@ void BodyReader::open_frame(ir::Op opener, Cursor& in) {
 // Ends an arm. What it has set no longer counts as set.
 std::span<const ir::Value> BodyReader::pop_results() {
   for (; newly_set_.size() > frames_.back().set_outside; newly_set_.pop_back())
-    held_[newly_set_.back()].is_set = false;
+    is_set(newly_set_.back()) = false;
   const std::span<const ir::Value> results = stack_.pop(frames_.back().results);
   if (stack_.height() != stack_.floor.height) {
     stack_.reject("finds more values on the stack than the results, " +
@@ -72,6 +72,7 @@ void BodyReader::end_frame() {
   Frame& frame = frames_.back();
   if (frame.opener == ir::Op::If) start_else();
   std::span<const ir::Value> results = pop_results();
+  if (frame.label.header != kNone) flow_.end_loop(frame.label);
   if (frame.label.has_edges()) {
     if (flow_.is_reachable()) flow_.jump(frame.label, results);
     results = flow_.place(frame.label, frame.results);

@@ -13,7 +13,7 @@ ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const Name
   const auto read_code = [&] {
     locals_.read(in, module_.types, body_, signature.params);
     flow_.start(body_);
-    held_.clear();
+    is_set_.clear();
     newly_set_.clear();
     handlers_.clear();
     saw_older_exceptions_ = false;
@@ -23,7 +23,7 @@ ir::Body& BodyReader::read(Cursor in, const ir::Signature& signature, const Name
     for (const ir::Type type : signature.params) body_.add_param(0, type);
     for (std::uint32_t i = 0; i < signature.params.size(); ++i) {
       assign(i, body_.blocks[0].params[i]);
-      held(i).is_set = true;
+      is_set(i) = true;
     }
     while (!frames_.empty()) {
       offset = in.offset();
@@ -103,36 +103,34 @@ void BodyReader::push_constant(const ir::Operation& operation) {
   stack_.push(body_[constant].type, constant);
 }
 
-BodyReader::Held& BodyReader::held(std::uint32_t variable) {
-  if (variable >= held_.size()) held_.resize(2 * body_.variables.size());
-  return held_[variable];
+bool& BodyReader::is_set(std::uint32_t variable) {
+  if (variable >= is_set_.size()) is_set_.resize(2 * body_.variables.size());
+  return is_set_[variable];
 }
 
 RELOOP_FLATTEN void BodyReader::get_local(std::uint32_t local) {
   const std::uint32_t variable = locals_.variable(local);
   const ir::Type type = body_.variables[variable].type;
-  Held& known = held(variable);
-  if (ir::is_non_null(type) && !known.is_set)
+  if (ir::is_non_null(type) && !is_set(variable))
     fail("uninitialized local " + std::to_string(local) + ": it cannot be null, and is not yet set");
-  if (flow_.is_reachable() && (known.stretch != flow_.stretch() || context_.keeps_every_read)) {
-    known.value = flow_.append(body_.make(ir::Operation::of(ir::Op::LocalGet, variable), type));
-    known.stretch = flow_.stretch();
+  ir::Value value = flow_.known().find(variable);
+  if ((value == ir::Value::None || context_.keeps_every_read) && flow_.is_reachable()) {
+    value = flow_.append(body_.make(ir::Operation::of(ir::Op::LocalGet, variable), type));
+    flow_.known().note(variable, value);
   }
-  stack_.push(type, known.value);
+  stack_.push(type, value);
 }
 
 void BodyReader::assign(std::uint32_t variable, ir::Value value) {
   flow_.append(body_.make(ir::Operation::of(ir::Op::LocalSet, variable), ir::Type::Void, {value}));
-  Held& known = held(variable);
-  known.value = value;
-  known.stretch = flow_.stretch();
+  flow_.known().note(variable, value);
 }
 
 RELOOP_FLATTEN void BodyReader::set_local(std::uint32_t local, bool keeps_operand) {
   const std::uint32_t variable = locals_.variable(local);
   const ir::Type type = body_.variables[variable].type;
   const ir::Value value = stack_.pop(type);
-  if (ir::is_non_null(type) && !std::exchange(held(variable).is_set, true)) newly_set_.push_back(variable);
+  if (ir::is_non_null(type) && !std::exchange(is_set(variable), true)) newly_set_.push_back(variable);
   if (flow_.is_reachable()) assign(variable, value);
   if (keeps_operand) stack_.push(type, value);
 }

@@ -21,8 +21,7 @@ namespace reloop::wasm {
 struct BodyContext {
   std::vector<bool> declared_functions;
   bool has_data_count = false;
-  // Whether each local.get must stay a LocalGet. Otherwise a value that is known to be in the local is used
-  // directly, which leaves SSA construction much less to do.
+  // Whether each local.get must stay a LocalGet, even where the local's value is known.
   bool keeps_every_read = false;
 };
 
@@ -58,13 +57,6 @@ class BodyReader {
     [[nodiscard]] std::span<const ir::Type> label_types() const {
       return opener == ir::Op::Loop ? params : results;
     }
-  };
-
-  // What a variable holds during a stretch of blocks.
-  struct Held {
-    ir::Value value = ir::Value::None;
-    std::uint32_t stretch = kNone;
-    bool is_set = false;  // of a variable that cannot be null: whether it may be read
   };
 
   struct ReferenceBranch {
@@ -114,7 +106,7 @@ class BodyReader {
   void get_local(std::uint32_t local);
   void set_local(std::uint32_t local, bool keeps_operand);
   void assign(std::uint32_t variable, ir::Value value);
-  Held& held(std::uint32_t variable);
+  bool& is_set(std::uint32_t variable);
   void select(const ir::Operation& operation);
   void check_in_module(const ir::Operation& operation) const;
   void compute(const ir::Operation& operation);
@@ -132,7 +124,7 @@ class BodyReader {
   OperandStack stack_;
   DeclaredLocals locals_;
   std::vector<Frame> frames_;
-  List<Held> held_;
+  List<bool> is_set_;  // of a variable that cannot be null: whether it may be read
   std::vector<std::uint32_t>
       newly_set_;  // the variables that cannot be null, as the open scopes have set them
   std::unordered_set<ir::Type> single_results_;  // for the spans of frames to point to

@@ -1,5 +1,6 @@
 #include "wasm/read/flow_builder.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace reloop::wasm {
@@ -8,7 +9,7 @@ void FlowBuilder::start(ir::Body& body) {
   body_ = &body;
   links_.clear();
   loose_ = {};
-  stretch_ = 0;
+  known_.clear();
   open_ = body.add_block();
 }
 
@@ -26,6 +27,7 @@ void FlowBuilder::merge(Label edges, Label& into) {
   }
   (into.has_edges() ? links_[into.last].next : into.first) = edges.first;
   into.last = edges.last;
+  into.since = std::min(into.since, edges.since);
 }
 
 BlockId FlowBuilder::close(ir::Exit exit, std::span<const ir::Value> operands) {
@@ -41,7 +43,7 @@ void FlowBuilder::add_edge(BlockId from, Label& to, std::span<const ir::Value> a
   const std::uint32_t link = size_of(links_);
   links_.push_back({{from, size_of(edges)}, kNone});
   edges.push_back({.args = {args.begin(), args.end()}});
-  merge({kNone, link, link}, to);
+  merge({kNone, link, link, known_.now()}, to);
 }
 
 void FlowBuilder::jump(Label& to, std::span<const ir::Value> args) {
@@ -54,7 +56,7 @@ void FlowBuilder::jump(Label& to, std::span<const ir::Value> args) {
 }
 
 std::span<const ir::Value> FlowBuilder::place(Label label, std::span<const ir::Type> types) {
-  ++stretch_;
+  known_.forget_since(label.since);
   loose_ = label;
   if (types.empty()) return {};
   const BlockId block = open();
@@ -68,6 +70,7 @@ std::span<const ir::Value> FlowBuilder::start_loop(Label& label, std::span<const
   jump(entries, args);
   const std::span<const ir::Value> params = place(entries, types);
   label.header = open();
+  label.outer_loop = known_.enter_loop();
   return params;
 }
 

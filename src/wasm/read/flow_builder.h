@@ -10,6 +10,7 @@
 
 #include "ir/body.h"
 #include "ir/cfg.h"
+#include "wasm/read/known_locals.h"
 
 namespace reloop::wasm {
 
@@ -20,6 +21,8 @@ class FlowBuilder {
     BlockId header = kNone;
     std::uint32_t first = kNone;
     std::uint32_t last = kNone;
+    KnownLocals::Time since = kNone;   // when the earliest of those edges left the code
+    KnownLocals::Time outer_loop = 0;  // of a header: see KnownLocals::enter_loop
 
     [[nodiscard]] bool has_edges() const { return first != kNone; }
   };
@@ -29,8 +32,7 @@ class FlowBuilder {
 
   [[nodiscard]] bool is_reachable() const { return open_ != kNone || loose_.has_edges(); }
 
-  // Stays the same while each block has the one before it as its only predecessor.
-  [[nodiscard]] std::uint32_t stretch() const { return stretch_; }
+  KnownLocals& known() { return known_; }
 
   ir::Value append(ir::Value inst) { return body_->blocks[open()].code.push_back(inst); }
 
@@ -45,12 +47,13 @@ class FlowBuilder {
   std::span<const ir::Value> place(Label label, std::span<const ir::Type> types);
   // Goes on in a block that no edge leads to yet, from unreachable code.
   void resume_in(BlockId block) {
-    ++stretch_;
+    known_.forget_since(0);
     open_ = block;
   }
   // Makes `label` the header of a loop that starts here. Returns its parameters.
   std::span<const ir::Value> start_loop(Label& label, std::span<const ir::Type> types,
                                         std::span<const ir::Value> args);
+  void end_loop(const Label& label) { known_.leave_loop(label.outer_loop); }
 
  private:
   struct Link {
@@ -69,7 +72,7 @@ class FlowBuilder {
   List<Link> links_;
   BlockId open_ = kNone;
   Label loose_;
-  std::uint32_t stretch_ = 0;
+  KnownLocals known_;
 };
 
 }  // namespace reloop::wasm
