@@ -47,6 +47,12 @@ export function wasmOpt(input, options, output = scratch('optimized.wasm')) {
   return { output, ms: execute(WASM_OPT, args, { env: { ...process.env, BINARYEN_CORES: '1' } }).ms };
 }
 
+/** The least number that each of `measures` gives. They take turns, so that a slow spell of the machine meets them all. */
+export function leastInTurn(rounds, measures) {
+  const results = Array.from({ length: rounds }, () => measures.map((measure) => measure()));
+  return measures.map((_, i) => Math.min(...results.map((round) => round[i])));
+}
+
 /** Of several runs of `measure`, the result with the least `key`. */
 export function fastest(runs, measure, key = ({ ms }) => ms) {
   return Array.from({ length: runs }, measure).reduce((best, next) => (key(next) < key(best) ? next : best));

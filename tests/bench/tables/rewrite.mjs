@@ -1,9 +1,9 @@
 import { optimizedModules } from '../graphs.mjs';
-import { TIERS, execute, fastest, milliseconds, ratio, reloop, wasmOpt } from '../measure.mjs';
+import { TIERS, execute, fastest, leastInTurn, milliseconds, ratio, reloop, wasmOpt } from '../measure.mjs';
 
 export const title = 'Rewriting a module against wasm-opt';
-export const method = 'The whole command on one thread, in milliseconds: the fastest of 7 runs of reloop, and of 2 runs of ' +
-  '`wasm-opt`. "Rereloop" is `wasm-opt --flatten --rereloop -O1`, which also takes each function apart. Liftoff is the time ' +
+export const method = 'The whole command on one thread, in milliseconds: the fastest of 12 runs of reloop, and of 4 runs of ' +
+  '`wasm-opt`, in turn. "Rereloop" is `wasm-opt --flatten --rereloop -O1`, which also takes each function apart. Liftoff is the time ' +
   "that V8's one-pass compiler takes to make machine code of the module.";
 
 const COMPILE = `const bytes = require('fs').readFileSync(process.argv[1]), start = performance.now();
@@ -17,17 +17,20 @@ function liftoff(wasm) {
 
 export function measure() {
   return optimizedModules.map(([module, wasm]) => {
-    const ours = ['-O0', '-O1', '-O2'].map((level) => fastest(7, () => reloop('compile', wasm, level, '--jobs', '1', '-o', '/dev/null')).ms);
-    const theirs = [['--flatten', '--rereloop', '-O1'], ['-O2']].map((options) => fastest(2, () => wasmOpt(wasm, options)).ms);
+    const atLevel = (level) => () => fastest(3, () => reloop('compile', wasm, level, '--jobs', '1', '-o', '/dev/null')).ms;
+    const byPeer = (...options) => () => wasmOpt(wasm, options).ms;
+    const [o0, o1, rereloop, o2, peerO2] = leastInTurn(4, [
+      atLevel('-O0'), atLevel('-O1'), byPeer('--flatten', '--rereloop', '-O1'), atLevel('-O2'), byPeer('-O2'),
+    ]);
     return {
       module,
-      '`-O0`': milliseconds(ours[0]),
-      '`-O1`': milliseconds(ours[1]),
-      rereloop: milliseconds(theirs[0]),
-      '`-O1` is faster': ratio(theirs[0], ours[1], 0),
-      '`-O2`': milliseconds(ours[2]),
-      '`wasm-opt -O2`': milliseconds(theirs[1]),
-      '`-O2` is faster': ratio(theirs[1], ours[2], 0),
+      '`-O0`': milliseconds(o0),
+      '`-O1`': milliseconds(o1),
+      rereloop: milliseconds(rereloop),
+      '`-O1` is faster': ratio(rereloop, o1, 0),
+      '`-O2`': milliseconds(o2),
+      '`wasm-opt -O2`': milliseconds(peerO2),
+      '`-O2` is faster': ratio(peerO2, o2, 0),
       Liftoff: milliseconds(fastest(7, () => liftoff(wasm), Number)),
     };
   });
