@@ -14,7 +14,8 @@ inline constexpr std::uint32_t kMaxMerges = 10'000'000;  // see ir/merge_points.
 // into new variables, and call this to repair them.
 void build_ssa(Body& body, std::uint32_t max_merges = kMaxMerges);
 
-// The same into a new body. `body` is left empty, and keeps its memory for the next function.
+// The same into a new body. `body` is left empty, and keeps its memory for the next function, as `analyses`
+// does.
 Body take_as_ssa(Body& body, Analyses& analyses, std::uint32_t max_merges);
 
 }  // namespace reloop::ir

@@ -178,8 +178,8 @@ class Pipeline {
     parallel_for(functions, options_.jobs, add_worker, [&](Worker* worker, std::size_t index) {
       const std::uint32_t function = order[index];
       ir::Body& body = module_.functions[function].body;
-      const auto is_due = [&](const Step& step) { return this->is_due(step, function); };
-      if (body.blocks.empty() || std::none_of(steps.begin(), steps.end(), is_due)) return;
+      const auto runs = [&](const Step& step) { return is_due(step, function); };
+      if (body.blocks.empty() || std::none_of(steps.begin(), steps.end(), runs)) return;
       body.prefetch();
       worker->analyses.reset(body);
       set_frame_budget(body, worker->analyses, memos_[function]);

@@ -44,6 +44,7 @@ struct Arrivals {
 Worklist<Edge> find_edges_to_small_dead_ends(const FlowGraph& flow, const graph::Order& order,
                                              std::int64_t budget) {
   const std::int64_t most_cost = budget + kBranchBytes;
+  // Few edges pass, in no pattern, so the loop writes each and counts only those.
   Worklist<Edge> found;
   found.resize_for_overwrite(flow.edges().size());
   std::size_t count = 0;

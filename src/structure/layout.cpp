@@ -7,6 +7,7 @@ void Layout::number(const FlowGraph& flow, const graph::Order& order) {
   listed_targets_.resize_for_overwrite(flow.edges().size());
   vertices_[kOutside] = {};
   arrivals_.assign(rows());
+  // A vertex reads its count before any back edge adds to it. A listed edge counts as two.
   const auto follow = [&](Edge edge, std::uint32_t arrivals) {
     const Position to = position_of(order, flow.target(edge));
     arrivals_[to] += arrivals;

@@ -77,6 +77,23 @@ TEST_CASE("the two algorithms agree where dominators and loop headers are far aw
   }
 }
 
+// Each exit is reached from the start of a long chain and from its end. To climb between the two for every
+// exit would be quadratic, so the search for dominators gives up, and the general analysis takes over.
+TEST_CASE("the two algorithms agree where the climbs to dominators are too long") {
+  constexpr std::uint32_t kLength = 400;
+  constexpr std::uint32_t kExits = 200;
+  Successors successors(kLength + kExits);
+  for (std::uint32_t node = 1; node < kLength; ++node) successors[node - 1].push_back(node);
+  for (std::uint32_t exit = 0; exit < kExits; ++exit) {
+    successors[exit % 7].push_back(kLength + exit);
+    successors[kLength - 1].push_back(kLength + exit);
+  }
+  successors[kLength / 2].push_back(3);
+  const Graph graph = graph_of(successors);
+  checked_plan(graph);
+  CHECK((shapes_of(graph, Algorithm::Linear) == shapes_of(graph, Algorithm::Classic)));
+}
+
 TEST_CASE("edges may be added in any order of their blocks") {
   std::mt19937 random(6);
   for (int round = 0; round < 100; ++round) {
