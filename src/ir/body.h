@@ -317,7 +317,7 @@ void for_each_exit_use(AnyBlock& block, const Visit& visit) {
 }
 
 // The same for the operands of these instructions. Mostly they lie side by side, and one loop over such a run
-// is twice as quick as a loop for each instruction, whose length a processor cannot predict.
+// spares a loop for each instruction, whose length a processor cannot predict.
 template <class AnyBody, class Visit>
 void for_each_operand(AnyBody& body, std::span<const Value> code, const Visit& visit) {
   const auto operands = body.all_operands();

@@ -24,7 +24,7 @@ Sketch sketch_of(const ir::Body& body) {
   Sketch sketch;
   sketch.fill(kNone);
   std::uint64_t run = 0;
-  // The values still lie nearly in the order of the code, and going by the blocks takes three times as long.
+  // The values still lie nearly in the order of the code, so the blocks can stay out of the cache.
   for (std::uint32_t index = 0; index < body.value_count(); ++index) {
     const ir::Inst& inst = body[Value{index}];
     if (inst.op == Op::Param || ir::is_constant(inst.op)) continue;

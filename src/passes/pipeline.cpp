@@ -149,12 +149,12 @@ class Pipeline {
                                 options_.jobs, options_.remarks ? &remarks : nullptr,
                                 memos_,        options_.removes_unused_imports,
                                 awaits_layout_};
+    survey_all();
     if (step.pass == &kLayout) {
       const auto drops_functions = [](const Step& one) { return one.pass->name == "dead-functions"; };
       lay_out(context, options_.layout, std::any_of(steps_.begin(), steps_.end(), drops_functions));
       awaits_layout_ = false;
     } else {
-      survey_all();
       step.pass->on_module(context);
     }
     report_.times[step.slot].ms += stopwatch.milliseconds();
@@ -195,7 +195,9 @@ class Pipeline {
             *worker);
       }
       if (lowering != nullptr) module_.functions[function].growth_spent = lowering->growth_spent;
-      memos_[function].survey_of(body);  // while it is in the cache
+      // It is still in the cache. A watched run stops after each pass, and a survey there would give
+      // `note_edits` another size than it has unwatched.
+      if (!options_.after_pass) memos_[function].survey_of(body);
     });
     for (const Worker& worker : workers) {
       for (std::size_t slot = 0; slot < worker.ms.size(); ++slot) report_.times[slot].ms += worker.ms[slot];
