@@ -1,15 +1,19 @@
 // Finds the source positions of a module's stack frames, with tools that share no code with reloop.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { SourceMap } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { run } from './reloop.mjs';
 
-export const work = mkdtempSync(join(tmpdir(), 'reloop-positions-'));
-process.on('exit', () => rmSync(work, { recursive: true }));
+const temporary = mkdtempSync(join(tmpdir(), 'reloop-positions-'));
+// wasm-ld lets a string share the end of another, which llvm-dwarfdump calls an error in DWARF 5. A folder whose random name
+// ended in `a` would so take in the name of a variable `a`.
+export const work = join(temporary, '0');
+mkdirSync(work);
+process.on('exit', () => rmSync(temporary, { recursive: true }));
 
 export function save(name, content) {
   writeFileSync(join(work, name), content);
