@@ -70,6 +70,13 @@ struct FunctionContext {
   void remark(BlockId block, std::string text) const;
 };
 
+// A body's part in the trial of a pass on a sample: see sample.h.
+enum class SampleRole : std::uint8_t {
+  None,     // There is no sample, or the body is no longer much as it was read.
+  Leads,    // It is in the sample.
+  Follows,  // It gets the pass if that was of use in the sample.
+};
+
 // What is remembered of a body. The frame's budget lasts; the rest is forgotten when the body changes.
 struct BodyMemo {
   FrameBudget frame;
@@ -78,10 +85,12 @@ struct BodyMemo {
   std::optional<std::uint32_t> turn_bytes;
   std::uint64_t settled = 0;  // a bit for each pass that has run, and need not run again
   std::uint32_t edits = 0;    // by function passes, since `settled` was empty
+  SampleRole role = SampleRole::None;
   bool is_surveyed = false;
   ir::Survey survey;
 
   void forget() {
+    role = SampleRole::None;
     settled = 0;
     edits = 0;
     is_surveyed = false;
@@ -144,6 +153,7 @@ struct Pass {
   ir::Feature feature = ir::Feature::Core;  // The levels run this row only on a module that has it.
   // If set, a function pass runs only on the bodies for which this holds. The others stay out of the cache.
   bool (*applies)(const Candidate&) = nullptr;
+  bool tries_sample = false;  // see sample.h
 };
 
 // The passes that an -O level runs, in order. Some come more than once.

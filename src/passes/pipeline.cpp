@@ -1,12 +1,14 @@
 #include "passes/pipeline.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <mutex>
 
 #include "ir/features_used.h"
 #include "ir/verify.h"
 #include "passes/helpers/recursion.h"
+#include "passes/sample.h"
 #include "support/failure.h"
 #include "support/parallel.h"
 #include "support/pattern.h"
@@ -62,6 +64,7 @@ class Pipeline {
     memos_.resize(module.functions.size());
     survey_all();
     is_small_ = plain_context().is_small();
+    if (goal_ == Goal::Size) choose_sample(memos_);
     awaits_layout_ = prepare_layout(plain_context(), options.layout.target);
     if (goal_ != Goal::Named && !passes.empty()) find_recursion(plain_context());
     if (awaits_layout_ && options.layout.target != Target::Cfg) insert_layout(passes);
@@ -95,6 +98,8 @@ class Pipeline {
   }
 
  private:
+  static constexpr std::size_t kMostSlots = 8 * sizeof(BodyMemo::settled);
+
   struct Step {
     const Pass* pass;
     std::uint32_t slot;  // in PipelineReport::times, and the pass's bit in BodyMemo::settled
@@ -110,7 +115,7 @@ class Pipeline {
   ModuleContext plain_context() { return {module_, goal_, options_.jobs, nullptr, memos_}; }
 
   void add_step(const Pass& pass) {
-    RELOOP_ASSERT(report_.times.size() < 8 * sizeof(BodyMemo::settled));
+    RELOOP_ASSERT(report_.times.size() < kMostSlots);
     std::uint32_t slot = 0;
     while (slot < report_.times.size() && report_.times[slot].name != pass.name) ++slot;
     if (slot == report_.times.size()) report_.times.push_back({pass.name});
@@ -162,9 +167,21 @@ class Pipeline {
     for (std::uint32_t function = 0; function < module_.functions.size(); ++function) verify(step, function);
   }
 
+  // The sample goes first, so that it is complete before any function depends on it.
   void run_function_passes(std::span<const Step> steps) {
-    const std::size_t functions = module_.functions.size();
-    std::vector<std::vector<Remark>> remarks(options_.remarks ? steps.size() * functions : 0);
+    std::vector<std::uint32_t> order = large_jobs_first(
+        size_of(module_.functions), [&](std::uint32_t i) { return module_.functions[i].body.value_count(); });
+    const auto others = std::stable_partition(
+        order.begin(), order.end(), [&](std::uint32_t i) { return memos_[i].role == SampleRole::Leads; });
+    std::vector<std::vector<Remark>> remarks(options_.remarks ? steps.size() * order.size() : 0);
+    run_on_functions(steps, {order.begin(), others}, remarks);
+    run_on_functions(steps, {others, order.end()}, remarks);
+    for (std::size_t i = 0; i < remarks.size(); ++i) keep_remarks(steps[i / order.size()], remarks[i]);
+  }
+
+  // `remarks` is empty, or has a list for each step and each function of the module.
+  void run_on_functions(std::span<const Step> steps, std::span<const std::uint32_t> functions,
+                        std::span<std::vector<Remark>> remarks) {
     std::deque<Worker> workers;
     std::mutex mutex;
     const auto add_worker = [&] {
@@ -173,54 +190,58 @@ class Pipeline {
       if (options_.lower_for) workers.back().lowering.emplace(Lowering{*options_.lower_for});
       return &workers.back();
     };
-    const std::vector<std::uint32_t> order =
-        large_jobs_first(functions, [&](std::uint32_t i) { return module_.functions[i].body.value_count(); });
-    parallel_for(functions, options_.jobs, add_worker, [&](Worker* worker, std::size_t index) {
-      const std::uint32_t function = order[index];
-      ir::Body& body = module_.functions[function].body;
-      const auto runs = [&](const Step& step) { return is_due(step, function); };
-      if (body.blocks.empty() || std::none_of(steps.begin(), steps.end(), runs)) return;
-      body.prefetch();
-      worker->analyses.reset(body);
-      set_frame_budget(body, worker->analyses, memos_[function]);
-      Editor edit(body, &worker->analyses);
-      Lowering* const lowering = worker->lowering ? &*worker->lowering : nullptr;
-      if (lowering != nullptr) lowering->growth_spent = module_.functions[function].growth_spent;
-      worker->stopwatch.lap();
-      for (std::size_t i = 0; i < steps.size(); ++i) {
-        std::vector<Remark>* list = options_.remarks ? &remarks[i * functions + function] : nullptr;
-        run_function_pass(
-            steps[i],
-            {module_, function, body, edit, goal_, worker->analyses, list, memos_[function].frame, lowering},
-            *worker);
-      }
-      if (lowering != nullptr) module_.functions[function].growth_spent = lowering->growth_spent;
-      // It is still in the cache. A watched run stops after each pass, and a survey there would give
-      // `note_edits` another size than it has unwatched.
-      if (!options_.after_pass) memos_[function].survey_of(body);
+    parallel_for(functions.size(), options_.jobs, add_worker, [&](Worker* worker, std::size_t i) {
+      run_on_function(steps, functions[i], remarks, *worker);
     });
     for (const Worker& worker : workers) {
       for (std::size_t slot = 0; slot < worker.ms.size(); ++slot) report_.times[slot].ms += worker.ms[slot];
       if (worker.lowering) report_.dispatchers += worker.lowering->dispatchers;
     }
-    for (std::size_t i = 0; i < remarks.size(); ++i) keep_remarks(steps[i / functions], remarks[i]);
+  }
+
+  void run_on_function(std::span<const Step> steps, std::uint32_t function,
+                       std::span<std::vector<Remark>> remarks, Worker& worker) {
+    ir::Body& body = module_.functions[function].body;
+    BodyMemo& memo = memos_[function];
+    const auto runs = [&](const Step& step) { return is_due(step, function); };
+    if (body.blocks.empty() || std::none_of(steps.begin(), steps.end(), runs)) return;
+    body.prefetch();
+    worker.analyses.reset(body);
+    set_frame_budget(body, worker.analyses, memo);
+    Editor edit(body, &worker.analyses);
+    Lowering* const lowering = worker.lowering ? &*worker.lowering : nullptr;
+    if (lowering != nullptr) lowering->growth_spent = module_.functions[function].growth_spent;
+    worker.stopwatch.lap();
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      std::vector<Remark>* const list = remarks.empty() ? nullptr : &remarks[i * memos_.size() + function];
+      run_step(steps[i], {module_, function, body, edit, goal_, worker.analyses, list, memo.frame, lowering},
+               worker);
+    }
+    if (lowering != nullptr) module_.functions[function].growth_spent = lowering->growth_spent;
+    // It is still in the cache. A watched run stops after each pass, and a survey there would give
+    // `note_edits` another size than it has unwatched.
+    if (!options_.after_pass) memo.survey_of(body);
   }
 
   bool is_due(const Step& step, std::uint32_t function) {
     BodyMemo& memo = memos_[function];
     if ((memo.settled >> step.slot & 1) != 0) return false;
+    if (memo.role == SampleRole::Follows && yields_[step.slot].spares(memo.survey.size)) return false;
     return step.pass->applies == nullptr ||
            step.pass->applies({module_.functions[function].body, memo, goal_, is_small_});
   }
 
-  void run_function_pass(const Step& step, const FunctionContext& context, Worker& worker) {
+  void run_step(const Step& step, const FunctionContext& context, Worker& worker) {
     BodyMemo& memo = memos_[context.function];
     if (!is_due(step, context.function)) return;
     step.pass->on_function(context);
     context.edit.finish();
     worker.ms[step.slot] += worker.stopwatch.lap();
     memo.settled |= std::uint64_t{1} << step.slot;
-    note_edits(memo, context.edit.take_edit_count());
+    const std::uint32_t edits = context.edit.take_edit_count();
+    if (memo.role == SampleRole::Leads && step.pass->tries_sample)
+      yields_[step.slot].add(memo.survey.size, edits);
+    note_edits(memo, edits);
     if (!options_.verify_each) return;
     verify(step, context.function);
     worker.stopwatch.lap();
@@ -261,6 +282,7 @@ class Pipeline {
   bool awaits_layout_ = false;
   std::vector<Step> steps_;
   std::vector<BodyMemo> memos_;
+  std::array<SampleYield, kMostSlots> yields_;
   PipelineReport report_;
 };
 

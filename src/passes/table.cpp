@@ -34,6 +34,12 @@ constexpr Pass mostly_for_raw_bytes(Pass row) {
   return row;
 }
 
+// For a pass that walks all the code, and whose edits each save little.
+constexpr Pass sampled(Pass row) {
+  row.tries_sample = true;
+  return row;
+}
+
 // The level of a pass that runs only when --passes names it.
 constexpr int kNamedOnly = 3;
 
@@ -48,7 +54,8 @@ constexpr Pass kPassTable[] = {
     on_bulk_writes({"short-copies", 1,
                     "turn a memory.copy or memory.fill of a few bytes into loads and stores",
                     expand_short_copies}),
-    {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code},
+    sampled(
+        {"dead-code", 1, "remove unused values and parameters, and overwritten stores", remove_dead_code}),
     {"slots", 1, "keep a stack slot in values if it is only loaded from and stored to", promote_slots},
     {"thread-jumps", 2, "send an edge that carries a constant straight past the branch on it", thread_jumps},
     again("copies", 2),
@@ -78,8 +85,8 @@ constexpr Pass kPassTable[] = {
         {"allocations", 1, "keep an object in values if it never leaves its function", remove_allocations}),
     again("handlers", 1),
     {"lift-loops", 2, "move an outermost loop into a function of its own", nullptr, lift_loops},
-    {"gvn", 1, "reuse values and loads that are already known", number_values},
-    {"copies", 1, "remove block parameters that only copy another value", propagate_copies},
+    sampled({"gvn", 1, "reuse values and loads that are already known", number_values}),
+    sampled({"copies", 1, "remove block parameters that only copy another value", propagate_copies}),
     with_gc(again("references", 1)),
     again("constants", 1),
     again("simplify-cfg", 1),
@@ -87,7 +94,7 @@ constexpr Pass kPassTable[] = {
     {"single-backedge", kNamedOnly, "give each loop a preheader and one back edge", merge_back_edges},
     {"licm", 2, "hoist invariant values out of loops", hoist_invariants},
     {"fission", kNamedOnly, "split a loop whose parts are independent", split_loops},
-    {"sink", 1, "move a pure value into the block of its only use", sink_values},
+    sampled({"sink", 1, "move a pure value into the block of its only use", sink_values}),
     mostly_for_raw_bytes(
         {"merge-tails", 1,
          "share the instructions that several blocks end with; at -O1, only in a small module", merge_tails}),
