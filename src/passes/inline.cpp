@@ -95,15 +95,31 @@ class Inliner {
     bool is_gone = false;
     bool recurses = false;  // by direct calls
     bool is_often_called = false;
+    bool calls_indirectly = false;
     std::optional<CalleeSummary> summary;
+    std::optional<Frame> frame;
   };
+
+  // For a body that is new, or has changed.
+  void measure(std::uint32_t function) {
+    const ir::Survey& survey = context_.survey(function);
+    const auto is_indirect = [](const ir::Mention& one) {
+      return ir::info(one.op).immediate == ir::Immediate::Indirect;
+    };
+    Facts& facts = facts_[function];
+    facts.size = survey.size;
+    facts.calls_indirectly = std::any_of(survey.mentions.begin(), survey.mentions.end(), is_indirect);
+    facts.summary.reset();
+    facts.frame.reset();
+  }
 
   void survey() {
     for_each_declared_function_index(
         module_, [this](std::uint32_t function, auto) { facts_[function].is_referenced = true; });
     std::int64_t total = 0;
     for (std::uint32_t function = 0; function < facts_.size(); ++function) {
-      total += facts_[calls_.add_node()].size = context_.survey(function).size;
+      measure(calls_.add_node());
+      total += facts_[function].size;
       for_each_function_index(context_, function, [this](std::uint32_t callee, bool is_call) {
         if (is_call) {
           calls_.add_edge(callee);
@@ -163,8 +179,9 @@ class Inliner {
   }
 
   // The largest callee with other uses that may be worth a copy. At -O2 a larger one is for a closure's sake.
-  [[nodiscard]] std::uint32_t largest_shared() const {
-    if (context_.goal == Goal::Speed) return has_fixed_table_ ? kLargestCopied * 4 : kLargestCopied;
+  [[nodiscard]] std::uint32_t largest_shared(const Facts& callee) const {
+    if (context_.goal == Goal::Speed)
+      return has_fixed_table_ && callee.calls_indirectly ? kLargestCopied * 4 : kLargestCopied;
     return only_shrinks(context_.goal) ? kLargestCopied / 4 : kLargestCaller;
   }
 
@@ -187,7 +204,7 @@ class Inliner {
     const bool is_recursive = components_.of[index] == components_.of[caller];
     const bool can_go = !callee.is_referenced && !is_recursive;
     const bool is_last = can_go && callee.calls == 1;
-    if (!is_last && callee.size > largest_shared()) return "it is large, and has other uses";
+    if (!is_last && callee.size > largest_shared(callee)) return "it is large, and has other uses";
     // In its caller, a large function gets other locals than the functions that are like it.
     if (context_.goal == Goal::Size && callee.size > kLargestCopied)
       return "it compresses better as a function";
@@ -219,16 +236,22 @@ class Inliner {
     return nullptr;
   }
 
+  const Frame& frame_of(std::uint32_t callee) {
+    std::optional<Frame>& frame = facts_[callee].frame;
+    callee_analyses_.reset(context_.body(callee));
+    return frame ? *frame : frame.emplace(context_.body(callee), callee_analyses_.cfg());
+  }
+
   bool try_to_grow_frame(std::uint32_t caller, std::uint32_t callee, const CallInBlock& site) {
     FrameBudget& budget = context_.memos[caller].frame;
     // A tail call gives up the caller's frame. In a copy, that frame would stay under the callee's calls.
     const bool is_tail_call = context_.body(caller)[site.call].op == Op::ReturnCall;
     if (is_tail_call && !context_.memos[callee].frame.can_spend(budget.first_bytes())) return false;
-    const CalleeSummary& summary = *facts_[callee].summary;
+    if (!budget.is_limited()) return true;
     Frame grown = copied_frames_;
-    grown.cover(summary.frame());
-    if (!budget.try_spend(grown.bytes() - copied_frames_.bytes() + summary.unshared_frame_bytes()))
-      return false;
+    grown.cover(frame_of(callee));
+    const std::uint32_t unshared = facts_[callee].summary->unshared_frame_bytes();
+    if (!budget.try_spend(grown.bytes() - copied_frames_.bytes() + unshared)) return false;
     copied_frames_ = grown;
     return true;
   }
@@ -272,8 +295,7 @@ class Inliner {
       edit.remove_unreachable_blocks();  // They follow a call that never returns.
     });
     for (const CallInBlock& site : sites) remove_if_unused(body[site.call].function(), function);
-    facts_[function].size = context_.survey(function).size;
-    facts_[function].summary.reset();
+    measure(function);
   }
 
   void count_calls(std::uint32_t function, int change) {

@@ -39,7 +39,6 @@ CalleeSummary::CalleeSummary(const ir::Body& body, Analyses& analyses) {
     }
   }
   analyses.reset(body);
-  frame_ = Frame(body, analyses.cfg());
   has_loop_ = jumps_back && analyses.dominators().has_cycles();
   join_bytes_ = returns > 1 ? join_bytes_ + kScopeBytes : 0;
   for (const Value param : body.blocks[0].params)

@@ -10,7 +10,6 @@ class CalleeSummary {
   CalleeSummary(const ir::Body& body, Analyses& analyses);
 
   [[nodiscard]] bool has_loop() const { return has_loop_; }
-  [[nodiscard]] const Frame& frame() const { return frame_; }
   // A variable that starts at zero may get a new local, so its slot is shared with no other copy.
   [[nodiscard]] std::uint32_t unshared_frame_bytes() const { return unshared_frame_bytes_; }
   // The bytes that go when the function does.
@@ -32,7 +31,6 @@ class CalleeSummary {
   };
 
   std::vector<Param> params_;
-  Frame frame_;
   std::uint32_t unshared_frame_bytes_ = 0;
   int bytes_ = 0;
   int join_bytes_ = 0;  // what it takes to bring several returns together
