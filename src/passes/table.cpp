@@ -23,14 +23,16 @@ constexpr Pass on_bulk_writes(Pass row) {
   return row;
 }
 
+constexpr bool counts_raw_bytes(Goal goal) { return goal == Goal::Bytes || goal == Goal::Named; }
+
 constexpr Pass for_raw_bytes(Pass row) {
-  row.applies = [](const Candidate& one) { return one.goal == Goal::Bytes || one.goal == Goal::Named; };
+  row.applies = [](const Candidate& one) { return counts_raw_bytes(one.goal); };
   return row;
 }
 
 // For a pass that removes repeats, which a compressor that has enough to learn from does as well.
 constexpr Pass mostly_for_raw_bytes(Pass row) {
-  row.applies = [](const Candidate& one) { return one.goal != Goal::Size || one.is_in_small_module; };
+  row.applies = [](const Candidate& one) { return counts_raw_bytes(one.goal) || one.is_in_small_module; };
   return row;
 }
 
@@ -97,7 +99,7 @@ constexpr Pass kPassTable[] = {
     sampled({"sink", 1, "move a pure value into the block of its only use", sink_values}),
     mostly_for_raw_bytes(
         {"merge-tails", 1,
-         "share the instructions that several blocks end with; at -O1, only in a small module", merge_tails}),
+         "share the instructions that several blocks end with; in a large module, only at -Oz", merge_tails}),
     again("copies", 1),
     again("simplify-cfg", 1),
     {"merge-functions", 1, "merge identical functions", nullptr, merge_functions},
