@@ -154,6 +154,8 @@ struct Pass {
   // If set, a function pass runs only on the bodies for which this holds. The others stay out of the cache.
   bool (*applies)(const Candidate&) = nullptr;
   bool tries_sample = false;  // see sample.h
+  // Whether a module pass can run before the frames have budgets, as it lets none grow.
+  bool only_removes = false;
 };
 
 // The passes that an -O level runs, in order. Some come more than once.

@@ -146,8 +146,7 @@ class Pipeline {
   }
 
   void run_module_pass(const Step& step) {
-    const bool only_removes = step.pass->name == "dead-functions" || step.pass->name == "globals";
-    if (!only_removes) set_frame_budgets();
+    if (!step.pass->only_removes) set_frame_budgets();
     std::vector<Remark> remarks;
     const Stopwatch stopwatch;
     const ModuleContext context{module_,       goal_,

@@ -36,6 +36,11 @@ constexpr Pass mostly_for_raw_bytes(Pass row) {
   return row;
 }
 
+constexpr Pass removing(Pass row) {
+  row.only_removes = true;
+  return row;
+}
+
 // For a pass that walks all the code, and whose edits each save little.
 constexpr Pass sampled(Pass row) {
   row.tries_sample = true;
@@ -46,11 +51,11 @@ constexpr Pass sampled(Pass row) {
 constexpr int kNamedOnly = 3;
 
 constexpr Pass kPassTable[] = {
-    {"dead-functions", 1, "remove the functions, tables, globals and segments that nothing uses", nullptr,
-     remove_dead_functions},
-    {"globals", 1,
-     "make a global that nothing writes a constant, and drop the writes to one that nothing reads", nullptr,
-     simplify_globals},
+    removing({"dead-functions", 1, "remove the functions, tables, globals and segments that nothing uses",
+              nullptr, remove_dead_functions}),
+    removing({"globals", 1,
+              "make a global that nothing writes a constant, and drop the writes to one that nothing reads",
+              nullptr, simplify_globals}),
     {"unreachable", 1, "fold constant branches and remove the blocks that nothing reaches",
      remove_unreachable},
     on_bulk_writes({"short-copies", 1,
