@@ -59,10 +59,10 @@ class Relooper {
   void fill(const FlowGraph& flow, graph::Order& order, Layout& layout) const {
     order.rearrange(simples_);
     layout.number(flow, order);
-    for (const Position at : layout.positions()) {
+    for (const VertexId at : layout.vertices()) {
       Vertex& vertex = layout[at];
       const Placement& place = places_[vertex.node];
-      vertex.parent = place.parent == kNoNode ? kOutside : position_of(order, place.parent);
+      vertex.parent = place.parent == kNoNode ? kOutside : vertex_of(order, place.parent);
       vertex.after_loop = place.after_loop;
       vertex.heads_loop = parts_.is_continued[vertex.node];
     }

@@ -9,12 +9,12 @@ void Layout::number(const FlowGraph& flow, const graph::Order& order) {
   arrivals_.assign(rows());
   // A vertex reads its count before any back edge adds to it. A listed edge counts as two.
   const auto follow = [&](Edge edge, std::uint32_t arrivals) {
-    const Position to = position_of(order, flow.target(edge));
+    const VertexId to = vertex_of(order, flow.target(edge));
     arrivals_[to] += arrivals;
     return to;
   };
   const IdSpan<Node> nodes = live_nodes(order);
-  for (const Position at : positions()) {
+  for (const VertexId at : vertices()) {
     const Node node = nodes[at - kEntry];
     const Terminator terminator = flow[node].terminator;
     const IdRange<Edge> edges = flow.edges_of(node);

@@ -12,7 +12,7 @@
 namespace reloop::structure {
 namespace {
 
-void place(Position at, Position dominator, const Nesting& nesting, Layout& layout) {
+void place(VertexId at, VertexId dominator, const Nesting& nesting, Layout& layout) {
   Vertex& vertex = layout[at];
   vertex.after_loop = nesting.loop_of(dominator) != nesting.around(at);
   vertex.parent =
@@ -23,7 +23,7 @@ void place(Position at, Position dominator, const Nesting& nesting, Layout& layo
 // vertex come before those out of it, and in a reducible graph a back edge changes no dominator.
 //
 // A vertex's dominators are its predecessors' common ones. Most immediate dominators are near, so each set is
-// kept only for the 62 positions before its vertex: bit k stands for the one k places back. Where that set
+// kept only for the 62 vertices before its own: bit k stands for the one k places back. Where that set
 // is empty, the search climbs the tree from the predecessors until they meet.
 class DominatorSearch {
  public:
@@ -39,13 +39,13 @@ class DominatorSearch {
 
   // Call it for each vertex in turn. The climbs may be quadratic, so the answer means nothing once it
   // `gave_up`.
-  Position find_immediate(Position at) {
+  VertexId find_immediate(VertexId at) {
     const std::uint64_t near = rows_[at].near;
-    const Position immediate =
-        near != 0 ? Position{at - std::countr_zero(near)} : climb_from_predecessors(at);
+    const VertexId immediate =
+        near != 0 ? VertexId{at - std::countr_zero(near)} : climb_from_predecessors(at);
     rows_[at].immediate = immediate;
     // A back edge spoils only what its target no longer needs.
-    layout_.for_each_target(at, [&](Position to) {
+    layout_.for_each_target(at, [&](VertexId to) {
       rows_[to].near &= (near | kItself) << std::min<std::uint32_t>(to - at, 63);
       arrivals_[++arrival_count_] = {at, rows_[to].last_arrival};
       rows_[to].last_arrival = arrival_count_;
@@ -60,14 +60,14 @@ class DominatorSearch {
   static constexpr std::uint64_t kAllNear = (UINT64_MAX >> 1) - kItself;
   static constexpr std::int64_t kFuelPerEdge = 16;
 
-  Position climb_from_predecessors(Position at) {
+  VertexId climb_from_predecessors(VertexId at) {
     if (at == kEntry) return kOutside;
     DominatorMemory::Arrival arrival = arrivals_[rows_[at].last_arrival];
-    Position met = arrival.from;
+    VertexId met = arrival.from;
     while (arrival.previous != 0 && !gave_up()) {
       arrival = arrivals_[arrival.previous];
-      for (Position other = arrival.from; other != met; --fuel_) {
-        const Position lifted = rows_[later(met, other)].immediate;
+      for (VertexId other = arrival.from; other != met; --fuel_) {
+        const VertexId lifted = rows_[later(met, other)].immediate;
         met = earlier(met, other);
         other = lifted;
       }
@@ -76,7 +76,7 @@ class DominatorSearch {
   }
 
   const Layout& layout_;
-  Table<Position, DominatorMemory::Row>& rows_;
+  Table<VertexId, DominatorMemory::Row>& rows_;
   List<DominatorMemory::Arrival>& arrivals_;
   std::size_t arrival_count_ = 0;
   std::int64_t fuel_;
@@ -87,8 +87,8 @@ class DominatorSearch {
 RELOOP_FLATTEN void lay_out_by_dominators(const FlowGraph& flow, const graph::Order& order,
                                           const Nesting& nesting, DominatorMemory& memory, Layout& layout) {
   DominatorSearch search(flow, layout, memory);
-  for (const Position at : layout.positions()) {
-    const Position dominator = search.find_immediate(at);
+  for (const VertexId at : layout.vertices()) {
+    const VertexId dominator = search.find_immediate(at);
     if (search.gave_up()) break;
     place(at, dominator, nesting, layout);
   }
@@ -96,8 +96,8 @@ RELOOP_FLATTEN void lay_out_by_dominators(const FlowGraph& flow, const graph::Or
 
   graph::Dominators general;
   general.compute(flow.topology(), order);
-  for (const Position at : IdRange<Position>(kEntry + 1, layout.rows()))
-    place(at, position_of(order, Node{general.immediate(layout[at].node)}), nesting, layout);
+  for (const VertexId at : IdRange<VertexId>(kEntry + 1, layout.rows()))
+    place(at, vertex_of(order, Node{general.immediate(layout[at].node)}), nesting, layout);
 }
 
 }  // namespace reloop::structure

@@ -8,16 +8,16 @@ namespace reloop::structure {
 struct DominatorMemory {
   struct Row {
     std::uint64_t near = 0;
-    Position immediate = kOutside;
+    VertexId immediate = kOutside;
     std::uint32_t last_arrival = 0;
   };
   // An edge, in a list of those into one vertex.
   struct Arrival {
-    Position from;
+    VertexId from;
     std::uint32_t previous;  // 0 at the end of the list
   };
 
-  Table<Position, Row> rows;
+  Table<VertexId, Row> rows;
   List<Arrival> arrivals;
 };
 

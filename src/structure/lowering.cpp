@@ -15,14 +15,14 @@ constexpr std::uint32_t kDeepNesting = 48;
 
 // The vertex whose code comes now, or kOutside if the code so far has come to an end.
 struct Cursor {
-  Position at = kOutside;
-  Position next = kOutside;
+  VertexId at = kOutside;
+  VertexId next = kOutside;
 };
 
 // The edge of a Goto, or one of the two edges of an If.
 struct Arm {
   const FlowEdge& edge;
-  Position to;
+  VertexId to;
   bool is_else;
   bool is_inline;
   bool is_bare_jump;  // A br_if can take it: it at most sets the label, and its target is not inline.
@@ -53,7 +53,7 @@ class Lowerer {
   // ---- Vertices ----
 
   // Opens the scopes that start at a vertex, and lowers its code and its terminator.
-  Cursor place(Position at, Position next) {
+  Cursor place(VertexId at, VertexId next) {
     const Vertex& vertex = layout_[at];
     if (vertex.heads_loop) {
       next = open_blocks(subtrees_[at].last_exit, next);
@@ -94,8 +94,8 @@ class Lowerer {
 
   // Opens a `block` for each follower in a list, the last one's outermost. Returns `next` for the code
   // inside.
-  Position open_blocks(Position last, Position next) {
-    for (Position at = last; at != kOutside; at = subtrees_[at].previous_follower) {
+  VertexId open_blocks(VertexId last, VertexId next) {
+    for (VertexId at = last; at != kOutside; at = subtrees_[at].previous_follower) {
       // A handler's target always has a block of its own, so that no `if` limits how far a try scope reaches.
       targets_[at] = {draft_.next_scope(), subtrees_[at].is_caught_at};
       emit(StepKind::Block);
@@ -108,7 +108,7 @@ class Lowerer {
   // Closes the block of a follower, or drops it if no branch has used it.
   Cursor start_follower() {
     const Task task = tasks_.pop_back();
-    const Position at = task.at;
+    const VertexId at = task.at;
     Step& opening = draft_.opening_of(targets_[at].scope);
     RELOOP_ASSERT(opening.kind == StepKind::Block);
     if (subtrees_[at].is_landing) {
@@ -126,14 +126,14 @@ class Lowerer {
   }
 
   // Returns the loop's header.
-  Position end_loop() {
+  VertexId end_loop() {
     emit(StepKind::End);
     return tasks_.pop_back().at;
   }
 
   // ---- Edges ----
 
-  [[nodiscard]] Arm arm_of(Position at, bool is_else) const {
+  [[nodiscard]] Arm arm_of(VertexId at, bool is_else) const {
     const unsigned side = is_else ? 1 : 0;
     const FlowEdge& edge = flow_[Edge{layout_[at].first_edge + side}];
     const bool is_inline = subtrees_[at].has_inline[side];
@@ -142,7 +142,7 @@ class Lowerer {
   }
 
   // Lowers an edge that control takes for certain.
-  Cursor lower_edge(const Arm& arm, Position next) {
+  Cursor lower_edge(const Arm& arm, VertexId next) {
     if (arm.edge.code != kNone) emit(StepKind::EdgeCode, arm.edge.code);
     if (arm.edge.label != kNone) emit(StepKind::SetLabel, arm.edge.label);
     if (arm.is_inline) {
@@ -155,13 +155,13 @@ class Lowerer {
   }
 
   // An inline exit that is the last thing in its loop costs the same after the loop, where it nests less.
-  void end_loops_before_exit(Position exit) {
+  void end_loops_before_exit(VertexId exit) {
     while (tasks_.back().kind == Task::EndLoop) {
       if (end_loop() == layout_[exit].parent) return;
     }
   }
 
-  Scope use_target(Position at) {
+  Scope use_target(VertexId at) {
     targets_[at].is_used = true;
     return targets_[at].scope;
   }
@@ -186,7 +186,7 @@ class Lowerer {
 
   // ---- Ifs ----
 
-  Cursor lower_if(Position at, Position next) {
+  Cursor lower_if(VertexId at, VertexId next) {
     const Arm then_arm = arm_of(at, false);
     const Arm else_arm = arm_of(at, true);
     if (!then_arm.is_bare_jump && !else_arm.is_bare_jump) return lower_two_arms(at, then_arm, else_arm, next);
@@ -199,7 +199,7 @@ class Lowerer {
   }
 
   // Lowers an If with a bare jump: as a br_if, or as an `if` around the other arm.
-  Cursor lower_jump(Position at, const Arm& jump, const Arm& other, Position next) {
+  Cursor lower_jump(VertexId at, const Arm& jump, const Arm& other, VertexId next) {
     const std::uint32_t label = jump.edge.label;
     // An `if` is two bytes less than a block and a br_if, but one more than a br_if to a block that is there.
     if (jump.to == next && !other.is_bare_jump && !targets_[next].is_used && label == kNone) {
@@ -215,7 +215,7 @@ class Lowerer {
   }
 
   // Lowers an If whose arms both have code. The first goes inside the `if`.
-  Cursor lower_two_arms(Position at, const Arm& then_arm, const Arm& else_arm, Position next) {
+  Cursor lower_two_arms(VertexId at, const Arm& then_arm, const Arm& else_arm, VertexId next) {
     const bool else_is_smaller = size(else_arm) < size(then_arm);
     // Deep in a nest, the smaller arm leaves by a branch, so that the larger can follow the `if`.
     const bool is_deep =
@@ -223,7 +223,7 @@ class Lowerer {
     const bool else_first = is_deep ? else_is_smaller : prefers_else_first(at, then_arm, else_arm, next);
     const Arm& first = else_first ? else_arm : then_arm;
 
-    const Position first_next = is_deep ? kOutside : next;
+    const VertexId first_next = is_deep ? kOutside : next;
     open_if(at, first, {.kind = Task::EndFirstArm, .second_is_else = !else_first, .at = at, .next = next},
             first_next);
     return lower_edge(first, first_next);
@@ -231,8 +231,8 @@ class Lowerer {
 
   // A first arm that never comes to `next` needs no `else` after it. Where the bytes are equal, the first arm
   // is the heavier, since the machine code falls into it; and where the weights are equal too, the smaller.
-  [[nodiscard]] bool prefers_else_first(Position at, const Arm& then_arm, const Arm& else_arm,
-                                        Position next) const {
+  [[nodiscard]] bool prefers_else_first(VertexId at, const Arm& then_arm, const Arm& else_arm,
+                                        VertexId next) const {
     const int bytes_then_first = may_reach(then_arm, next) ? 1 : 0;
     const int bytes_else_first = (may_reach(else_arm, next) ? 1 : 0) + negate_cost(at);
     if (bytes_else_first != bytes_then_first) return bytes_else_first < bytes_then_first;
@@ -243,18 +243,18 @@ class Lowerer {
   }
 
   // A guess, which costs a byte where it is wrong.
-  [[nodiscard]] bool may_reach(const Arm& arm, Position next) const {
+  [[nodiscard]] bool may_reach(const Arm& arm, VertexId next) const {
     return arm.to == next || (arm.is_inline && subtrees_[arm.to].targets.may_hold(next));
   }
 
   [[nodiscard]] std::uint32_t size(const Arm& arm) const {
     return arm.is_inline ? subtrees_[arm.to].size : 0;
   }
-  [[nodiscard]] int negate_cost(Position at) const { return flow_[layout_[at].node].negate_cost; }
+  [[nodiscard]] int negate_cost(VertexId at) const { return flow_[layout_[at].node].negate_cost; }
 
   // Opens an `if` for `arm`, which `task` will end. While nothing uses the block of `next`, the `if` stands
   // in.
-  void open_if(Position at, const Arm& arm, Task task, Position next) {
+  void open_if(VertexId at, const Arm& arm, Task task, VertexId next) {
     const Scope scope = draft_.next_scope();
     emit_test(at, arm, StepKind::If, StepKind::IfLabel);
     if (next != kOutside && !targets_[next].is_used) {
@@ -288,7 +288,7 @@ class Lowerer {
   Step& emit(StepKind kind, std::uint32_t id = kNone) { return draft_.add(kind, id); }
 
   // Emits the br_if or the `if` whose condition holds when control takes `arm`.
-  Step& emit_test(Position at, const Arm& arm, StepKind on_block, StepKind on_label) {
+  Step& emit_test(VertexId at, const Arm& arm, StepKind on_block, StepKind on_label) {
     const FlowNode& node = flow_[layout_[at].node];
     Step& step = node.block != kNone ? emit(on_block, node.block) : emit(on_label, node.label);
     step.negate = arm.is_else;
@@ -298,7 +298,7 @@ class Lowerer {
   const FlowGraph& flow_;
   const Layout& layout_;
   const Subtrees& subtrees_;
-  Table<Position, BranchTarget>& targets_;
+  Table<VertexId, BranchTarget>& targets_;
   List<Task>& tasks_;
   Draft& draft_;
   bool falls_through_ = false;  // whether control can be at the end of the steps so far

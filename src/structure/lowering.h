@@ -28,16 +28,16 @@ struct Task {
   Kind kind;
   bool stands_in = false;  // Branches to `next` name the `if`, in place of that vertex's `block`.
   bool second_is_else = false;
-  Position at;
-  Position next = kOutside;
+  VertexId at;
+  VertexId next = kOutside;
   Scope hidden{};  // With `stands_in`, this keeps that `block` until the `if` ends.
 };
 
 // An engine keeps this from function to function.
 struct LoweringMemory {
   Subtrees subtrees;
-  List<Position> followers;
-  Table<Position, BranchTarget> targets;
+  List<VertexId> followers;
+  Table<VertexId, BranchTarget> targets;
   List<Task> tasks;
   Draft draft;
   Table<Scope, std::uint32_t> levels;

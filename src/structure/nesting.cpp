@@ -11,12 +11,12 @@ namespace reloop::structure {
 RELOOP_FLATTEN bool Nesting::compute(Layout& layout) {
   // Until its turn comes, a vertex is the target of back edges alone, and so stands for its own loop.
   rows_.resize_for_overwrite(layout.rows());
-  for (const Position at : IdRange<Position>(kOutside, layout.rows())) rows_[at] = {.around = at};
+  for (const VertexId at : IdRange<VertexId>(kOutside, layout.rows())) rows_[at] = {.around = at};
   cells_.assign(1);
   headers_.clear();
-  for (Position at = layout.last(); at != kOutside; at = before(at)) {
-    Position loop = around(layout[at].to[0]);
-    layout.for_each_target(at, [&](Position to) { loop = inner_of(loop, around(to)); });
+  for (VertexId at = layout.last(); at != kOutside; at = before(at)) {
+    VertexId loop = around(layout[at].to[0]);
+    layout.for_each_target(at, [&](VertexId to) { loop = inner_of(loop, around(to)); });
     // An edge leads into the middle of a loop from before its header, and so is a second way in.
     if (loop > at) return false;
     rows_[at].loop = loop;
@@ -30,29 +30,29 @@ RELOOP_FLATTEN bool Nesting::compute(Layout& layout) {
   tree_.reserve(layout.rows());
   tree_.add_root(kOutside);
   while (!headers_.empty()) {
-    const Position header = headers_.pop_back();
+    const VertexId header = headers_.pop_back();
     tree_.add_leaf(header, around(header));
   }
   return true;
 }
 
 // Returns the inner of two loops that hold one vertex, and notes that the other holds it.
-Position Nesting::inner_of(Position a, Position b) {
-  const Position outer = earlier(a, b);
-  const Position inner = later(a, b);
+VertexId Nesting::inner_of(VertexId a, VertexId b) {
+  const VertexId outer = earlier(a, b);
+  const VertexId inner = later(a, b);
   if (outer != inner && outer != kOutside) note_outer_loop(inner, outer);
   return inner;
 }
 
-void Nesting::note_outer_loop(Position inner, Position outer) {
+void Nesting::note_outer_loop(VertexId inner, VertexId outer) {
   Heap& heap = rows_[inner].outer_loops;
   if (cells_[heap].loop != outer) heap = meld(heap, cells_.add({outer}));
 }
 
 // Finds the loop's parent, which inherits the loops further out.
-void Nesting::close_loop(Position header) {
+void Nesting::close_loop(VertexId header) {
   Heap heap = rows_[header].outer_loops;
-  const Position parent = cells_[heap].loop;
+  const VertexId parent = cells_[heap].loop;
   while (heap != kEmpty && cells_[heap].loop == parent) heap = meld(cells_[heap].left, cells_[heap].right);
   rows_[parent].outer_loops = meld(rows_[parent].outer_loops, heap);
   rows_[header].around = parent;

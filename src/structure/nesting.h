@@ -7,7 +7,7 @@
 
 namespace reloop::structure {
 
-// A loop is known by the position of its header. So of two loops that hold a vertex, the greater is the
+// A loop is known by the id of its header. So of two loops that hold a vertex, the greater is the
 // inner.
 class Nesting {
  public:
@@ -15,13 +15,13 @@ class Nesting {
   bool compute(Layout& layout);
 
   // The innermost loop that holds a vertex, or kOutside.
-  [[nodiscard]] Position loop_of(Position at) const { return rows_[at].loop; }
+  [[nodiscard]] VertexId loop_of(VertexId at) const { return rows_[at].loop; }
   // The same, without the loop that the vertex heads.
-  [[nodiscard]] Position around(Position at) const { return rows_[at].around; }
+  [[nodiscard]] VertexId around(VertexId at) const { return rows_[at].around; }
 
   // The loop directly within `outer` that is `inner` or holds it.
-  [[nodiscard]] Position loop_within(Position outer, Position inner) const {
-    return Position{tree_.nearest(inner, [&](graph::Node loop) { return around(Position{loop}) <= outer; })};
+  [[nodiscard]] VertexId loop_within(VertexId outer, VertexId inner) const {
+    return VertexId{tree_.nearest(inner, [&](graph::Node loop) { return around(VertexId{loop}) <= outer; })};
   }
 
  private:
@@ -29,25 +29,25 @@ class Nesting {
   enum Heap : std::uint32_t { kEmpty = 0 };
 
   struct Cell {
-    Position loop = kOutside;
+    VertexId loop = kOutside;
     Heap left = kEmpty;
     Heap right = kEmpty;
   };
 
   struct Row {
-    Position loop = kOutside;
-    Position around = kOutside;
+    VertexId loop = kOutside;
+    VertexId around = kOutside;
     Heap outer_loops = kEmpty;  // of a header: loops that are known to hold its loop
   };
 
-  Position inner_of(Position a, Position b);
-  void note_outer_loop(Position inner, Position outer);
-  void close_loop(Position header);
+  VertexId inner_of(VertexId a, VertexId b);
+  void note_outer_loop(VertexId inner, VertexId outer);
+  void close_loop(VertexId header);
   Heap meld(Heap a, Heap b);
 
-  Table<Position, Row> rows_;
+  Table<VertexId, Row> rows_;
   Table<Heap, Cell> cells_;
-  List<Position> headers_;
+  List<VertexId> headers_;
   graph::Ancestry tree_;
 };
 

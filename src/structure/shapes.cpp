@@ -10,26 +10,26 @@
 namespace reloop::structure {
 namespace {
 
-using Ranks = Table<Position, std::uint32_t>;
+using Ranks = Table<VertexId, std::uint32_t>;
 
 // A shape that is yet to be recorded. A Simple stands for the whole chain of shapes that starts at its
 // vertex.
 struct PendingShape {
   ShapeKind kind;
   std::uint32_t depth;
-  Position at;  // kOutside for a Multiple
+  VertexId at;  // kOutside for a Multiple
 };
 
 Ranks rank_siblings(const Layout& layout) {
   graph::Ancestry tree;
   tree.reserve(layout.rows());
   tree.add_root(kOutside);
-  for (const Position at : layout.positions()) tree.add_leaf(at, layout[at].parent);
+  for (const VertexId at : layout.vertices()) tree.add_leaf(at, layout[at].parent);
   Ranks ranks(layout.rows());
-  for (const Position from : layout.positions()) {
-    layout.for_each_target(from, [&](Position to) {
+  for (const VertexId from : layout.vertices()) {
+    layout.for_each_target(from, [&](VertexId to) {
       if (to <= from || from == layout[to].parent) return;
-      const Position sibling{tree.ancestor_at(from, tree.depth(layout[to].parent) + 1)};
+      const VertexId sibling{tree.ancestor_at(from, tree.depth(layout[to].parent) + 1)};
       if (layout[sibling].after_loop == layout[to].after_loop)
         ranks[to] = std::max(ranks[to], ranks[sibling] + 1);
     });
@@ -38,10 +38,10 @@ Ranks rank_siblings(const Layout& layout) {
 }
 
 // For each vertex, its children inside its loop, or those after it.
-Buckets<Position> list_children(const Layout& layout, bool after_loop) {
-  Buckets<Position> children;
+Buckets<VertexId> list_children(const Layout& layout, bool after_loop) {
+  Buckets<VertexId> children;
   children.fill(layout.rows(), [&](const auto& add) {
-    for (const Position at : layout.positions()) {
+    for (const VertexId at : layout.vertices()) {
       if (layout[at].after_loop == after_loop) add(layout[at].parent, at);
     }
   });
@@ -49,10 +49,10 @@ Buckets<Position> list_children(const Layout& layout, bool after_loop) {
 }
 
 // Pushes, last first, the shapes for one list of children.
-void push_children(std::span<Position> children, const Ranks& ranks, std::uint32_t depth,
+void push_children(std::span<VertexId> children, const Ranks& ranks, std::uint32_t depth,
                    List<PendingShape>& pending) {
   std::stable_sort(children.begin(), children.end(),
-                   [&](Position a, Position b) { return ranks[a] < ranks[b]; });
+                   [&](VertexId a, VertexId b) { return ranks[a] < ranks[b]; });
   for (std::size_t i = children.size(); i-- > 0;) {
     const bool starts_rank = i == 0 || ranks[children[i - 1]] != ranks[children[i]];
     if (starts_rank && i + 1 == children.size()) {
@@ -69,8 +69,8 @@ void push_children(std::span<Position> children, const Ranks& ranks, std::uint32
 
 void record_shapes(const Layout& layout, const Recorder& recorder) {
   const Ranks ranks = rank_siblings(layout);
-  Buckets<Position> children = list_children(layout, false);
-  Buckets<Position> exits = list_children(layout, true);
+  Buckets<VertexId> children = list_children(layout, false);
+  Buckets<VertexId> exits = list_children(layout, true);
 
   List<PendingShape> pending{{ShapeKind::Simple, 0, kEntry}};
   while (!pending.empty()) {

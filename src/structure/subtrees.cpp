@@ -10,10 +10,10 @@ namespace {
 constexpr std::uint32_t kSmallExit = 16;
 
 void survey_handlers(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees) {
-  for (const Position at : layout.positions()) {
+  for (const VertexId at : layout.vertices()) {
     subtrees[at].is_landing = flow[layout[at].node].landing_of != kNone;
     for (const Edge edge : flow.handlers_of(layout[at].node)) {
-      const Position to = layout.listed_target(edge);
+      const VertexId to = layout.listed_target(edge);
       if (to > at) subtrees[to].is_caught_at = true;
     }
   }
@@ -21,12 +21,12 @@ void survey_handlers(const FlowGraph& flow, const Layout& layout, Subtrees& subt
 
 // Children come after their parent, so going backwards finishes each subtree before the one that holds it.
 // The target of a back edge is not yet marked as inline when its source comes.
-void sum_up_subtrees(const Layout& layout, Subtrees& subtrees, List<Position>& followers) {
-  for (Position at = layout.last(); at != kOutside; at = before(at)) {
+void sum_up_subtrees(const Layout& layout, Subtrees& subtrees, List<VertexId>& followers) {
+  for (VertexId at = layout.last(); at != kOutside; at = before(at)) {
     const Vertex& vertex = layout[at];
     Subtree& subtree = subtrees[at];
-    PositionFilter targets = subtree.targets;
-    layout.for_each_target(at, [&](Position to) { targets.add(to); });
+    VertexFilter targets = subtree.targets;
+    layout.for_each_target(at, [&](VertexId to) { targets.add(to); });
     subtree.targets = targets;
     subtree.has_inline = {subtrees[vertex.to[0]].is_inline, subtrees[vertex.to[1]].is_inline};
     subtrees[vertex.parent].targets.add(targets);
@@ -43,12 +43,12 @@ void sum_up_subtrees(const Layout& layout, Subtrees& subtrees, List<Position>& f
 }  // namespace
 
 void survey_subtrees(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees,
-                     List<Position>& followers) {
+                     List<VertexId>& followers) {
   subtrees.assign(layout.rows());
   if (!flow.client().handlers().empty()) survey_handlers(flow, layout, subtrees);
   sum_up_subtrees(layout, subtrees, followers);
   while (!followers.empty()) {
-    const Position at = followers.pop_back();
+    const VertexId at = followers.pop_back();
     Subtree& parent = subtrees[layout[at].parent];
     subtrees[at].previous_follower =
         std::exchange(layout[at].after_loop ? parent.last_exit : parent.last_follower, at);

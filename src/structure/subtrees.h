@@ -8,36 +8,35 @@
 
 namespace reloop::structure {
 
-// A Bloom filter of positions, with one hash. It never holds kOutside, nor the positions that hash as it
-// does.
-class PositionFilter {
+// A Bloom filter of vertices, with one hash. It never holds kOutside, nor those that hash as it does.
+class VertexFilter {
  public:
-  void add(Position at) { bits_ |= bit(at); }
-  void add(PositionFilter other) { bits_ |= other.bits_; }
-  [[nodiscard]] bool may_hold(Position at) const { return (bits_ & bit(at) & ~bit(kOutside)) != 0; }
+  void add(VertexId at) { bits_ |= bit(at); }
+  void add(VertexFilter other) { bits_ |= other.bits_; }
+  [[nodiscard]] bool may_hold(VertexId at) const { return (bits_ & bit(at) & ~bit(kOutside)) != 0; }
 
  private:
-  static std::uint64_t bit(Position at) { return std::uint64_t{1} << (at % 64); }
+  static std::uint64_t bit(VertexId at) { return std::uint64_t{1} << (at % 64); }
 
   std::uint64_t bits_ = 0;
 };
 
 struct Subtree {
-  PositionFilter targets;  // of all its edges
+  VertexFilter targets;  // of all its edges
   std::uint32_t size = 1;
-  Position last_follower = kOutside;      // of the root, inside its loop if it heads one
-  Position last_exit = kOutside;          // the last follower after the root's loop
-  Position previous_follower = kOutside;  // before the root, in its parent's list
+  VertexId last_follower = kOutside;      // of the root, inside its loop if it heads one
+  VertexId last_exit = kOutside;          // the last follower after the root's loop
+  VertexId previous_follower = kOutside;  // before the root, in its parent's list
   bool is_inline = false;
   std::array<bool, 2> has_inline{};  // for each of Vertex::to, whether it is inline there
   bool is_caught_at = false;         // a handler leads to the root
   bool is_landing = false;
 };
 
-using Subtrees = Table<Position, Subtree>;
+using Subtrees = Table<VertexId, Subtree>;
 
 // `followers` is working memory.
 void survey_subtrees(const FlowGraph& flow, const Layout& layout, Subtrees& subtrees,
-                     List<Position>& followers);
+                     List<VertexId>& followers);
 
 }  // namespace reloop::structure

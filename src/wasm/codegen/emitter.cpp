@@ -167,7 +167,7 @@ class Emitter {
     out_.back().set_named_type(inst.type);
   }
 
-  void emit_items(Position from, Position to) {
+  void emit_items(ItemIndex from, ItemIndex to) {
     if (debugging_ == ir::Debugging::None) return emit_run(from, to);
     // An instruction has its position from the first push of an operand, so that a breakpoint stops before
     // those, up to the stores of its results.
@@ -180,7 +180,7 @@ class Emitter {
     };
     const List<Item>& items = function_.form.items;
     while (from < to) {
-      Position end = from;
+      ItemIndex end = from;
       while (end < to && !is_instruction(items[end])) ++end;
       const ir::Value inst = end < to ? items[end++].value : ir::Value::None;
       while (end < to && takes_result(items[end])) ++end;
@@ -190,8 +190,8 @@ class Emitter {
     origin_ = outer;
   }
 
-  RELOOP_FLATTEN void emit_run(Position from, Position to) {
-    for (Position position = from; position < to; ++position) {
+  RELOOP_FLATTEN void emit_run(ItemIndex from, ItemIndex to) {
+    for (ItemIndex position = from; position < to; ++position) {
       const auto [value, kind] = function_.form.items[position];
       switch (kind) {
         case Item::Compute: compute(value); break;

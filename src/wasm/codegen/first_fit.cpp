@@ -14,7 +14,7 @@ void FirstFit::gather_ranges(const Webs& webs, std::span<const Request> requests
     const Range hull = webs.hull(requests[i].web);
     // A parameter that nothing reads has an empty hull, and still holds its argument at the start.
     if (requests[i].must_be_fresh)
-      ranges_.push_back({0, hull.to == 0 ? 1 : std::max<Position>(hull.from, 1)});
+      ranges_.push_back({0, hull.to == 0 ? 1 : std::max<ItemIndex>(hull.from, 1)});
     for (const std::span<const Range> list : webs.lists(requests[i].web))
       ranges_.append(list.begin(), list.end());
     first_range_.push_back(size_of(ranges_));
@@ -25,7 +25,7 @@ void FirstFit::gather_ranges(const Webs& webs, std::span<const Request> requests
   std::sort(queue_.begin(), queue_.end());
 }
 
-void FirstFit::number_points(Position end) {
+void FirstFit::number_points(ItemIndex end) {
   points_before_.assign(end + 2, 0);
   for (const Range range : ranges_) points_before_[range.from + 1] = 1;
   std::partial_sum(points_before_.begin(), points_before_.end(), points_before_.begin());
@@ -38,7 +38,7 @@ void FirstFit::occupy(std::uint32_t request, std::uint32_t local) {
   }
 }
 
-void FirstFit::run(const ir::Body& body, const Webs& webs, Position end, std::span<Request> requests,
+void FirstFit::run(const ir::Body& body, const Webs& webs, ItemIndex end, std::span<Request> requests,
                    std::vector<Local>& locals) {
   if (locals.size() >= kLocals || requests.size() == locals.size()) return;
   gather_ranges(webs, requests);

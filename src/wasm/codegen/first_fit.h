@@ -22,7 +22,7 @@ class FirstFit {
 
   // `locals` has the parameters, and so do the first requests. Sets `local` for the others, as far as the
   // locals and the time last, and adds to `locals`.
-  void run(const ir::Body& body, const Webs& webs, Position end, std::span<Request> requests,
+  void run(const ir::Body& body, const Webs& webs, ItemIndex end, std::span<Request> requests,
            std::vector<Local>& locals);
 
  private:
@@ -33,7 +33,7 @@ class FirstFit {
   [[nodiscard]] std::span<const Range> ranges_of(std::uint32_t request) const {
     return {ranges_.data() + first_range_[request], ranges_.data() + first_range_[request + 1]};
   }
-  void number_points(Position end);
+  void number_points(ItemIndex end);
   [[nodiscard]] std::span<Mask> points_in(Range range) {
     return {busy_.data() + points_before_[range.from], busy_.data() + points_before_[range.to]};
   }

@@ -55,14 +55,14 @@ void LiveRanges::compute(const ir::Body& body, const ir::Cfg& cfg, const StackFo
   }
 }
 
-void LiveRanges::set_range(ir::Value value, Position to) {
+void LiveRanges::set_range(ir::Value value, ItemIndex to) {
   spans_[value] = {size_of(ranges_), 1};
   ranges_.push_back({definitions_[value].position, to});
 }
 
 void LiveRanges::find_repeats() {
   Rank earliest = kNone;  // where the retreating edges of the run at hand lead back to
-  Position until = kNone;
+  ItemIndex until = kNone;
   for (Rank block = size_of(blocks_); block-- > 0;) {
     if (block < earliest) until = blocks_[block].end;
     for (const BlockId to : cfg_->graph.successors(cfg_->order.nodes()[block]))
@@ -78,7 +78,7 @@ RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
     const ir::Block& block = body.blocks[cfg_->order.nodes()[rank]];
     const Range span{blocks_[rank].begin, blocks_[rank].end};
     for (const ir::Value param : block.params) definitions_[param] = {rank, span.from};
-    for (Position position = span.from + 1; position < span.to - 1; ++position) {
+    for (ItemIndex position = span.from + 1; position < span.to - 1; ++position) {
       const Item item = form_->items[position];
       all_uses_.push_back_if(item.kind == Item::Get, {item.value, {rank, position}});
       if (item.kind == Item::Set || item.kind == Item::Tee) definitions_[item.value] = {rank, position};
@@ -86,7 +86,7 @@ RELOOP_FLATTEN void LiveRanges::find_accesses(const ir::Body& body) {
     // The handlers come first, to keep the uses in order.
     for (std::uint32_t index = size_of(block.edges); index-- > 0;) {
       const ir::Edge& edge = block.edges[index];
-      const Position position = block.is_handler(index) ? blocks_[rank].handlers_end : span.to;
+      const ItemIndex position = block.is_handler(index) ? blocks_[rank].handlers_end : span.to;
       for (std::size_t i = 0; i < edge.args.size(); ++i) {
         if (form_->uses[body.blocks[edge.to].params[i]] != 0 && !body.is_blockless(edge.args[i]))
           all_uses_.push_back({edge.args[i], {rank, position}});
@@ -159,7 +159,7 @@ bool LiveRanges::add_exact_ranges(Group group) {
     for_each_bit(members.defined, [&](int i) { tracks_[i].start(definitions_[group[i]].position); });
     for_each_bit((members.live_in | members.defined) & ~members.live_out, [&](int i) {
       const bool is_handled = (members.to_handlers >> i & 1) != 0;
-      const Position last_use = std::max(tracks_[i].last_use_in(rank), is_handled ? block.handlers_end : 0);
+      const ItemIndex last_use = std::max(tracks_[i].last_use_in(rank), is_handled ? block.handlers_end : 0);
       tracks_[i].ranges.back().to = last_use;
       is_last_use_[last_use] = 1;
     });
@@ -176,7 +176,7 @@ bool LiveRanges::add_exact_ranges(Group group) {
 void LiveRanges::add_rough_ranges(Group group) {
   for (const ir::Value value : group) {
     const Place last_use = uses_[index_of(value)].back();
-    const Position until = blocks_[last_use.block].repeats_until;
+    const ItemIndex until = blocks_[last_use.block].repeats_until;
     set_range(value, until == kNone ? last_use.position : until);
   }
 }
@@ -187,11 +187,11 @@ bool LiveRanges::spend(std::size_t fuel) {
   return true;
 }
 
-void LiveRanges::Track::start(Position position) {
+void LiveRanges::Track::start(ItemIndex position) {
   if (ranges.empty() || ranges.back().to != position) ranges.push_back({position, position});
 }
 
-Position LiveRanges::Track::last_use_in(Rank block) {
+ItemIndex LiveRanges::Track::last_use_in(Rank block) {
   while (uses.size() > 1 && uses[1].block <= block) uses = uses.subspan(1);
   return uses.front().block == block ? uses.front().position : 0;
 }

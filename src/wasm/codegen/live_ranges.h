@@ -15,8 +15,8 @@ namespace reloop::wasm {
 
 // From the item that writes the local up to, and without, the last that reads it.
 struct Range {
-  Position from;
-  Position to;
+  ItemIndex from;
+  ItemIndex to;
 };
 
 class LiveRanges {
@@ -30,7 +30,7 @@ class LiveRanges {
   [[nodiscard]] std::span<const Range> of(ir::Value value) const {
     return {ranges_.data() + spans_[value].first, spans_[value].count};
   }
-  [[nodiscard]] bool is_last_use(Position get) const { return is_last_use_[get] != 0; }
+  [[nodiscard]] bool is_last_use(ItemIndex get) const { return is_last_use_[get] != 0; }
 
   // Whether a block at or after this one in the order may lead to it.
   [[nodiscard]] bool may_repeat(BlockId block) const {
@@ -43,7 +43,7 @@ class LiveRanges {
 
   struct Place {
     Rank block;
-    Position position;
+    ItemIndex position;
   };
 
   struct Use {
@@ -74,23 +74,23 @@ class LiveRanges {
     List<Range> ranges;
     std::span<const Place> uses;  // those that are not yet passed
 
-    void start(Position position);
-    Position last_use_in(Rank block);  // 0 if it has none there
+    void start(ItemIndex position);
+    ItemIndex last_use_in(Rank block);  // 0 if it has none there
   };
 
   struct BlockState {
     std::span<const ir::EdgeRef> incoming;
-    Position begin = 0;
-    Position end = 0;
+    ItemIndex begin = 0;
+    ItemIndex end = 0;
     std::uint32_t first_handler = 0;  // among its edges
-    Position handlers_end = 0;        // where its call has returned, if it has handlers
-    Position repeats_until = kNone;   // the end of the run of overlapping retreating edges that it lies in
+    ItemIndex handlers_end = 0;       // where its call has returned, if it has handlers
+    ItemIndex repeats_until = kNone;  // the end of the run of overlapping retreating edges that it lies in
     Members members;
   };
 
   void find_repeats();
   void find_accesses(const ir::Body& body);
-  void set_range(ir::Value value, Position to);
+  void set_range(ir::Value value, ItemIndex to);
   Members& members_of(Rank block);
   void make_live_in(Rank block, Mask values);
   bool find_live_blocks(Group group);

@@ -28,7 +28,7 @@ void LocalAllocator::run(const ir::Body& body, const StackForm& form, const Live
   starts_.clear();
   for (const ir::Value value : live.values()) {
     if (webs.find(value) != value || local_[value] < kFreshLocal) continue;
-    const Position from = local_[value] == kFreshLocal ? 0 : webs.hull(value).from;
+    const ItemIndex from = local_[value] == kFreshLocal ? 0 : webs.hull(value).from;
     starts_.push_back(std::uint64_t{from} << 32 | index_of(value));
   }
   scan(body, webs, locals);
@@ -76,7 +76,7 @@ void LocalAllocator::scan(const ir::Body& body, const Webs& webs, std::vector<Lo
 
   for (const std::uint64_t start : starts_) {
     const auto web = static_cast<ir::Value>(start);
-    const Range range{static_cast<Position>(start >> 32), webs.hull(web).to};
+    const Range range{static_cast<ItemIndex>(start >> 32), webs.hull(web).to};
     for (; !busy_.empty() && busy_.front().first <= range.from; busy_.pop_back()) {
       std::pop_heap(busy_.begin(), busy_.end(), lowest_first);
       auto& heap = free_locals(locals[busy_.back().second].type);

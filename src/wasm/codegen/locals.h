@@ -31,8 +31,8 @@ class LocalAllocator {
   FirstFit first_fit_;
   std::vector<FirstFit::Request> requests_;
   ir::ValueMap<std::uint32_t> local_;
-  std::vector<std::uint64_t> starts_;                     // of the webs: a position, and below that the web
-  std::vector<std::pair<Position, std::uint32_t>> busy_;  // a heap of locals, by when they come free
+  std::vector<std::uint64_t> starts_;                      // of the webs: a position, and below that the web
+  std::vector<std::pair<ItemIndex, std::uint32_t>> busy_;  // a heap of locals, by when they come free
   // Heaps of the free locals of each type, lowest first.
   std::array<std::vector<std::uint32_t>, static_cast<unsigned>(ir::Type::FuncRef)> free_;
   std::unordered_map<ir::Type, std::vector<std::uint32_t>> free_references_;

@@ -119,12 +119,12 @@ void Stackifier::find_deadlines(const ir::Block& block) {
 RELOOP_FLATTEN void Stackifier::order_block(BlockId block) {
   const ir::Block& at = body_->blocks[block];
   List<Item>& items = form_->items;
-  const Position begin = size_of(items);
+  const ItemIndex begin = size_of(items);
   items.push_back({ir::Value::None, Item::Exit});
   // The engine may put a block's test under other handlers than its code, so nothing that throws may move
   // there.
   place_operands(at.operands, !has_handlers_);
-  const Position operand_items = size_of(items) - begin;
+  const ItemIndex operand_items = size_of(items) - begin;
 
   for (std::size_t index = at.code.size(); index-- > 0;) {
     if (slots_[index].is_placed) continue;
@@ -138,8 +138,8 @@ RELOOP_FLATTEN void Stackifier::order_block(BlockId block) {
   }
   items.push_back({ir::Value::None, Item::Begin});
   std::reverse(items.begin() + begin, items.end());
-  const Position exit = size_of(items) - 1;
-  Position branch = exit;
+  const ItemIndex exit = size_of(items) - 1;
+  ItemIndex branch = exit;
   while (!at.tags.empty() && items[branch].kind != Item::Compute) --branch;
   form_->blocks[block] = {begin, size_of(items) - operand_items, exit, branch};
 }

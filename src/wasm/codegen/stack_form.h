@@ -11,7 +11,7 @@
 namespace reloop::wasm {
 
 // An index into StackForm::items. Blocks lie in reverse postorder.
-using Position = std::uint32_t;
+using ItemIndex = std::uint32_t;
 
 struct Item {
   enum Kind : std::uint8_t {
@@ -29,11 +29,11 @@ struct Item {
 };
 
 struct BlockItems {
-  Position begin;
-  Position operands;  // from here on, the terminator's operands are pushed
-  Position exit;
+  ItemIndex begin;
+  ItemIndex operands;  // from here on, the terminator's operands are pushed
+  ItemIndex exit;
   // Where the block chooses its edge: at the call or throw that its handlers cover, and otherwise at `exit`.
-  Position branch;
+  ItemIndex branch;
 };
 
 struct StackForm {

@@ -6,7 +6,7 @@ namespace reloop::wasm {
 namespace {
 
 template <class List>
-auto first_ending_after(List& list, Position position) {
+auto first_ending_after(List& list, ItemIndex position) {
   if (list.empty() || list.back().to <= position) return list.end();
   return std::partition_point(list.begin(), list.end(), [&](Range range) { return range.to <= position; });
 }
