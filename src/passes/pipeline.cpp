@@ -168,14 +168,16 @@ class Pipeline {
 
   // The sample goes first, so that it is complete before any function depends on it.
   void run_function_passes(std::span<const Step> steps) {
-    std::vector<std::uint32_t> order = large_jobs_first(
-        size_of(module_.functions), [&](std::uint32_t i) { return module_.functions[i].body.value_count(); });
-    const auto others = std::stable_partition(
-        order.begin(), order.end(), [&](std::uint32_t i) { return memos_[i].role == SampleRole::Leads; });
-    std::vector<std::vector<Remark>> remarks(options_.remarks ? steps.size() * order.size() : 0);
-    run_on_functions(steps, {order.begin(), others}, remarks);
-    run_on_functions(steps, {others, order.end()}, remarks);
-    for (std::size_t i = 0; i < remarks.size(); ++i) keep_remarks(steps[i / order.size()], remarks[i]);
+    const std::uint32_t count = size_of(module_.functions);
+    std::vector<std::uint32_t> sample;
+    std::vector<std::uint32_t> others;
+    const auto size = [&](std::uint32_t function) { return module_.functions[function].body.value_count(); };
+    for (const std::uint32_t function : large_jobs_first(count, size))
+      (memos_[function].role == SampleRole::Leads ? sample : others).push_back(function);
+    std::vector<std::vector<Remark>> remarks(options_.remarks ? steps.size() * count : 0);
+    run_on_functions(steps, sample, remarks);
+    run_on_functions(steps, others, remarks);
+    for (std::size_t i = 0; i < remarks.size(); ++i) keep_remarks(steps[i / count], remarks[i]);
   }
 
   // `remarks` is empty, or has a list for each step and each function of the module.
