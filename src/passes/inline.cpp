@@ -164,6 +164,8 @@ class Inliner {
     frequencies_.clear();
     copied_frames_ = {};
     growth_ = 0;
+    first_bytes_.reset();
+    grown_bytes_ = 0;
     for (const ir::Mention& mention : context_.survey(function).mentions) {
       if (!mention.is_direct_call()) continue;
       const std::uint32_t callee = mention.index;
@@ -194,9 +196,9 @@ class Inliner {
     facts_[callee].summary.emplace(body, callee_analyses_);
   }
 
-  // Books the copy, if nothing speaks against it.
+  // Books the copy, if nothing speaks against it. This half turns down most calls, without a look at the
+  // caller's code, which is not in the cache.
   const char* find_obstacle(std::uint32_t caller, std::uint32_t index, const CallInBlock& site) {
-    const ir::Body& body = module_.functions[caller].body;
     Facts& callee = facts_[index];
     if (callee.size == 0) return "it is imported";
     if (!module_.functions[index].may_inline) return "that is forbidden";
@@ -214,8 +216,14 @@ class Inliner {
     const int call_bytes = operation_bytes(ir::Operation::of(Op::Call, index));
     if (only_shrinks(context_.goal) && (is_recursive || callee.summary->least_growth() - call_bytes >= gone))
       return kNoSmaller;
+    return find_obstacle_at_site(caller, index, site, gone);
+  }
 
-    // Most calls are turned down by now, without a look at the caller's code, which is not in the cache.
+  // `gone` is the copy's share of the bytes that go with the callee.
+  const char* find_obstacle_at_site(std::uint32_t caller, std::uint32_t index, const CallInBlock& site,
+                                    int gone) {
+    const ir::Body& body = context_.body(caller);
+    Facts& callee = facts_[index];
     if (has_costly_handlers(body.blocks[site.block]))
       return "each of its calls would repeat handlers with many arguments";
     const int copied = callee.summary->growth(body, site.call);
@@ -228,12 +236,27 @@ class Inliner {
     if (context_.goal != Goal::Named) {
       if (const char* obstacle = judge_speed(caller, site, callee, bytes)) return obstacle;
     }
+    if (context_.goal == Goal::Speed && spoils_caller(caller, site, *callee.summary, copied))
+      return "V8 would no longer inline the caller";
     if (!try_to_grow_frame(caller, index, site)) return kRecursionNeedsSmallFrame;
     bytes_left_ -= std::max(bytes, 0);
     work_left_ -= callee.size;
     growth_ += callee.size;
+    grown_bytes_ += copied;
     --callee.calls;
     return nullptr;
+  }
+
+  // V8 counts calls, and so inlines better than a guess can, but it takes no function past a certain size.
+  // Only a closure, or an object that may go, is worth taking the caller past that.
+  bool spoils_caller(std::uint32_t caller, const CallInBlock& site, const CalleeSummary& callee, int copied) {
+    constexpr int kMostBytesThatV8Inlines = 500;
+    if (facts_[caller].calls == 0 || facts_[caller].size > kMostBytesThatV8Inlines) return false;
+    const ir::Body& body = context_.body(caller);
+    if (!first_bytes_) first_bytes_ = CalleeSummary(body, callee_analyses_).bytes_as_function();
+    const int room = kMostBytesThatV8Inlines - *first_bytes_ - grown_bytes_;
+    return room >= 0 && copied > room && !callee.gets_closure(body, site.call) &&
+           !callee.opens_new_object(body, site.call);
   }
 
   const Frame& frame_of(std::uint32_t callee) {
@@ -327,6 +350,8 @@ class Inliner {
   std::vector<float> frequencies_;  // once they are needed
   Frame copied_frames_;             // the copies run one at a time, and so share their slots
   std::uint32_t growth_ = 0;
+  std::optional<int> first_bytes_;  // once they are needed
+  int grown_bytes_ = 0;
 };
 
 }  // namespace

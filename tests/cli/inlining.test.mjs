@@ -75,3 +75,14 @@ test('at -O2, a longer one is inlined into a loop of a function that is itself c
   const module = withGlobal(work(30), looping('row', 'step'), looping('main', 'row', { export: true }));
   assert.deepEqual(namesAfter(module, '-O2'), ['row', 'main']);
 });
+
+test('-O2 does not take a function that is called past the size that V8 inlines', () => {
+  const after = (lines, ...others) => {
+    const middle = func('middle', [...Array(lines).fill('n = i32.mul n n'), 'call step n'], { export: true });
+    return namesAfter(withGlobal(work(40), middle, ...others), '-O2', '--no-inline', 'middle').includes('step');
+  };
+  const caller = func('main', ['n = call middle n'], { export: true });
+  // A line takes about 5 bytes.
+  assert.deepEqual([20, 80, 150].map((lines) => after(lines, caller)), [false, true, false]);
+  assert.equal(after(80), false);
+});
