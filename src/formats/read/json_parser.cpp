@@ -182,8 +182,11 @@ class JsonDocument::Builder {
   std::vector<std::uint32_t> open_;
 };
 
-RELOOP_FLATTEN JsonDocument::JsonDocument(std::string_view source, std::uint32_t max_depth)
-    : source_(source) {
+// g++ would take minutes to flatten the parser, so CMakeLists.txt raises its limits for this file instead.
+#ifdef __clang__
+RELOOP_FLATTEN
+#endif
+JsonDocument::JsonDocument(std::string_view source, std::uint32_t max_depth) : source_(source) {
   if (source.starts_with("\xff\xfe") || source.starts_with("\xfe\xff") ||
       (source.size() > 1 && (source[0] == 0) != (source[1] == 0) && source.size() % 2 == 0)) {
     reloop::fail("the input looks like UTF-16; save it as UTF-8");
