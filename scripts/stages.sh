@@ -88,9 +88,22 @@ stage_lint() {
       --extra-arg=-fno-caret-diagnostics
 }
 
+# The browsers often leave the cores idle, so lint runs beside them, at the lowest priority.
+run_all_stages() {
+  local stage lint status=0
+  for stage in "${stages[@]}"; do
+    [[ $stage == web || $stage == lint ]] || run_stages "$stage"
+  done
+  nice -n 19 "$root/dev" test lint >build/lint.log 2>&1 &
+  lint=$!
+  "$root/dev" test web || status=$?
+  wait "$lint" || status=$?
+  cat build/lint.log
+  return "$status"
+}
+
 run_stages() {
   local stage start
-  (($# > 0)) || set -- "${stages[@]}"
   for stage in "$@"; do
     if ! declare -F "stage_$stage" >/dev/null; then
       echo "dev: unknown stage '$stage'; the stages are: ${stages[*]}" >&2
